@@ -1,0 +1,4 @@
+//! Facts about a module that more than one stage needs. Nothing here changes the IR.
+
+pub(crate) mod call_graph;
+pub(crate) mod summary;

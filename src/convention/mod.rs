@@ -1,0 +1,3 @@
+//! Chooses how every function passes its buffers.
+
+mod choice;

@@ -1,0 +1,237 @@
+//! What an op does to the buffers it names.
+
+use std::ops::Range;
+
+use super::{Role, Structured, View};
+use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, Use, Value};
+
+/// What an op does to one memref operand. Views, branches and yields do nothing to theirs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Access {
+    pub reads: bool,
+    pub writes: bool,
+    /// Every element is written and none is read.
+    pub overwrites: bool,
+    pub frees: bool,
+    /// The buffer may be reached later by a way that the IR does not show.
+    pub escapes: bool,
+}
+
+impl Access {
+    pub const NONE: Access = Access { reads: false, writes: false, overwrites: false, frees: false, escapes: false };
+    pub const READ: Access = Access { reads: true, ..Access::NONE };
+    pub const OVERWRITE: Access = Access { writes: true, overwrites: true, ..Access::NONE };
+    pub const UPDATE: Access = Access { reads: true, writes: true, ..Access::NONE };
+    pub const ESCAPE: Access = Access { escapes: true, ..Access::UPDATE };
+
+    pub fn touches(self) -> bool {
+        self != Access::NONE
+    }
+}
+
+impl Module {
+    pub fn description(&self, op: Op) -> Option<&OpDescription> {
+        self.descriptions.get(self.op_name(op))
+    }
+
+    /// What the op itself does to the operand. A call counts as an update; summaries know better.
+    pub fn access(&self, at: Use) -> Access {
+        let (op, index) = (at.op, at.index());
+        match self.role(op) {
+            Role::Unknown | Role::Call | Role::ToTensor => Access::UPDATE,
+            Role::Described => self.description(op).map_or(Access::UPDATE, |described| Access {
+                reads: described.reads.contains(&index),
+                writes: described.writes.contains(&index),
+                ..Access::NONE
+            }),
+            Role::Dealloc => Access { frees: true, ..Access::NONE },
+            Role::Realloc => Access { frees: true, ..Access::READ },
+            Role::Clone | Role::Effect => Access::READ,
+            Role::Copy => {
+                if index == 0 {
+                    Access::READ
+                } else {
+                    Access::OVERWRITE
+                }
+            }
+            Role::View(_) if index > 0 => Access::READ,
+            Role::Address if !self.uses(self.result(op, 0)).iter().all(|at| self.is_comparison(at.op)) => {
+                Access::ESCAPE
+            }
+            Role::Access { reads, writes, .. } => {
+                let has = |mask: u8| index < 8 && mask >> index & 1 == 1;
+                if has(reads | writes) {
+                    Access { reads: has(reads), writes: has(writes), ..Access::NONE }
+                } else {
+                    Access::ESCAPE
+                }
+            }
+            Role::Structured(kind) => self.structured_access(at, kind),
+            Role::Yield if self.flow_targets(at).is_empty() => Access::ESCAPE,
+            _ => Access::NONE,
+        }
+    }
+
+    fn is_comparison(&self, op: Op) -> bool {
+        self.op_name(op) == "arith.cmpi"
+    }
+
+    /// The positions of the `outs` of a structured op.
+    pub fn outputs(&self, op: Op) -> Range<usize> {
+        let count = self.operands(op).len();
+        match self.op_name(op) {
+            "linalg.reduce" => count / 2..count,
+            "linalg.pack" | "linalg.unpack" => 1..2,
+            _ if self.attr(op, "operandSegmentSizes").is_some() => self.segment_range(op, 1),
+            _ => count.saturating_sub(1)..count,
+        }
+    }
+
+    fn structured_access(&self, at: Use, kind: Structured) -> Access {
+        let (op, index) = (at.op, at.index());
+        let element = self.entry_block(op, 0).and_then(|body| self.args(body).get(index).copied());
+        let body_reads = element.is_some_and(|element| !self.uses(element).is_empty());
+        if self.memref(self.element_type(self.type_of(self.used(at)))).is_some() {
+            return Access::ESCAPE;
+        }
+        match kind {
+            _ if !self.outputs(op).contains(&index) => Access::READ,
+            Structured::Accumulate => Access::UPDATE,
+            Structured::Generic | Structured::Map if body_reads => Access::UPDATE,
+            Structured::Generic if !self.indexing_map(op, index).is_some_and(AffineMap::is_permutation) => {
+                Access { writes: true, ..Access::NONE }
+            }
+            _ => Access::OVERWRITE,
+        }
+    }
+
+    pub fn indexing_map(&self, op: Op, index: usize) -> Option<&AffineMap> {
+        self.as_map(*self.array_attr(op, "indexing_maps").get(index)?)
+    }
+
+    /// Whether the op stays correct if operands `input` and `output` are the same view: each
+    /// iteration reads just the element that it then writes. Reads in the body are not considered.
+    pub fn is_elementwise(&self, op: Op, input: usize, output: usize) -> bool {
+        match self.role(op) {
+            Role::Copy => true,
+            Role::Structured(Structured::Generic | Structured::Map | Structured::Elementwise | Structured::Copy) => {
+                match (self.indexing_map(op, input), self.indexing_map(op, output)) {
+                    (Some(read), Some(written)) => self.same_elements(op, (input, read), (output, written)),
+                    (None, None) => self.shape(self.type_of(self.operand(op, input))).is_some(),
+                    _ => false,
+                }
+            }
+            _ => false,
+        }
+    }
+
+    /// Exporters index an axis of size one by the constant 0, which is the same as by its dimension.
+    fn same_elements(
+        &self,
+        op: Op,
+        (input, read): (usize, &AffineMap),
+        (output, written): (usize, &AffineMap),
+    ) -> bool {
+        let sizes = |index: usize| self.shape(self.type_of(self.operand(op, index))).unwrap_or_default();
+        let is_unit = |index: usize, axis: usize| sizes(index).get(axis) == Some(&1);
+        written.is_permutation()
+            && read.results.len() == written.results.len()
+            && read.results.iter().zip(&written.results).enumerate().all(|(axis, (read, written))| {
+                read == written || (*read == AffineExpr::Constant(0) && is_unit(input, axis) && is_unit(output, axis))
+            })
+    }
+
+    /// The source and the target, if the op does nothing but copy one memref to another.
+    pub fn as_copy(&self, op: Op) -> Option<(Value, Value)> {
+        let &[source, target] = self.operands(op) else { return None };
+        let is_copy = match self.role(op) {
+            Role::Copy | Role::Structured(Structured::Copy) => true,
+            Role::Structured(Structured::Generic) => {
+                let body = self.entry_block(op, 0)?;
+                self.first_op(body) == self.last_op(body)
+                    && self.operands(self.last_op(body)?) == self.args(body).get(..1)?
+                    && self.is_elementwise(op, 0, 1)
+            }
+            _ => false,
+        };
+        (is_copy && self.memref_of(source)?.element == self.memref_of(target)?.element).then_some((source, target))
+    }
+
+    /// Whether the operand may be given any strided layout without a change to the op.
+    pub fn accepts_any_layout(&self, at: Use) -> bool {
+        match self.role(at.op) {
+            Role::Access { any_layout, .. } => any_layout && !self.access(at).escapes,
+            Role::Copy | Role::Dim | Role::Rank | Role::Structured(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The operand whose buffer `value` certainly lies in, if its op is a view of any kind.
+    pub fn viewed(&self, value: Value) -> Option<Value> {
+        let op = self.defining_op(value)?;
+        match self.role(op) {
+            Role::View(_) if self.result(op, 0) == value => Some(self.operand(op, 0)),
+            Role::Described => {
+                let pairs = &self.description(op)?.result_operands;
+                let &(_, operand) = pairs.iter().find(|&&(result, _)| self.results(op).get(result) == Some(&value))?;
+                self.operands(op).get(operand).copied()
+            }
+            _ => None,
+        }
+    }
+
+    /// `value` without the casts that made it.
+    pub fn strip_casts(&self, mut value: Value) -> Value {
+        while let Some(op) = self.defining_op(value).filter(|&op| self.role(op) == Role::View(View::Cast)) {
+            value = self.operand(op, 0);
+        }
+        value
+    }
+
+    /// The value of an integer or index constant.
+    pub fn constant_int(&self, value: Value) -> Option<i64> {
+        self.int_attr(self.defining_op(value).filter(|&op| self.role(op) == Role::Constant)?, "value")
+    }
+
+    /// Whether the op may be erased once its results are unused.
+    pub fn is_removable(&self, op: Op) -> bool {
+        match self.role(op) {
+            Role::Pure
+            | Role::Guarded
+            | Role::Constant
+            | Role::Select
+            | Role::GetGlobal
+            | Role::Dim
+            | Role::Rank
+            | Role::Address => true,
+            Role::Alloc | Role::StackAlloc | Role::Clone | Role::ToTensor | Role::ToBuffer => true,
+            Role::View(_) | Role::Access { writes: 0, .. } => !self.results(op).is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Whether the op may run where it would not have: it has no effect, reads no memory and
+    /// cannot trap.
+    pub fn is_speculatable(&self, op: Op) -> bool {
+        let constant = |index: usize| self.operands(op).get(index).and_then(|&value| self.constant_int(value));
+        match self.role(op) {
+            Role::Pure | Role::Constant | Role::Select | Role::GetGlobal | Role::Rank => self.regions(op).is_empty(),
+            Role::Dim => {
+                let rank = self.shape(self.type_of(self.operand(op, 0))).map_or(0, <[i64]>::len);
+                constant(1).is_some_and(|axis| (0..rank as i64).contains(&axis))
+            }
+            Role::Guarded => self.is_division(op) && constant(1).is_some_and(|divisor| divisor > 0),
+            _ => false,
+        }
+    }
+
+    fn is_division(&self, op: Op) -> bool {
+        let Some(("arith" | "index", name)) = self.op_name(op).split_once('.') else { return false };
+        name.contains("div") || name.starts_with("rem")
+    }
+
+    /// Whether a `memref.global` may never be written.
+    pub fn is_constant_global(&self, global: Op) -> bool {
+        matches!(self.kind_of_attr(global, "constant"), Some(AttrKind::Unit))
+    }
+}

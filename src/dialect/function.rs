@@ -1,0 +1,106 @@
+//! Signatures of functions.
+
+use super::Role;
+use crate::ir::{Attr, AttrKind, Module, Op, Type, TypeKind, Value};
+
+/// One side of a signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Params,
+    Results,
+}
+
+impl Side {
+    fn attr_name(self) -> &'static str {
+        match self {
+            Side::Params => "arg_attrs",
+            Side::Results => "res_attrs",
+        }
+    }
+}
+
+impl Module {
+    /// The name of a function or global, without `@`.
+    pub fn symbol_name(&self, op: Op) -> &str {
+        self.str_attr(op, "sym_name").unwrap_or_default()
+    }
+
+    pub fn is_private(&self, symbol: Op) -> bool {
+        self.str_attr(symbol, "sym_visibility") == Some("private")
+    }
+
+    pub fn is_external(&self, function: Op) -> bool {
+        self.entry_block(function, 0).is_none()
+    }
+
+    /// The types of the parameters and of the results.
+    pub fn signature(&self, function: Op) -> (&[Type], &[Type]) {
+        match self.kind_of_attr(function, "function_type") {
+            Some(AttrKind::Type(ty)) => match self.type_kind(*ty) {
+                TypeKind::Function { inputs, results } => (inputs, results),
+                _ => (&[], &[]),
+            },
+            _ => (&[], &[]),
+        }
+    }
+
+    /// Sets the function's type alone. Its body, callers and attributes are the caller's to update.
+    pub fn set_signature(&mut self, function: Op, inputs: Vec<Type>, results: Vec<Type>) {
+        let ty = self.intern_type(TypeKind::Function { inputs, results });
+        self.set_attr_kind(function, "function_type", AttrKind::Type(ty));
+    }
+
+    /// Empty for an external function.
+    pub fn params(&self, function: Op) -> &[Value] {
+        self.entry_block(function, 0).map_or(&[], |entry| self.args(entry))
+    }
+
+    pub fn returns(&self, function: Op) -> Vec<Op> {
+        self.blocks_in(function)
+            .filter_map(|block| self.last_op(block))
+            .filter(|&op| self.role(op) == Role::Return)
+            .collect()
+    }
+
+    /// The attribute `name` of one parameter or result.
+    pub fn signature_attr(&self, function: Op, side: Side, index: usize, name: &str) -> Option<Attr> {
+        self.entry(*self.array_attr(function, side.attr_name()).get(index)?, name)
+    }
+
+    /// Sets the attribute `name` of one parameter or result, or with None removes it.
+    pub fn set_signature_attr(&mut self, function: Op, side: Side, index: usize, name: &str, attr: Option<Attr>) {
+        if self.signature_attr(function, side, index, name) == attr {
+            return;
+        }
+        let mut dictionaries = self.signature_attrs(function, side);
+        let mut entries = match dictionaries[index].map(|dictionary| self.attr_kind(dictionary)) {
+            Some(AttrKind::Dictionary(entries)) => entries.clone(),
+            _ => Vec::new(),
+        };
+        let key = self.intern(name);
+        entries.retain(|entry| entry.0 != key);
+        entries.extend(attr.map(|attr| (key, attr)));
+        dictionaries[index] = (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)));
+        self.set_signature_attrs(function, side, &dictionaries);
+    }
+
+    /// Per parameter or result of the function's type, its dictionary of attributes if it has any.
+    pub fn signature_attrs(&self, function: Op, side: Side) -> Vec<Option<Attr>> {
+        let (inputs, results) = self.signature(function);
+        let count = if side == Side::Params { inputs.len() } else { results.len() };
+        let given = self.array_attr(function, side.attr_name());
+        let is_filled =
+            |attr: &Attr| !matches!(self.attr_kind(*attr), AttrKind::Dictionary(entries) if entries.is_empty());
+        (0..count).map(|index| given.get(index).copied().filter(is_filled)).collect()
+    }
+
+    pub fn set_signature_attrs(&mut self, function: Op, side: Side, dictionaries: &[Option<Attr>]) {
+        if dictionaries.iter().all(Option::is_none) {
+            self.remove_attr(function, side.attr_name());
+        } else {
+            let empty = self.intern_attr(AttrKind::Dictionary(Vec::new()));
+            let items = dictionaries.iter().map(|dictionary| dictionary.unwrap_or(empty)).collect();
+            self.set_attr_kind(function, side.attr_name(), AttrKind::Array(items));
+        }
+    }
+}

@@ -1,0 +1,312 @@
+//! Changes to the IR. Each keeps the lists of uses right, and marks what must be printed anew.
+
+use smallvec::SmallVec;
+
+use super::module::{BlockData, OpData, RegionData, ValueData};
+use super::{Attr, Block, Def, List, Module, Name, Op, Point, Region, Type, Use, Value};
+use crate::diagnostic::Span;
+
+impl Module {
+    /// An op that is in no block yet.
+    pub fn create_op(&mut self, name: &str, operands: &[Value], results: &[Type], span: Span) -> Op {
+        let name = self.intern(name);
+        let op = self.ops.push(OpData {
+            name,
+            operands: List::new(),
+            use_slots: List::new(),
+            results: SmallVec::new(),
+            attrs: SmallVec::new(),
+            regions: SmallVec::new(),
+            successors: SmallVec::new(),
+            parent: None,
+            prev: None,
+            next: None,
+            span,
+            changed: true,
+            erased: false,
+        });
+        for &operand in operands {
+            self.push_operand(op, operand);
+        }
+        for &ty in results {
+            self.add_result(op, ty);
+        }
+        op
+    }
+
+    /// A copy of an op without regions or successors, on other operands and in no block.
+    pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
+        let (name, types) = (self.op_name(op).to_owned(), self.types_of(self.results(op)));
+        let copy = self.create_op(&name, operands, &types, self.span(op));
+        self.ops[copy].attrs = self.ops[op].attrs.clone();
+        copy
+    }
+
+    /// Declares the op equal to the text at `span`. For the parser.
+    pub fn mark_parsed(&mut self, op: Op, span: Span) {
+        self.ops[op].span = span;
+        self.ops[op].changed = false;
+    }
+
+    /// Declares the block's arguments equal to their text. For the parser.
+    pub fn mark_block_parsed(&mut self, block: Block) {
+        self.blocks[block].changed = false;
+    }
+
+    fn touch(&mut self, op: Op) -> &mut OpData {
+        let data = &mut self.ops[op];
+        data.changed = true;
+        data
+    }
+
+    /// An entry block's arguments may be spelt in its owner's syntax.
+    fn touch_block(&mut self, block: Block) {
+        self.blocks[block].changed = true;
+        if self.blocks(self.region_of(block)).first() == Some(&block) {
+            self.touch(self.block_owner(block));
+        }
+    }
+
+    fn touch_value(&mut self, value: Value) {
+        match self.def(value) {
+            Def::Result(op, _) => self.ops[op].changed = true,
+            Def::Argument(block, _) => self.touch_block(block),
+        }
+        for at in &self.values[value].uses {
+            self.ops[at.op].changed = true;
+        }
+    }
+
+    pub fn rename_op(&mut self, op: Op, name: &str) {
+        self.touch(op).name = self.intern(name);
+    }
+
+    pub fn set_attr(&mut self, op: Op, name: &str, attr: Attr) {
+        if self.attr(op, name) == Some(attr) {
+            return;
+        }
+        let name = self.intern(name);
+        let attrs = &mut self.touch(op).attrs;
+        match attrs.iter_mut().find(|(key, _)| *key == name) {
+            Some(entry) => entry.1 = attr,
+            None => attrs.push((name, attr)),
+        }
+    }
+
+    pub fn remove_attr(&mut self, op: Op, name: &str) -> Option<Attr> {
+        let index = self.attrs(op).iter().position(|(key, _)| self.str(*key) == name)?;
+        Some(self.touch(op).attrs.remove(index).1)
+    }
+
+    fn link_use(&mut self, at: Use, value: Value) -> u32 {
+        let uses = &mut self.values[value].uses;
+        uses.push(at);
+        uses.len() as u32 - 1
+    }
+
+    fn unlink_use(&mut self, at: Use) {
+        let (value, slot) = (self.used(at), self.ops[at.op].use_slots[at.index()]);
+        let uses = &mut self.values[value].uses;
+        uses.swap_remove(slot as usize);
+        if let Some(&moved) = uses.get(slot as usize) {
+            self.ops[moved.op].use_slots[moved.index()] = slot;
+        }
+    }
+
+    pub fn push_operand(&mut self, op: Op, value: Value) {
+        let slot = self.link_use(Use::new(op, self.operands(op).len()), value);
+        let data = self.touch(op);
+        data.operands.push(value);
+        data.use_slots.push(slot);
+    }
+
+    pub fn set_operand(&mut self, at: Use, value: Value) {
+        if self.used(at) != value {
+            self.unlink_use(at);
+            let slot = self.link_use(at, value);
+            let data = self.touch(at.op);
+            data.operands[at.index()] = value;
+            data.use_slots[at.index()] = slot;
+        }
+    }
+
+    /// Replaces all operands. `operandSegmentSizes` is the caller's to update.
+    pub fn set_operands(&mut self, op: Op, values: &[Value]) {
+        if self.operands(op) == values {
+            return;
+        }
+        for index in 0..self.operands(op).len() {
+            self.unlink_use(Use::new(op, index));
+        }
+        let data = self.touch(op);
+        data.operands.clear();
+        data.use_slots.clear();
+        for &value in values {
+            self.push_operand(op, value);
+        }
+    }
+
+    pub fn insert_operand(&mut self, op: Op, index: usize, value: Value) {
+        let mut operands = List::from_slice(self.operands(op));
+        operands.insert(index, value);
+        self.set_operands(op, &operands);
+    }
+
+    pub fn remove_operand(&mut self, op: Op, index: usize) {
+        let mut operands = List::from_slice(self.operands(op));
+        operands.remove(index);
+        self.set_operands(op, &operands);
+    }
+
+    pub fn replace_uses(&mut self, old: Value, new: Value) {
+        while let Some(&at) = self.uses(old).last().filter(|_| old != new) {
+            self.set_operand(at, new);
+        }
+    }
+
+    pub fn replace_uses_except(&mut self, old: Value, new: Value, except: Op) {
+        for at in self.uses(old).to_vec().into_iter().filter(|at| at.op != except) {
+            self.set_operand(at, new);
+        }
+    }
+
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        if self.type_of(value) != ty {
+            self.values[value].ty = ty;
+            self.touch_value(value);
+        }
+    }
+
+    pub fn set_value_name(&mut self, value: Value, name: Option<Name>) {
+        if self.value_name(value) != name {
+            self.values[value].name = name;
+            self.touch_value(value);
+        }
+    }
+
+    /// Suggests how to print a new value.
+    pub fn name_value(&mut self, value: Value, hint: &str) {
+        let name = self.intern(hint);
+        self.set_value_name(value, Some(name));
+    }
+
+    fn create_value(&mut self, ty: Type, def: Def) -> Value {
+        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new() })
+    }
+
+    pub fn add_result(&mut self, op: Op, ty: Type) -> Value {
+        let value = self.create_value(ty, Def::Result(op, self.results(op).len() as u32));
+        self.touch(op).results.push(value);
+        value
+    }
+
+    /// Removes a result that has no uses.
+    pub fn remove_result(&mut self, op: Op, index: usize) {
+        let removed = self.touch(op).results.remove(index);
+        debug_assert!(self.uses(removed).is_empty());
+        for at in index..self.results(op).len() {
+            let value = self.result(op, at);
+            self.values[value].def = Def::Result(op, at as u32);
+        }
+    }
+
+    pub fn add_region(&mut self, op: Op) -> Region {
+        let region = self.regions.push(RegionData { blocks: SmallVec::new(), parent: op });
+        self.touch(op).regions.push(region);
+        region
+    }
+
+    /// Hands all regions of `from` to `to`.
+    pub fn move_regions(&mut self, from: Op, to: Op) {
+        for region in std::mem::take(&mut self.touch(from).regions) {
+            self.regions[region].parent = to;
+            self.touch(to).regions.push(region);
+        }
+    }
+
+    pub fn add_block(&mut self, region: Region) -> Block {
+        let data = BlockData { args: List::new(), parent: region, first: None, last: None, changed: true };
+        let block = self.blocks.push(data);
+        self.regions[region].blocks.push(block);
+        block
+    }
+
+    /// Puts the region's blocks in another order, or leaves out some that are empty.
+    pub fn set_blocks(&mut self, region: Region, blocks: &[Block]) {
+        self.regions[region].blocks = SmallVec::from_slice(blocks);
+    }
+
+    pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
+        self.touch(op).successors = SmallVec::from_slice(successors);
+    }
+
+    pub fn add_arg(&mut self, block: Block, ty: Type) -> Value {
+        let value = self.create_value(ty, Def::Argument(block, self.args(block).len() as u32));
+        self.blocks[block].args.push(value);
+        self.touch_block(block);
+        value
+    }
+
+    /// Removes a block argument that has no uses.
+    pub fn remove_arg(&mut self, block: Block, index: usize) {
+        let removed = self.blocks[block].args.remove(index);
+        debug_assert!(self.uses(removed).is_empty());
+        for at in index..self.args(block).len() {
+            let value = self.args(block)[at];
+            self.values[value].def = Def::Argument(block, at as u32);
+        }
+        self.touch_block(block);
+    }
+
+    /// Puts the op at `point`, taking it from where it was.
+    pub fn place(&mut self, op: Op, point: Point) {
+        if matches!(point, Point::Before(anchor) | Point::After(anchor) if anchor == op) {
+            return;
+        }
+        self.detach(op);
+        let (block, prev, next) = match point {
+            Point::Before(anchor) => (self.block_of(anchor), self.prev_op(anchor), Some(anchor)),
+            Point::After(anchor) => (self.block_of(anchor), Some(anchor), self.next_op(anchor)),
+            Point::Start(block) => (block, None, self.first_op(block)),
+            Point::End(block) => (block, self.last_op(block), None),
+        };
+        self.ops[op].parent = Some(block);
+        self.connect(block, prev, Some(op));
+        self.connect(block, Some(op), next);
+    }
+
+    fn connect(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
+        match prev {
+            Some(prev) => self.ops[prev].next = next,
+            None => self.blocks[block].first = next,
+        }
+        match next {
+            Some(next) => self.ops[next].prev = prev,
+            None => self.blocks[block].last = prev,
+        }
+    }
+
+    fn detach(&mut self, op: Op) {
+        let data = &mut self.ops[op];
+        if let Some(block) = data.parent.take() {
+            let (prev, next) = (data.prev.take(), data.next.take());
+            self.connect(block, prev, next);
+        }
+    }
+
+    /// Removes the op and all that it holds. Its results must be unused by the time the stage ends.
+    pub fn erase(&mut self, op: Op) {
+        if !self.regions(op).is_empty() {
+            for inner in self.nested_ops(op) {
+                self.retire(inner);
+            }
+        }
+        self.retire(op);
+        self.detach(op);
+    }
+
+    fn retire(&mut self, op: Op) {
+        self.set_operands(op, &[]);
+        self.ops[op].erased = true;
+    }
+}

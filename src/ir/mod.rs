@@ -1,0 +1,29 @@
+//! The IR: an arena of ops, values, blocks and regions, with interned types and attributes.
+//!
+//! Ops have the shape of MLIR 22's generic form, whichever spelling they were read in. This layer
+//! knows no op by name.
+
+mod affine;
+mod attributes;
+mod builder;
+mod description;
+mod edit;
+mod module;
+mod types;
+mod walk;
+
+pub(crate) use affine::{AffineExpr, AffineMap, AffineOp, IntegerSet};
+pub(crate) use attributes::{Attr, AttrKind, Text};
+pub(crate) use builder::{Builder, Point};
+pub(crate) use description::{OpDescription, RegionKind};
+pub use module::MlirVersion;
+pub(crate) use module::{Block, Def, Module, Name, Op, Region, TensorBoundary, Use, Value};
+pub(crate) use types::{DYNAMIC, Layout, MemRef, Shape, Signedness, Strided, Type, TypeKind};
+
+pub(crate) type Map<K, V> = rustc_hash::FxHashMap<K, V>;
+pub(crate) type Set<K> = rustc_hash::FxHashSet<K>;
+/// For maps whose order of iteration can reach the output.
+pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
+/// A list that is nearly always short.
+pub(crate) type List<T> = smallvec::SmallVec<[T; 4]>;

@@ -1,0 +1,355 @@
+//! The arena, and the questions that can be asked of it.
+
+use std::sync::{Arc, OnceLock};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use super::{Attr, AttrKind, List, Map, OpDescription, OrderedSet, Type, TypeKind};
+use crate::diagnostic::Span;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident $prefix:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $id(u32);
+        entity_impl!($id, $prefix);
+    )*};
+}
+
+ids! {
+    Op "op";
+    Value "v";
+    Block "block";
+    Region "region";
+    /// An interned string: the name of an op, attribute, symbol or value.
+    Name "name";
+}
+
+/// The MLIR release whose spellings are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum MlirVersion {
+    /// MLIR 15.
+    V15,
+    /// MLIR 19.
+    V19,
+    /// MLIR 22.
+    #[default]
+    V22,
+}
+
+/// One operand of one op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Use {
+    pub op: Op,
+    pub index: u32,
+}
+
+impl Use {
+    pub fn new(op: Op, index: usize) -> Use {
+        Use { op, index: index as u32 }
+    }
+
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// Where a value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Def {
+    Result(Op, u32),
+    Argument(Block, u32),
+}
+
+/// What bufferization knew about a function's signature that its memref types no longer show.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TensorBoundary {
+    /// Per parameter: it was a tensor.
+    pub tensor_params: Vec<bool>,
+    /// Per parameter: it was a tensor that the function may overwrite.
+    pub writable_params: Vec<bool>,
+    /// Per result: it was a tensor.
+    pub tensor_results: Vec<bool>,
+}
+
+#[derive(Clone)]
+pub(super) struct OpData {
+    pub name: Name,
+    pub operands: List<Value>,
+    /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
+    pub use_slots: List<u32>,
+    pub results: SmallVec<[Value; 2]>,
+    pub attrs: SmallVec<[(Name, Attr); 2]>,
+    pub regions: SmallVec<[Region; 2]>,
+    pub successors: SmallVec<[Block; 2]>,
+    pub parent: Option<Block>,
+    pub prev: Option<Op>,
+    pub next: Option<Op>,
+    pub span: Span,
+    pub changed: bool,
+    pub erased: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct ValueData {
+    pub ty: Type,
+    pub def: Def,
+    pub name: Option<Name>,
+    pub uses: SmallVec<[Use; 2]>,
+}
+
+#[derive(Clone)]
+pub(super) struct BlockData {
+    pub args: List<Value>,
+    pub parent: Region,
+    pub first: Option<Op>,
+    pub last: Option<Op>,
+    pub changed: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct RegionData {
+    pub blocks: SmallVec<[Block; 2]>,
+    pub parent: Op,
+}
+
+/// One MLIR file. Ids index the whole module, so a table that is built per function must be a
+/// hash map and not a vector, or time grows with the square of the input.
+#[derive(Clone)]
+pub(crate) struct Module {
+    pub(super) ops: PrimaryMap<Op, OpData>,
+    pub(super) values: PrimaryMap<Value, ValueData>,
+    pub(super) blocks: PrimaryMap<Block, BlockData>,
+    pub(super) regions: PrimaryMap<Region, RegionData>,
+    pub(super) types: OrderedSet<TypeKind>,
+    pub(super) attrs: OrderedSet<AttrKind>,
+    names: OrderedSet<Box<str>>,
+    name_classes: Vec<OnceLock<u16>>,
+    source: Arc<String>,
+    root: Op,
+    pub version: MlirVersion,
+    /// What users said about their own ops, by op name.
+    pub descriptions: Arc<Map<String, OpDescription>>,
+    /// By function, for those that were bufferized.
+    pub boundaries: Map<Op, TensorBoundary>,
+}
+
+impl Module {
+    /// An empty module whose spans refer to `source`.
+    pub fn new(source: Arc<String>) -> Module {
+        let mut module = Module {
+            ops: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            regions: PrimaryMap::new(),
+            types: OrderedSet::default(),
+            attrs: OrderedSet::default(),
+            names: OrderedSet::default(),
+            name_classes: Vec::new(),
+            source,
+            root: Op(0),
+            version: MlirVersion::default(),
+            descriptions: Arc::default(),
+            boundaries: Map::default(),
+        };
+        module.root = module.create_op("builtin.module", &[], &[], Span::default());
+        let region = module.add_region(module.root);
+        module.add_block(region);
+        module
+    }
+
+    pub fn source(&self) -> &Arc<String> {
+        &self.source
+    }
+
+    /// The unwritten op that holds the file's top-level ops, an explicit `module` among them.
+    pub fn root(&self) -> Op {
+        self.root
+    }
+
+    pub fn intern(&mut self, text: &str) -> Name {
+        let index = self.names.get_index_of(text).unwrap_or_else(|| {
+            self.name_classes.push(OnceLock::new());
+            self.names.insert_full(text.into()).0
+        });
+        Name(index as u32)
+    }
+
+    /// The name for `text`, if anything in the module has used it.
+    pub fn find_name(&self, text: &str) -> Option<Name> {
+        self.names.get_index_of(text).map(|index| Name(index as u32))
+    }
+
+    pub fn str(&self, name: Name) -> &str {
+        &self.names[name.0 as usize]
+    }
+
+    pub fn op_name(&self, op: Op) -> &str {
+        self.str(self.ops[op].name)
+    }
+
+    /// `classify` of the op's name, computed once per name. The op table is its one caller.
+    pub fn op_class(&self, op: Op, classify: fn(&str) -> u16) -> u16 {
+        let name = self.ops[op].name;
+        *self.name_classes[name.0 as usize].get_or_init(|| classify(self.str(name)))
+    }
+
+    /// Where the op was written or, for a new op, the op that it was made for.
+    pub fn span(&self, op: Op) -> Span {
+        self.ops[op].span
+    }
+
+    /// Whether the op differs from its source text. Changes inside its regions do not count.
+    pub fn is_changed(&self, op: Op) -> bool {
+        self.ops[op].changed
+    }
+
+    /// Whether the block's arguments differ from the source text.
+    pub fn is_block_changed(&self, block: Block) -> bool {
+        self.blocks[block].changed
+    }
+
+    pub fn is_erased(&self, op: Op) -> bool {
+        self.ops[op].erased
+    }
+
+    /// A branch's operands end with the arguments of its successors, in order.
+    pub fn operands(&self, op: Op) -> &[Value] {
+        &self.ops[op].operands
+    }
+
+    pub fn operand(&self, op: Op, index: usize) -> Value {
+        self.ops[op].operands[index]
+    }
+
+    /// The value that `at` uses.
+    pub fn used(&self, at: Use) -> Value {
+        self.operand(at.op, at.index())
+    }
+
+    pub fn results(&self, op: Op) -> &[Value] {
+        &self.ops[op].results
+    }
+
+    pub fn result(&self, op: Op, index: usize) -> Value {
+        self.ops[op].results[index]
+    }
+
+    /// Properties and discardable attributes together.
+    pub fn attrs(&self, op: Op) -> &[(Name, Attr)] {
+        &self.ops[op].attrs
+    }
+
+    pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
+        self.attrs(op).iter().find(|(key, _)| self.str(*key) == name).map(|&(_, attr)| attr)
+    }
+
+    pub fn regions(&self, op: Op) -> &[Region] {
+        &self.ops[op].regions
+    }
+
+    pub fn successors(&self, op: Op) -> &[Block] {
+        &self.ops[op].successors
+    }
+
+    /// The block of an op that is in the module.
+    pub fn block_of(&self, op: Op) -> Block {
+        self.ops[op].parent.expect("the op is in a block")
+    }
+
+    /// None for the root, and for an op that is in no block.
+    pub fn parent_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].parent.map(|block| self.block_owner(block))
+    }
+
+    pub fn next_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].next
+    }
+
+    pub fn prev_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].prev
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn types_of(&self, values: &[Value]) -> List<Type> {
+        values.iter().map(|&value| self.type_of(value)).collect()
+    }
+
+    pub fn def(&self, value: Value) -> Def {
+        self.values[value].def
+    }
+
+    pub fn defining_op(&self, value: Value) -> Option<Op> {
+        match self.def(value) {
+            Def::Result(op, _) => Some(op),
+            Def::Argument(..) => None,
+        }
+    }
+
+    /// The block that defines the value, as an argument or by one of its ops.
+    pub fn defining_block(&self, value: Value) -> Block {
+        match self.def(value) {
+            Def::Result(op, _) => self.block_of(op),
+            Def::Argument(block, _) => block,
+        }
+    }
+
+    /// The name in the source, without `%`, or a hint for a new value. The printer makes it unique.
+    pub fn value_name(&self, value: Value) -> Option<Name> {
+        self.values[value].name
+    }
+
+    /// In no particular order, but the same on every run.
+    pub fn uses(&self, value: Value) -> &[Use] {
+        &self.values[value].uses
+    }
+
+    pub fn args(&self, block: Block) -> &[Value] {
+        &self.blocks[block].args
+    }
+
+    pub fn first_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].first
+    }
+
+    /// The terminator, in a block that has one. Terminators that the syntax omits are present.
+    pub fn last_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].last
+    }
+
+    pub fn region_of(&self, block: Block) -> Region {
+        self.blocks[block].parent
+    }
+
+    pub fn block_owner(&self, block: Block) -> Op {
+        self.region_owner(self.region_of(block))
+    }
+
+    pub fn blocks(&self, region: Region) -> &[Block] {
+        &self.regions[region].blocks
+    }
+
+    pub fn region_owner(&self, region: Region) -> Op {
+        self.regions[region].parent
+    }
+
+    /// The entry block of the op's region number `index`, if both exist.
+    pub fn entry_block(&self, op: Op, index: usize) -> Option<Block> {
+        self.blocks(*self.regions(op).get(index)?).first().copied()
+    }
+
+    /// How many ops were ever created: a bound for tables over the whole module.
+    pub fn op_capacity(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// How many values were ever created.
+    pub fn value_capacity(&self) -> usize {
+        self.values.len()
+    }
+}

@@ -1,0 +1,268 @@
+//! Interned types. Two types are equal exactly when their ids are.
+
+use super::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, List, Module, Name, Value};
+
+/// A size, stride or offset that is known only at run time. The number is MLIR's own.
+pub(crate) const DYNAMIC: i64 = i64::MIN;
+
+pub(crate) type Shape = List<i64>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Type(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Signedness {
+    Signless,
+    Signed,
+    Unsigned,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TypeKind {
+    Index,
+    Int {
+        width: u32,
+        signedness: Signedness,
+    },
+    /// `keyword` is `f32`, `bf16`, `f8E4M3FN` and so on.
+    Float {
+        width: u32,
+        keyword: Name,
+    },
+    Complex(Type),
+    Vector {
+        shape: Shape,
+        scalable: List<bool>,
+        element: Type,
+    },
+    /// `shape` is None for an unranked tensor.
+    Tensor {
+        shape: Option<Shape>,
+        element: Type,
+        encoding: Option<Attr>,
+    },
+    MemRef(MemRef),
+    Function {
+        inputs: Vec<Type>,
+        results: Vec<Type>,
+    },
+    Tuple(Vec<Type>),
+    /// `none`, or a type of another dialect, as written.
+    Opaque(Name),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MemRef {
+    /// None for an unranked memref.
+    pub shape: Option<Shape>,
+    pub element: Type,
+    pub layout: Layout,
+    pub space: Option<Attr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Layout {
+    /// Row-major and contiguous, at offset zero.
+    Identity,
+    Strided(Strided),
+    /// An affine map, or another dialect's attribute.
+    Map(Attr),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Strided {
+    pub offset: i64,
+    pub strides: Shape,
+}
+
+impl Strided {
+    pub fn dynamic(rank: usize) -> Strided {
+        Strided { offset: DYNAMIC, strides: Shape::from_elem(DYNAMIC, rank) }
+    }
+
+    /// The strides of the identity layout.
+    pub fn row_major(shape: &[i64]) -> Strided {
+        let (mut strides, mut stride) = (Shape::from_elem(1, shape.len()), 1);
+        for (axis, &size) in shape.iter().enumerate().rev() {
+            strides[axis] = stride;
+            stride = Strided::product(stride, size);
+        }
+        Strided { offset: 0, strides }
+    }
+
+    /// Multiplies numbers that may be `DYNAMIC`.
+    pub fn product(a: i64, b: i64) -> i64 {
+        match (a, b) {
+            (0, _) | (_, 0) => 0,
+            (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
+            _ => a.checked_mul(b).unwrap_or(DYNAMIC),
+        }
+    }
+
+    /// Adds numbers that may be `DYNAMIC`.
+    pub fn sum(a: i64, b: i64) -> i64 {
+        if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
+    }
+
+    /// The strides of a map that is a sum of multiples of its dimensions.
+    pub fn of_map(map: &AffineMap) -> Option<Strided> {
+        let [expr] = &map.results[..] else { return None };
+        let mut strided = Strided { offset: 0, strides: Shape::from_elem(0, map.dims as usize) };
+        strided.accumulate(expr, 1)?;
+        Some(strided)
+    }
+
+    fn accumulate(&mut self, expr: &AffineExpr, factor: i64) -> Option<()> {
+        match expr {
+            AffineExpr::Dim(dim) => {
+                let stride = self.strides.get_mut(*dim as usize)?;
+                *stride = Strided::sum(*stride, factor);
+            }
+            AffineExpr::Binary(AffineOp::Add, left, right) => {
+                self.accumulate(left, factor)?;
+                self.accumulate(right, factor)?;
+            }
+            AffineExpr::Binary(AffineOp::Mul, left, right) => {
+                let (varying, scale) =
+                    scale_of(right).map(|scale| (left, scale)).or_else(|| Some((right, scale_of(left)?)))?;
+                self.accumulate(varying, Strided::product(factor, scale))?;
+            }
+            _ => self.offset = Strided::sum(self.offset, Strided::product(factor, scale_of(expr)?)),
+        }
+        Some(())
+    }
+}
+
+/// The value of an expression without dimensions.
+fn scale_of(expr: &AffineExpr) -> Option<i64> {
+    match expr {
+        AffineExpr::Dim(_) => None,
+        AffineExpr::Symbol(_) => Some(DYNAMIC),
+        AffineExpr::Constant(value) => Some(*value),
+        AffineExpr::Binary(_, left, right) => {
+            scale_of(left).and(scale_of(right)).map(|_| expr.evaluate(&[], &[]).unwrap_or(DYNAMIC))
+        }
+    }
+}
+
+impl MemRef {
+    /// Empty for an unranked memref.
+    pub fn sizes(&self) -> &[i64] {
+        self.shape.as_deref().unwrap_or_default()
+    }
+}
+
+impl Module {
+    pub fn intern_type(&mut self, kind: TypeKind) -> Type {
+        Type(self.types.insert_full(kind).0 as u32)
+    }
+
+    pub fn type_kind(&self, ty: Type) -> &TypeKind {
+        &self.types[ty.0 as usize]
+    }
+
+    pub fn index_type(&mut self) -> Type {
+        self.intern_type(TypeKind::Index)
+    }
+
+    pub fn int_type(&mut self, width: u32) -> Type {
+        self.intern_type(TypeKind::Int { width, signedness: Signedness::Signless })
+    }
+
+    pub fn memref_type(&mut self, memref: MemRef) -> Type {
+        self.intern_type(TypeKind::MemRef(memref))
+    }
+
+    pub fn memref(&self, ty: Type) -> Option<&MemRef> {
+        match self.type_kind(ty) {
+            TypeKind::MemRef(memref) => Some(memref),
+            _ => None,
+        }
+    }
+
+    /// The value's type, if it is a memref.
+    pub fn memref_of(&self, value: Value) -> Option<&MemRef> {
+        self.memref(self.type_of(value))
+    }
+
+    pub fn is_memref(&self, value: Value) -> bool {
+        self.memref_of(value).is_some()
+    }
+
+    pub fn is_tensor_type(&self, ty: Type) -> bool {
+        matches!(self.type_kind(ty), TypeKind::Tensor { .. })
+    }
+
+    pub fn is_tensor(&self, value: Value) -> bool {
+        self.is_tensor_type(self.type_of(value))
+    }
+
+    /// The sizes of a vector, or of a ranked tensor or memref.
+    pub fn shape(&self, ty: Type) -> Option<&[i64]> {
+        match self.type_kind(ty) {
+            TypeKind::Vector { shape, .. } => Some(shape),
+            TypeKind::Tensor { shape, .. } | TypeKind::MemRef(MemRef { shape, .. }) => shape.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The element type of a vector, tensor or memref; any other type is its own.
+    pub fn element_type(&self, ty: Type) -> Type {
+        match self.type_kind(ty) {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef(MemRef { element, .. }) => *element,
+            _ => ty,
+        }
+    }
+
+    /// The memref type `ty` with another layout. Unranked and other types stay as they are.
+    pub fn with_layout(&mut self, ty: Type, layout: Layout) -> Type {
+        match self.memref(ty) {
+            Some(memref) if memref.shape.is_some() && memref.layout != layout => {
+                self.memref_type(MemRef { layout, ..memref.clone() })
+            }
+            _ => ty,
+        }
+    }
+
+    /// The offset and strides of a ranked memref whose layout has such.
+    pub fn strided(&self, memref: &MemRef) -> Option<Strided> {
+        let shape = memref.shape.as_ref()?;
+        match &memref.layout {
+            Layout::Identity => Some(Strided::row_major(shape)),
+            Layout::Strided(strided) => Some(strided.clone()),
+            Layout::Map(attr) => match self.attr_kind(*attr) {
+                AttrKind::AffineMap(map) => Strided::of_map(map),
+                _ => None,
+            },
+        }
+    }
+
+    /// The bytes that one element of this type takes in a buffer, if that is the same everywhere.
+    pub fn element_bytes(&self, ty: Type) -> Option<u64> {
+        match self.type_kind(ty) {
+            TypeKind::Index => Some(8),
+            TypeKind::Int { width, .. } | TypeKind::Float { width, .. } => {
+                Some(u64::from(width.div_ceil(8)).next_power_of_two())
+            }
+            TypeKind::Complex(part) => Some(2 * self.element_bytes(*part)?),
+            TypeKind::Vector { shape, scalable, element } if !scalable.contains(&true) => {
+                let (&lanes, rows) = shape.split_last().unwrap_or((&1, &[]));
+                let row = (lanes as u64).checked_mul(self.element_bytes(*element)?)?.checked_next_power_of_two()?;
+                rows.iter().try_fold(row, |bytes, &size| bytes.checked_mul(size as u64))
+            }
+            _ => None,
+        }
+    }
+
+    /// The number of elements of a statically shaped type.
+    pub fn element_count(&self, ty: Type) -> Option<u64> {
+        self.shape(ty)?.iter().try_fold(1_u64, |count, &size| count.checked_mul(u64::try_from(size).ok()?))
+    }
+
+    /// The size of a statically shaped tensor or memref.
+    pub fn static_bytes(&self, ty: Type) -> Option<u64> {
+        self.element_count(ty)?.checked_mul(self.element_bytes(self.element_type(ty))?)
+    }
+}

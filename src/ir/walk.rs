@@ -1,0 +1,41 @@
+//! Traversals. None of them recurses.
+
+use super::{Block, Module, Op};
+
+impl Module {
+    pub fn ops_in(&self, block: Block) -> impl Iterator<Item = Op> + '_ {
+        std::iter::successors(self.first_op(block), |&op| self.next_op(op))
+    }
+
+    /// The blocks of all the op's regions.
+    pub fn blocks_in(&self, op: Op) -> impl DoubleEndedIterator<Item = Block> + '_ {
+        self.regions(op).iter().flat_map(|&region| self.blocks(region).iter().copied())
+    }
+
+    /// Every op inside `op`, in the order of the text.
+    pub fn nested_ops(&self, op: Op) -> Vec<Op> {
+        let heads = |op: Op| self.blocks_in(op).rev().filter_map(|block| self.first_op(block));
+        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(heads(op)));
+        while let Some(op) = pending.pop() {
+            found.push(op);
+            pending.extend(self.next_op(op));
+            pending.extend(heads(op));
+        }
+        found
+    }
+
+    /// The ops around `op`, innermost first.
+    pub fn ancestors(&self, op: Op) -> impl Iterator<Item = Op> + '_ {
+        std::iter::successors(self.parent_op(op), |&op| self.parent_op(op))
+    }
+
+    /// Whether `inner` is `outer` or lies inside it.
+    pub fn contains(&self, outer: Op, inner: Op) -> bool {
+        outer == inner || self.ancestors(inner).any(|op| op == outer)
+    }
+
+    /// The op of `block` that is `op` or holds it.
+    pub fn ancestor_in(&self, block: Block, op: Op) -> Option<Op> {
+        std::iter::once(op).chain(self.ancestors(op)).find(|&op| self.ops[op].parent == Some(block))
+    }
+}

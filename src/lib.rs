@@ -1,0 +1,16 @@
+//! bufsat bufferizes MLIR and chooses every function's buffer calling convention.
+#![allow(dead_code, unused_imports)]
+
+mod diagnostic;
+
+mod ir;
+
+mod dialect;
+
+mod analysis;
+
+mod bufferize;
+
+mod memory;
+
+mod convention;
