@@ -1,4 +1,6 @@
 //! Facts about a module that more than one stage needs. Nothing here changes the IR.
 
 pub(crate) mod call_graph;
+pub(crate) mod layouts;
+pub(crate) mod reliance;
 pub(crate) mod summary;

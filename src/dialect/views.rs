@@ -197,6 +197,24 @@ impl Module {
                 })
     }
 
+    /// Whether a `memref.cast` between the types verifies, though it may fail at run time.
+    pub fn can_cast(&self, from: Type, to: Type) -> bool {
+        let (Some(source), Some(target)) = (self.memref(from), self.memref(to)) else { return false };
+        let agree = |a: &[i64], b: &[i64]| {
+            a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
+        };
+        let layouts_agree = || {
+            let both = self.strided(source).zip(self.strided(target));
+            both.is_some_and(|(a, b)| agree(&[a.offset], &[b.offset]) && agree(&a.strides, &b.strides))
+        };
+        source.element == target.element
+            && source.space == target.space
+            && match (&source.shape, &target.shape) {
+                (Some(a), Some(b)) => agree(a, b) && (source.layout == target.layout || layouts_agree()),
+                (a, b) => a.is_some() || b.is_some(),
+            }
+    }
+
     /// The most specific type that buffers of both types can be cast to.
     pub fn join_types(&mut self, a: Type, b: Type) -> Option<Type> {
         if self.always_casts(a, b) {
