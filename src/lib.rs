@@ -7,6 +7,8 @@ mod ir;
 
 mod dialect;
 
+mod syntax;
+
 mod analysis;
 
 mod bufferize;

@@ -1,11 +1,21 @@
 //! What bufsat knows about each op. Stages ask here, and never match on an op's name.
 
+mod affine;
+mod arith;
+mod bufferization;
 pub(crate) mod build;
+mod cf;
 pub(crate) mod effects;
 pub(crate) mod flow;
+mod func;
 pub(crate) mod function;
+mod linalg;
 mod role;
+mod scf;
+mod shape;
 mod table;
+mod tensor;
+mod vector;
 pub(crate) mod views;
 
 pub(crate) use role::{Loop, Role, Structured, View};
