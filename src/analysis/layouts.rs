@@ -1,8 +1,11 @@
 //! The layouts that parameters and results are known to have at run time.
 
 use super::call_graph::CallGraph;
+use super::joins::joins_among;
+use super::refinement::{Refinement, widened, with_layout_of};
 use super::summary::Summaries;
-use crate::ir::{Map, Module, Op, Type};
+use crate::dialect::Role;
+use crate::ir::{Def, Layout, List, Map, Module, Op, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -12,10 +15,125 @@ pub(crate) struct ProvenLayouts {
 }
 
 /// Has an entry for each internal function.
-pub(crate) fn proven_layouts(
-    _module: &mut Module,
-    _graph: &CallGraph,
-    _summaries: &Summaries,
-) -> Map<Op, ProvenLayouts> {
-    todo!()
+pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph, summaries: &Summaries) -> Map<Op, ProvenLayouts> {
+    let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(module, function));
+    let functions = internal.map(|function| (function, Boundary::new(module, summaries, function))).collect();
+    let mut boundaries = Boundaries { graph, summaries, functions };
+    let ops = module.nested_ops(module.root());
+    let joins = joins_among(module, &ops);
+    let mut refinement = Refinement::new(module, &ops, &joins, |value| boundaries.feeds(module, value));
+    for members in graph.components().iter().filter(|members| boundaries.is_uncalled(members)) {
+        members.iter().for_each(|&function| assume_arguments(&mut refinement, module, function));
+    }
+    refinement.solve(module, |refinement, module, at, ty| {
+        let ty = prefer_identity(module, ty);
+        match module.role(at.op) {
+            Role::Call => boundaries.pass_argument(refinement, module, at, ty),
+            _ => boundaries.pass_result(refinement, module, at, ty),
+        }
+    });
+    let proven = |&function: &Op| {
+        let known_results = &boundaries.functions.get(&function)?.results;
+        let known_params: Vec<_> = module.params(function).iter().map(|&param| refinement.refined(param)).collect();
+        let (inputs, outputs) = module.signature(function);
+        let (inputs, outputs) = (inputs.to_vec(), outputs.to_vec());
+        let (params, results) = (narrowed(module, &inputs, &known_params), narrowed(module, &outputs, known_results));
+        Some((function, ProvenLayouts { params, results }))
+    };
+    graph.functions().iter().filter_map(proven).collect()
+}
+
+/// The signatures of the internal functions, through which types flow.
+struct Boundaries<'a> {
+    graph: &'a CallGraph,
+    summaries: &'a Summaries,
+    functions: Map<Op, Boundary>,
+}
+
+struct Boundary {
+    /// What the function is known to return so far.
+    results: Vec<Option<Type>>,
+    /// Per parameter, the results that always are that parameter.
+    returned_as: Vec<List<usize>>,
+}
+
+impl Boundary {
+    fn new(module: &Module, summaries: &Summaries, function: Op) -> Boundary {
+        let mut returned_as = vec![List::new(); module.params(function).len()];
+        for (index, origin) in summaries.of(function).results.iter().enumerate() {
+            origin.same_as.into_iter().for_each(|param| returned_as[param].push(index));
+        }
+        Boundary { results: vec![None; module.signature(function).1.len()], returned_as }
+    }
+}
+
+impl Boundaries<'_> {
+    fn feeds(&self, module: &Module, value: Value) -> bool {
+        let function = match module.def(value) {
+            Def::Result(op, _) => self.graph.callee(op),
+            Def::Argument(block, _) => {
+                Some(module.block_owner(block)).filter(|&owner| module.entry_block(owner, 0) == Some(block))
+            }
+        };
+        function.is_some_and(|function| self.functions.contains_key(&function))
+    }
+
+    fn is_uncalled(&self, members: &[Op]) -> bool {
+        members.iter().all(|&function| {
+            self.functions.contains_key(&function)
+                && self.graph.call_sites(function).iter().all(|&call| self.graph.is_recursive_call(call))
+        })
+    }
+
+    fn pass_argument(&self, refinement: &mut Refinement, module: &mut Module, at: Use, ty: Type) {
+        let Some((&callee, boundary)) = self.graph.callee(at.op).and_then(|op| self.functions.get_key_value(&op))
+        else {
+            return;
+        };
+        refinement.widen(module, module.params(callee)[at.index()], ty);
+        for &index in &boundary.returned_as[at.index()] {
+            refinement.widen(module, module.result(at.op, index), ty);
+        }
+    }
+
+    fn pass_result(&mut self, refinement: &mut Refinement, module: &mut Module, at: Use, ty: Type) {
+        let function = module.block_owner(module.block_of(at.op));
+        let Some(boundary) = self.functions.get_mut(&function) else { return };
+        let (known, declared) = (&mut boundary.results[at.index()], module.type_of(module.used(at)));
+        let is_argument = self.summaries.of(function).results[at.index()].same_as.is_some();
+        let mut joined = widened(module, *known, ty, declared);
+        if !is_argument {
+            // A later stage may return a copy instead.
+            let copy = module.with_layout(ty, Layout::Identity);
+            joined = widened(module, Some(joined), copy, declared);
+        }
+        if known.replace(joined) != Some(joined) && !is_argument {
+            for &call in self.graph.call_sites(function) {
+                refinement.widen(module, module.result(call, at.index()), joined);
+            }
+        }
+    }
+}
+
+/// Without callers, a parameter that was a tensor is free to take the plain convention.
+fn assume_arguments(refinement: &mut Refinement, module: &mut Module, function: Op) {
+    for (index, param) in module.params(function).to_vec().into_iter().enumerate() {
+        let was_tensor = module.boundaries.get(&function).and_then(|boundary| boundary.tensor_params.get(index));
+        let declared = module.type_of(param);
+        let ty = if was_tensor == Some(&true) { module.with_layout(declared, Layout::Identity) } else { declared };
+        refinement.widen(module, param, ty);
+    }
+}
+
+fn prefer_identity(module: &mut Module, ty: Type) -> Type {
+    let identity = module.with_layout(ty, Layout::Identity);
+    if module.always_casts(ty, identity) { identity } else { ty }
+}
+
+fn narrowed(module: &mut Module, declared: &[Type], known: &[Option<Type>]) -> Vec<Option<Type>> {
+    let narrow = |(&declared, &known): (&Type, &Option<Type>)| {
+        let ty = with_layout_of(module, declared, known?);
+        (module.always_casts(ty, declared) && !module.always_casts(declared, ty)).then_some(ty)
+    };
+    declared.iter().zip(known).map(narrow).collect()
 }

@@ -1,6 +1,8 @@
 //! Facts about a module that more than one stage needs. Nothing here changes the IR.
 
 pub(crate) mod call_graph;
+pub(crate) mod joins;
 pub(crate) mod layouts;
+pub(crate) mod refinement;
 pub(crate) mod reliance;
 pub(crate) mod summary;

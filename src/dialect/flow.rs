@@ -142,7 +142,8 @@ impl Module {
         self.resize_last_segment(op, -1);
     }
 
-    fn resize_last_segment(&mut self, op: Op, change: isize) {
+    /// Accounts for operands that were added to, or removed from, the op's last group.
+    pub fn resize_last_segment(&mut self, op: Op, change: isize) {
         let mut sizes: List<usize> =
             self.ints_attr(op, "operandSegmentSizes").iter().map(|&size| size as usize).collect();
         if let Some(last) = sizes.last_mut() {

@@ -99,6 +99,7 @@ impl Module {
     }
 
     fn link_use(&mut self, at: Use, value: Value) -> u32 {
+        self.values[value].was_used = true;
         let uses = &mut self.values[value].uses;
         uses.push(at);
         uses.len() as u32 - 1
@@ -191,7 +192,7 @@ impl Module {
     }
 
     fn create_value(&mut self, ty: Type, def: Def) -> Value {
-        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new() })
+        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new(), was_used: false })
     }
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {
@@ -206,6 +207,14 @@ impl Module {
         debug_assert!(self.uses(removed).is_empty());
         for at in index..self.results(op).len() {
             let value = self.result(op, at);
+            self.values[value].def = Def::Result(op, at as u32);
+        }
+    }
+
+    /// Removes, in one pass, the results that `keep` rejects. They have no uses.
+    pub fn retain_results(&mut self, op: Op, keep: impl Fn(Value) -> bool) {
+        self.touch(op).results.retain(|value| keep(*value));
+        for (at, &value) in self.ops[op].results.iter().enumerate() {
             self.values[value].def = Def::Result(op, at as u32);
         }
     }
@@ -225,7 +234,8 @@ impl Module {
     }
 
     pub fn add_block(&mut self, region: Region) -> Block {
-        let data = BlockData { args: List::new(), parent: region, first: None, last: None, changed: true };
+        let data =
+            BlockData { args: List::new(), parent: region, first: None, last: None, changed: true, lost_op: false };
         let block = self.blocks.push(data);
         self.regions[region].blocks.push(block);
         block
@@ -253,6 +263,15 @@ impl Module {
         debug_assert!(self.uses(removed).is_empty());
         for at in index..self.args(block).len() {
             let value = self.args(block)[at];
+            self.values[value].def = Def::Argument(block, at as u32);
+        }
+        self.touch_block(block);
+    }
+
+    /// Removes, in one pass, the arguments that `keep` rejects. They have no uses.
+    pub fn retain_args(&mut self, block: Block, keep: impl Fn(Value) -> bool) {
+        self.blocks[block].args.retain(|value| keep(*value));
+        for (at, &value) in self.blocks[block].args.iter().enumerate() {
             self.values[value].def = Def::Argument(block, at as u32);
         }
         self.touch_block(block);
@@ -291,6 +310,7 @@ impl Module {
         if let Some(block) = data.parent.take() {
             let (prev, next) = (data.prev.take(), data.next.take());
             self.connect(block, prev, next);
+            self.blocks[block].lost_op = true;
         }
     }
 

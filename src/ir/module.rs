@@ -98,6 +98,7 @@ pub(super) struct ValueData {
     pub def: Def,
     pub name: Option<Name>,
     pub uses: SmallVec<[Use; 2]>,
+    pub was_used: bool,
 }
 
 #[derive(Clone)]
@@ -107,6 +108,7 @@ pub(super) struct BlockData {
     pub first: Option<Op>,
     pub last: Option<Op>,
     pub changed: bool,
+    pub lost_op: bool,
 }
 
 #[derive(Clone)]
@@ -209,6 +211,16 @@ impl Module {
     /// Whether the block's arguments differ from the source text.
     pub fn is_block_changed(&self, block: Block) -> bool {
         self.blocks[block].changed
+    }
+
+    /// Whether the value had uses, and has none now.
+    pub fn is_orphaned(&self, value: Value) -> bool {
+        self.values[value].was_used && self.uses(value).is_empty()
+    }
+
+    /// Whether an op was erased or moved from the block.
+    pub fn has_lost_op(&self, block: Block) -> bool {
+        self.blocks[block].lost_op
     }
 
     pub fn is_erased(&self, op: Op) -> bool {

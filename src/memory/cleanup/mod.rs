@@ -1,9 +1,69 @@
 //! Tidies a function after a stage has rewritten it: casts, views, joins and dead buffers.
+//!
+//! It keeps to buffers, to ops that are changed or new, and to what dies with them, so that a diff
+//! shows only the rewrite.
 
-use crate::ir::{Module, Op};
+mod casts;
+mod dead;
+mod folds;
+mod merge;
+mod redundant;
+
+use crate::analysis::joins::{Joins, joins_among};
+use crate::dialect::Role;
+use crate::ir::{Def, Module, Op, TypeKind, Value};
+
+/// A fold can expose another. The limit keeps the time linear, and costs at most a missed fold.
+const ROUND_LIMIT: usize = 4;
 
 /// Cleans up every function. This is `-canonicalize` and `-cse`.
-pub(crate) fn module(_module: &mut Module) {}
+pub(crate) fn module(module: &mut Module) {
+    for op in module.nested_ops(module.root()) {
+        if module.role(op) == Role::Function && !module.is_erased(op) {
+            function(module, op);
+        }
+    }
+}
 
 /// No call is created or erased, so call graphs and summaries stay valid.
-pub(crate) fn function(_module: &mut Module, _function: Op) {}
+pub(crate) fn function(module: &mut Module, function: Op) {
+    for round in 0..=ROUND_LIMIT {
+        let body = Body::of(module, function);
+        casts::push_forward(module, &body);
+        if round == ROUND_LIMIT || !(redundant::fold_joins(module, &body) | folds::fold_ops(module, &body)) {
+            break;
+        }
+    }
+    dead::sweep(module, &Body::of(module, function));
+}
+
+struct Body {
+    /// The function, and then all that it holds, in the order of the text.
+    ops: Vec<Op>,
+    joins: Joins,
+}
+
+impl Body {
+    fn of(module: &Module, function: Op) -> Body {
+        let mut ops = module.nested_ops(function);
+        ops.insert(0, function);
+        Body { joins: joins_among(module, &ops), ops }
+    }
+}
+
+/// Whether the value is the clean-up's business.
+fn is_touched(module: &Module, value: Value) -> bool {
+    module.is_memref(value)
+        || module.is_orphaned(value)
+        || match module.def(value) {
+            Def::Result(op, _) => module.is_changed(op),
+            Def::Argument(block, _) => module.is_block_changed(block),
+        }
+}
+
+/// The condition of a conditional that has a `then` and an `else` region.
+fn if_condition(module: &Module, op: Op) -> Option<Value> {
+    let (&[condition], [_, _]) = (module.operands(op), module.regions(op)) else { return None };
+    let is_boolean = matches!(module.type_kind(module.type_of(condition)), TypeKind::Int { width: 1, .. });
+    (module.role(op) == Role::Conditional && is_boolean).then_some(condition)
+}

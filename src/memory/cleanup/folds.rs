@@ -1,0 +1,184 @@
+//! Folds that look at one op and what feeds it.
+
+use super::merge::Earlier;
+use super::{Body, if_condition};
+use crate::dialect::views::Extent;
+use crate::dialect::{Role, View};
+use crate::ir::{DYNAMIC, List, Module, Op, Point, Value};
+
+/// How many views of views are compared to find that a copy has no effect.
+const VIEW_DEPTH_LIMIT: usize = 8;
+
+/// Returns whether a buffer was replaced, or a conditional, which may let more be folded.
+pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
+    let (mut earlier, mut progress) = (Earlier::default(), false);
+    for &op in &body.ops {
+        if module.is_erased(op) {
+            continue;
+        }
+        if module.as_copy(op).is_some_and(|(source, target)| is_same_view(module, source, target)) {
+            module.erase(op);
+        } else if let Some(value) = fold(module, op, &mut earlier).or_else(|| earlier.find(module, op)) {
+            progress |= module.is_memref(value);
+            module.replace_uses(module.result(op, 0), value);
+            module.erase(op);
+        } else {
+            progress |= inline_taken_arm(module, op).is_some();
+        }
+    }
+    progress
+}
+
+fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
+    let source = match module.role(op) {
+        Role::Dim => return fold_dim(module, op, earlier),
+        Role::Select if module.is_changed(op) => {
+            return module
+                .constant_int(module.operand(op, 0))
+                .map(|truth| module.operand(op, 1 + usize::from(truth == 0)));
+        }
+        Role::ToBuffer => module.operand(producer(module, op, Role::ToTensor)?, 0),
+        Role::View(View::Subview) => return is_whole(module, op).then(|| recast(module, op, module.operand(op, 0)))?,
+        Role::View(View::Collapse) => undone_reshape(module, op, View::Expand)?,
+        Role::View(View::Expand) => {
+            undone_reshape(module, op, View::Collapse).filter(|&source| restores_sizes(module, op, source))?
+        }
+        _ => return None,
+    };
+    module
+        .always_casts(module.type_of(source), module.type_of(module.result(op, 0)))
+        .then(|| recast(module, op, source))?
+}
+
+/// `source` at the type of the op's result. It skips a cast that only forgets, so that no chain grows.
+fn recast(module: &mut Module, op: Op, mut source: Value) -> Option<Value> {
+    let ty = module.type_of(module.result(op, 0));
+    if let Some(cast) = module.defining_op(source).filter(|&cast| module.role(cast) == Role::View(View::Cast)) {
+        let inner = module.type_of(module.operand(cast, 0));
+        if module.always_casts(inner, module.type_of(source)) && module.can_cast(inner, ty) {
+            source = module.operand(cast, 0);
+        }
+    }
+    module.can_cast(module.type_of(source), ty).then(|| module.before(op).cast(source, ty))
+}
+
+/// The op that makes the first operand of `op`, casts aside, if it has this role.
+fn producer(module: &Module, op: Op, role: Role) -> Option<Op> {
+    module.defining_op(module.strip_casts(module.operand(op, 0))).filter(|&producer| module.role(producer) == role)
+}
+
+fn fold_dim(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
+    let (buffer, axis) = as_dim(module, module.result(op, 0))?;
+    match known_size(module, buffer, axis)? {
+        Extent::Dynamic(size) => Some(size),
+        Extent::Static(size) => {
+            let constant = module.before(op).index(size);
+            earlier.find(module, module.defining_op(constant)?).or(Some(constant))
+        }
+    }
+}
+
+/// The buffer and the axis, if `value` is one of a buffer's sizes.
+fn as_dim(module: &Module, value: Value) -> Option<(Value, usize)> {
+    let op = module.defining_op(value).filter(|&op| module.role(op) == Role::Dim)?;
+    let (buffer, axis) = (module.operand(op, 0), module.constant_int(module.operand(op, 1))?);
+    Some((buffer, usize::try_from(axis).ok()?)).filter(|_| module.is_memref(buffer))
+}
+
+fn known_size(module: &Module, mut buffer: Value, axis: usize) -> Option<Extent> {
+    loop {
+        match module.shape(module.type_of(buffer)).and_then(|shape| shape.get(axis)) {
+            Some(&size) if size != DYNAMIC => return Some(Extent::Static(size)),
+            _ => {}
+        }
+        if let Some(sizes) = module.stated_sizes(buffer) {
+            return sizes.get(axis).copied();
+        }
+        let cast = module.defining_op(buffer).filter(|&op| module.role(op) == Role::View(View::Cast))?;
+        buffer = module.operand(cast, 0);
+    }
+}
+
+/// The extent as a number, if its value is a constant.
+fn resolved(module: &Module, extent: Extent) -> Extent {
+    extent.value().and_then(|value| module.constant_int(value)).map_or(extent, Extent::Static)
+}
+
+fn is_size_of(module: &Module, size: Extent, buffer: Value, axis: usize) -> bool {
+    let measured = size.value().and_then(|value| as_dim(module, value));
+    measured.is_some_and(|(other, along)| along == axis && module.strip_casts(other) == module.strip_casts(buffer))
+        || known_size(module, buffer, axis).is_some_and(|known| resolved(module, known) == resolved(module, size))
+}
+
+fn is_whole(module: &Module, subview: Op) -> bool {
+    let (source, slice) = (module.operand(subview, 0), module.slice(subview));
+    let all_are = |extents: &[Extent], number| extents.iter().all(|&it| resolved(module, it) == Extent::Static(number));
+    all_are(&slice.offsets, 0)
+        && all_are(&slice.strides, 1)
+        && slice.sizes.iter().enumerate().all(|(axis, &size)| is_size_of(module, size, source, axis))
+}
+
+/// The source of the `opposite` reshape that feeds `op`, if both group the axes alike.
+fn undone_reshape(module: &Module, op: Op, opposite: View) -> Option<Value> {
+    let first = producer(module, op, Role::View(opposite))?;
+    (module.reassociation(first) == module.reassociation(op)).then(|| module.operand(first, 0))
+}
+
+/// Whether the expansion splits each group as `source` had it. One size per group may be unknown,
+/// if the others are numbers that it can be divided out by.
+fn restores_sizes(module: &Module, expand: Op, source: Value) -> bool {
+    let result = module.result(expand, 0);
+    let size = |axis: usize| known_size(module, result, axis);
+    module.reassociation(expand).iter().all(|axes| {
+        let is_known = |&axis: &usize| size(axis).is_some_and(|size| is_size_of(module, size, source, axis));
+        let (known, unknown): (List<usize>, List<usize>) = axes.iter().copied().partition(is_known);
+        let is_positive = |&axis: &usize| size(axis).is_some_and(|size| size.number() > 0);
+        unknown.is_empty() || (unknown.len() == 1 && known.iter().all(is_positive))
+    })
+}
+
+fn is_same_view(module: &Module, mut a: Value, mut b: Value) -> bool {
+    let slice = |op: Op| -> Vec<Extent> {
+        let slice = module.slice(op);
+        slice.offsets.iter().chain(&slice.sizes).chain(&slice.strides).map(|&it| resolved(module, it)).collect()
+    };
+    for _ in 0..VIEW_DEPTH_LIMIT {
+        (a, b) = (module.strip_casts(a), module.strip_casts(b));
+        let (Some(left), Some(right), false) = (module.defining_op(a), module.defining_op(b), a == b) else { break };
+        let is_alike = match (module.role(left), module.role(right)) {
+            (Role::View(View::Subview), Role::View(View::Subview)) => slice(left) == slice(right),
+            (Role::View(View::Collapse), Role::View(View::Collapse))
+            | (Role::View(View::Expand), Role::View(View::Expand)) => {
+                module.attrs(left) == module.attrs(right) && module.operands(left)[1..] == module.operands(right)[1..]
+            }
+            _ => false,
+        };
+        if !is_alike || module.shape(module.type_of(a)) != module.shape(module.type_of(b)) {
+            break;
+        }
+        (a, b) = (module.operand(left, 0), module.operand(right, 0));
+    }
+    a == b
+}
+
+/// Replaces a changed conditional whose flag became a constant by the arm that runs.
+fn inline_taken_arm(module: &mut Module, op: Op) -> Option<()> {
+    let truth = module.constant_int(if_condition(module, op).filter(|_| module.is_changed(op))?)?;
+    let [taken, skipped] = [truth == 0, truth != 0].map(|is_else| module.entry_block(op, usize::from(is_else)));
+    let is_call = |op: Op| module.role(op) == Role::Call;
+    let holds_call = |op: Op| is_call(op) || module.nested_ops(op).into_iter().any(is_call);
+    if skipped.is_some_and(|block| module.ops_in(block).any(holds_call)) {
+        return None;
+    }
+    if let Some(block) = taken {
+        let exit = module.last_op(block)?;
+        while let Some(inner) = module.first_op(block).filter(|&inner| inner != exit) {
+            module.place(inner, Point::Before(op));
+        }
+        for index in 0..module.results(op).len() {
+            module.replace_uses(module.result(op, index), module.operand(exit, index));
+        }
+    }
+    module.erase(op);
+    Some(())
+}

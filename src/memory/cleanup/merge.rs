@@ -1,0 +1,48 @@
+//! Finds an earlier op that computes the same view, size or constant.
+
+use crate::dialect::{Role, View};
+use crate::ir::{Attr, List, Map, Module, Name, Op, RegionKind, Type, Value};
+
+/// Among the ops that are merged, these three tell the kind of op as well.
+type Key = (List<Value>, List<(Name, Attr)>, Type);
+
+/// The ops seen so far, in the order of the text.
+#[derive(Default)]
+pub(super) struct Earlier(Map<Key, Op>);
+
+impl Earlier {
+    /// The result of an equal op that dominates `op`, if `op` is new or changed. Else notes `op`.
+    pub fn find(&mut self, module: &Module, op: Op) -> Option<Value> {
+        let &[result] = module.results(op) else { return None };
+        let is_mergeable = match module.role(op) {
+            Role::View(View::Metadata | View::Other) => false,
+            Role::View(_) | Role::GetGlobal => true,
+            Role::Dim => module.is_memref(module.operand(op, 0)),
+            Role::Constant => !module.is_tensor(result),
+            _ => false,
+        };
+        if !is_mergeable {
+            return None;
+        }
+        let key = (module.operands(op).into(), module.attrs(op).into(), module.type_of(result));
+        let earlier = self.0.entry(key).or_insert(op);
+        if *earlier != op && dominates(module, *earlier, op) {
+            return module.is_changed(op).then(|| module.result(*earlier, 0));
+        }
+        *earlier = op;
+        None
+    }
+}
+
+/// For ops in the order of the text. Of a region's blocks, only the entry counts as dominating others.
+fn dominates(module: &Module, earlier: Op, later: Op) -> bool {
+    let (home, mut block) = (module.block_of(earlier), module.block_of(later));
+    while block != home && module.blocks(module.region_of(block))[0] != home {
+        let owner = module.block_owner(block);
+        if module.region_kind(owner) == RegionKind::Unknown || module.role(owner) == Role::Described {
+            return false;
+        }
+        block = module.block_of(owner);
+    }
+    true
+}
