@@ -69,6 +69,15 @@ impl Reliance {
         }
     }
 
+    /// Follows a change of signature that keeps just the flagged parameters and results, in order.
+    pub fn renumber(&mut self, function: Name, kept_params: &[bool], kept_results: &[bool]) {
+        for (set, kept) in [(&mut self.params, kept_params), (&mut self.results, kept_results)] {
+            let trusted: Vec<bool> = (0..kept.len()).map(|index| set.contains(&(function, index))).collect();
+            let renumbered = trusted.into_iter().zip(kept).filter(|(_, kept)| **kept).enumerate();
+            set.extend(renumbered.filter(|(_, (trusted, _))| *trusted).map(|(index, _)| (function, index)));
+        }
+    }
+
     /// Whether this use may count on more of the operand's layout than its type states.
     pub fn trusts(&self, module: &Module, at: Use) -> bool {
         let has =

@@ -1,45 +1,190 @@
 //! What a call does to its operands, and where its results come from.
 
-use crate::analysis::call_graph::CallGraph;
+use super::buffers::{BaseId, Buffers, Context, Cover, Kind, Sharing};
+pub(crate) use super::buffers::{Origin, Summary};
+use super::call_graph::CallGraph;
+use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{List, Map, Module, Op};
+use crate::ir::{List, Map, Module, Op, OrderedSet};
 
-/// What a memref result may be. More than one field may be set.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Origin {
-    /// It may lie in a buffer that the call allocated, and that someone must free.
-    pub fresh: bool,
-    /// It may lie in a buffer that nobody here may free: a global, or one that escaped.
-    pub foreign: bool,
-    /// The parameters whose buffers it may lie in.
-    pub params: List<usize>,
-    /// The other results with which it may share a fresh buffer.
-    pub siblings: List<usize>,
-    /// The parameter that it always is, but for casts.
-    pub same_as: Option<usize>,
-}
-
-impl Origin {
-    /// Whether it is always a new buffer that nothing else refers to.
-    pub fn is_unique(&self) -> bool {
-        self.fresh && !self.foreign && self.params.is_empty() && self.siblings.is_empty()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Summary {
-    pub params: Vec<Access>,
-    pub results: Vec<Origin>,
-}
-
-pub(crate) struct Summaries(Map<Op, Summary>);
+pub(crate) struct Summaries(Context);
 
 impl Summaries {
-    pub fn new(_module: &Module, _graph: &CallGraph) -> Summaries {
-        todo!()
+    pub fn new(module: &Module, graph: &CallGraph) -> Summaries {
+        let mut context = Context::default();
+        for component in graph.components() {
+            summarize(module, graph, &mut context, component);
+        }
+        Summaries(context)
     }
 
     pub fn of(&self, function: Op) -> &Summary {
-        &self.0[&function]
+        &self.0.summaries[&function]
     }
+
+    pub fn into_context(self) -> Context {
+        self.0
+    }
+}
+
+/// Brings the summaries of one component of the call graph up to date; its callees' must be.
+pub(crate) fn summarize(module: &Module, graph: &CallGraph, context: &mut Context, component: &[Op]) {
+    if let &[function] = component
+        && !graph.is_recursive(function)
+    {
+        let summary = match module.is_external(function) {
+            true => of_external(module, function),
+            false => of_body(module, &Buffers::new(module, graph, context, function)),
+        };
+        context.summaries.insert(function, summary);
+        return;
+    }
+    for &function in component {
+        context.summaries.insert(function, of_nothing(module, function));
+    }
+    let mut pending: OrderedSet<Op> = component.iter().copied().collect();
+    while let Some(function) = pending.pop() {
+        let found = of_body(module, &Buffers::new(module, graph, context, function));
+        if context.summaries.get_mut(&function).is_some_and(|summary| widen(summary, &found)) {
+            let sites = graph.call_sites(function).iter().filter(|&&call| graph.is_recursive_call(call));
+            pending.extend(sites.filter_map(|&call| graph.caller(call)));
+        }
+    }
+}
+
+/// The optimistic start for a recursive function. Its parameters are never shared.
+fn of_nothing(module: &Module, function: Op) -> Summary {
+    let (params, results) = module.signature(function);
+    Summary {
+        params: vec![Access::NONE; params.len()],
+        pinned: vec![false; params.len()],
+        results: vec![Origin::default(); results.len()],
+        ..Summary::default()
+    }
+}
+
+fn widen(summary: &mut Summary, found: &Summary) -> bool {
+    let before = summary.clone();
+    summary.params.iter_mut().zip(&found.params).for_each(|(access, &more)| *access = either(*access, more));
+    summary.pinned.iter_mut().zip(&found.pinned).for_each(|(pinned, more)| *pinned |= more);
+    summary.results.iter_mut().zip(&found.results).for_each(|(origin, more)| _ = origin.include(more));
+    summary.touches_shared |= found.touches_shared;
+    *summary != before
+}
+
+fn either(a: Access, b: Access) -> Access {
+    Access {
+        reads: a.reads || b.reads,
+        writes: a.writes || b.writes,
+        overwrites: false,
+        frees: a.frees || b.frees,
+        escapes: a.escapes || b.escapes,
+    }
+}
+
+fn of_external(module: &Module, function: Op) -> Summary {
+    let mut summary = Summary { touches_shared: true, ..of_nothing(module, function) };
+    let (params, results) = module.signature(function);
+    let boundary = module.boundaries.get(&function).cloned().unwrap_or_default();
+    let is = |flags: &[bool], index: usize| flags.get(index) == Some(&true);
+    let is_buffer = |ty| module.memref(ty).is_some() || module.is_tensor_type(ty);
+    let buffers: List<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
+    for &index in &buffers {
+        let is_read_only = is(&boundary.tensor_params, index) && !is(&boundary.writable_params, index);
+        summary.params[index] = if is_read_only { Access::READ } else { Access::UPDATE };
+    }
+    for index in (0..results.len()).filter(|&index| is_buffer(results[index])) {
+        summary.results[index] = match is(&boundary.tensor_results, index) {
+            true => Origin { fresh: true, ..Origin::default() },
+            false => Origin { foreign: true, mutable: true, params: buffers.clone(), ..Origin::default() },
+        };
+    }
+    summary
+}
+
+pub(crate) fn of_body(module: &Module, buffers: &Buffers) -> Summary {
+    let function = buffers.timeline.function;
+    let mut summary = Summary { touches_shared: buffers.touches_shared, ..of_nothing(module, function) };
+    let mut accesses = vec![Access::NONE; buffers.bases.len()];
+    for group in buffers.ids().filter(|&id| buffers.group_id(id) == id) {
+        for touch in buffers.all_touches(group) {
+            if let Some(base) = touch.at().and_then(|at| buffers.base_of(module.used(at))) {
+                accesses[base as usize] = either(accesses[base as usize], buffers.access(module, touch));
+            }
+        }
+    }
+    for (base, access) in buffers.bases.iter().zip(accesses) {
+        summary.touches_shared |= base.origin.mutable && access.touches();
+        base.origin.params.iter().for_each(|&param| summary.params[param] = either(summary.params[param], access));
+    }
+    for (index, &param) in module.params(function).iter().enumerate() {
+        summary.pinned[index] = buffers.base_of(param).is_some_and(|base| buffers.family(base).is_pinned);
+        if buffers.context.grant(param).undefined && !summary.params[index].escapes {
+            summary.params[index] = Access::OVERWRITE;
+        }
+    }
+    for exit in module.returns(function) {
+        include_return(module, buffers, exit, &mut summary.results);
+    }
+    summary.sharing = sharing(module, buffers);
+    summary
+}
+
+fn include_return(module: &Module, buffers: &Buffers, exit: Op, results: &mut [Origin]) {
+    let views =
+        || module.operands(exit).iter().enumerate().filter_map(|(index, &value)| Some((index, buffers.view(value)?)));
+    let mut fresh_by_group: Map<BaseId, List<usize>> = Map::default();
+    for (index, (base, _)) in views().filter(|&(_, (base, _))| buffers.base(base).origin.fresh) {
+        fresh_by_group.entry(buffers.group_id(base)).or_default().push(index);
+    }
+    for (index, (base, cover)) in views() {
+        let mut origin = buffers.origin_through(base, cover == Cover::Same);
+        if origin.fresh {
+            origin.siblings =
+                fresh_by_group[&buffers.group_id(base)].iter().copied().filter(|&other| other != index).collect();
+        }
+        results[index].include(&origin);
+    }
+}
+
+fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
+    let params = module.params(buffers.timeline.function);
+    // A parameter that moves into a join lives on under other names, as does one that is returned.
+    let bases: Vec<Option<BaseId>> = params
+        .iter()
+        .map(|&param| {
+            buffers.base_of(param).filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned)
+        })
+        .collect();
+    let lifetime = |base: BaseId| {
+        let touched = buffers.lifetime(module, base).unwrap_or(Interval { start: Time::MAX, end: 0 });
+        if buffers.group(base).flows { Interval { end: Time::MAX, ..touched } } else { touched }
+    };
+    let mut sharing =
+        Sharing { lifetimes: bases.iter().map(|base| base.map(lifetime)).collect(), ..Sharing::default() };
+    let outputs = bases.iter().enumerate().filter(|&(index, _)| buffers.context.grant(params[index]).undefined);
+    for (output, base) in outputs.filter_map(|(index, base)| Some((index, (*base)?))) {
+        let Some(first) = buffers.all_touches(base).next() else { continue };
+        let tied = buffers.context.grant(params[output]).tied;
+        for input in module.operands(first.op).iter().chain(&tied).filter_map(|&value| buffers.base_of(value)) {
+            if let Kind::Param(index) = buffers.base(input).kind
+                && bases[index].is_some()
+                && hands_over(module, buffers, input, base)
+            {
+                sharing.pairs.insert((index, output));
+            }
+        }
+    }
+    sharing
+}
+
+/// Whether, on every path, `input` is last touched no later than `output` is first.
+pub(crate) fn hands_over(module: &Module, buffers: &Buffers, input: BaseId, output: BaseId) -> bool {
+    let end = buffers.lifetime(module, input).map_or(0, |lifetime| lifetime.end);
+    buffers.group_id(input) != buffers.group_id(output)
+        && !buffers.group(input).flows
+        && buffers.every_touch(output, 0..=end, |touch| {
+            !buffers.is_touched_from(module, input, touch.op, buffers.timeline.of(touch.op).end)
+                && buffers.overlays(module, touch.op, input, output, |a, b| buffers.are_in_step(module, a, b))
+        })
 }

@@ -42,6 +42,15 @@ impl Builder<'_> {
         self.value(&format!("arith.{name}"), &[left, right], self.module.type_of(left))
     }
 
+    /// A signed comparison.
+    pub fn is_less(&mut self, left: Value, right: Value) -> Value {
+        const SLT: i64 = 2;
+        let ty = self.module.int_type(1);
+        let op = self.op("arith.cmpi", &[left, right], &[ty]);
+        self.module.set_int_attr(op, "predicate", SLT);
+        self.named(op, "runs")
+    }
+
     pub fn dim(&mut self, buffer: Value, axis: usize) -> Value {
         let (axis, ty) = (self.index(axis as i64), self.module.index_type());
         let op = self.op("memref.dim", &[buffer, axis], &[ty]);

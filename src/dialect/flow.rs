@@ -129,6 +129,23 @@ impl Module {
         }
     }
 
+    /// The argument of a loop's body under which the value that enters as `join` arrives there.
+    pub fn carried_as(&self, join: Value) -> Option<Value> {
+        let Def::Argument(block, _) = self.def(join) else { return None };
+        let owner = self.block_owner(block);
+        match self.role(owner) {
+            Role::Loop(Loop::For | Loop::AffineFor) => Some(join),
+            Role::Loop(Loop::While) => {
+                let passed = self
+                    .uses(join)
+                    .iter()
+                    .find(|at| Some(at.op) == self.last_op(block) && self.role(at.op) == Role::Condition)?;
+                self.flow_targets(*passed).first().copied()
+            }
+            _ => None,
+        }
+    }
+
     /// Adds an initial value to a sequential loop. Its arguments, results and yields are the
     /// caller's to extend.
     pub fn push_loop_init(&mut self, op: Op, init: Value) {

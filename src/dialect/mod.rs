@@ -9,6 +9,7 @@ pub(crate) mod effects;
 pub(crate) mod flow;
 mod func;
 pub(crate) mod function;
+mod integers;
 mod linalg;
 mod role;
 mod scf;

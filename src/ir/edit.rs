@@ -173,6 +173,7 @@ impl Module {
 
     pub fn set_type(&mut self, value: Value, ty: Type) {
         if self.type_of(value) != ty {
+            self.values[value].was_tensor |= self.is_tensor(value);
             self.values[value].ty = ty;
             self.touch_value(value);
         }
@@ -192,7 +193,7 @@ impl Module {
     }
 
     fn create_value(&mut self, ty: Type, def: Def) -> Value {
-        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new(), was_used: false })
+        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new(), was_used: false, was_tensor: false })
     }
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {

@@ -99,6 +99,7 @@ pub(super) struct ValueData {
     pub name: Option<Name>,
     pub uses: SmallVec<[Use; 2]>,
     pub was_used: bool,
+    pub was_tensor: bool,
 }
 
 #[derive(Clone)]
@@ -286,6 +287,11 @@ impl Module {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.values[value].ty
+    }
+
+    /// Whether bufferization made the value a memref. The program cannot tell which buffer it is.
+    pub fn was_tensor(&self, value: Value) -> bool {
+        self.values[value].was_tensor
     }
 
     pub fn types_of(&self, values: &[Value]) -> List<Type> {

@@ -1,5 +1,15 @@
 //! Coalescing and placement of buffers.
 
 pub(crate) mod cleanup;
+pub(crate) mod coalesce;
+mod dead;
+mod elide;
+pub(crate) mod forward;
+pub(crate) mod hoist;
+pub(crate) mod motion;
 pub(crate) mod narrow;
+mod pack;
+pub(crate) mod policy;
 pub(crate) mod retype;
+pub(crate) mod reuse;
+mod rotate;

@@ -1,0 +1,324 @@
+//! Finds the bases, groups and families of a function.
+
+use petgraph::unionfind::UnionFind;
+
+use super::{Base, BaseId, Buffers, Context, Cover, Family, Group, Kind, Origin, Touch};
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::timeline::Timeline;
+use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::dialect::flow::Incoming;
+use crate::dialect::views::Extent;
+use crate::dialect::{Role, View};
+use crate::ir::{Def, Layout, List, Map, Module, Op, RegionKind, Use, Value};
+
+/// Stands for all memory that the function can reach without being given it alone.
+const SHARED: BaseId = 0;
+
+/// After this many passes that each find a join to be an alias, all joins are taken for aliases.
+const UNIQUENESS_PASSES: usize = 12;
+
+/// Leftover tensors are followed too, since they may stand for the buffers they were made from.
+fn is_buffer(module: &Module, value: Value) -> bool {
+    module.is_memref(value) || module.is_tensor(value)
+}
+
+fn foreign(mutable: bool) -> Origin {
+    Origin { foreign: true, mutable, ..Origin::default() }
+}
+
+fn fresh() -> Origin {
+    Origin { fresh: true, ..Origin::default() }
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
+        let mut buffers = Buffers {
+            graph,
+            context,
+            timeline: Timeline::new(module, function),
+            bases: Vec::new(),
+            views: Map::default(),
+            groups: Vec::new(),
+            group_ids: UnionFind::new_empty(),
+            families: Vec::new(),
+            family_ids: UnionFind::new_empty(),
+            touches_shared: false,
+            borrowed_inits: Vec::new(),
+        };
+        let ops = std::mem::take(&mut buffers.timeline.ops);
+        let incoming =
+            if module.blocks_in(function).count() > 1 || ops.iter().any(|&op| !module.successors(op).is_empty()) {
+                Incoming::among(module, &ops)
+            } else {
+                Incoming::default()
+            };
+        buffers.push_base(Base {
+            value: Value::from_u32(0),
+            kind: Kind::Other,
+            sources: List::new(),
+            origin: Origin::default(),
+        });
+        buffers.groups[SHARED as usize] = Group { is_shared: true, outlives: true, ..Group::default() };
+        buffers.groups[SHARED as usize].defined = module.entry_block(function, 0).map(|entry| (0, entry, SHARED));
+        for &op in std::iter::once(&function).chain(&ops) {
+            let defined = module.blocks_in(op).flat_map(|block| module.args(block)).chain(module.results(op));
+            for &value in defined.filter(|&&value| is_buffer(module, value)) {
+                buffers.define(module, value, &incoming);
+            }
+        }
+        for &op in &ops {
+            buffers.record_uses(module, op);
+        }
+        buffers.timeline.ops = ops;
+        buffers.connect(module);
+        buffers.spread_origins(module);
+        buffers
+    }
+
+    fn push_base(&mut self, base: Base) -> BaseId {
+        self.bases.push(base);
+        self.groups.push(Group::default());
+        self.families.push(Family::default());
+        self.group_ids.new_set();
+        self.family_ids.new_set()
+    }
+
+    fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: List<Use>, origin: Origin) -> BaseId {
+        let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
+        let id = self.push_base(Base { value, kind, sources, origin });
+        self.views.insert(value, (id, Cover::Same));
+        self.groups[id as usize].defined =
+            Some((self.timeline.defined_at(module, value), module.defining_block(value), id));
+        self.families[id as usize] = Family { has_outsider, is_pinned: module.is_tensor(value), ..Family::default() };
+        if is_shared {
+            self.merge(id, SHARED);
+        }
+        id
+    }
+
+    fn define(&mut self, module: &Module, value: Value, incoming: &Incoming) {
+        if let Some(sources) = module.flow_sources(value, incoming) {
+            let id = self.add_base(module, value, Kind::UniqueJoin, sources, Origin::default());
+            self.families[id as usize].has_branch =
+                matches!(module.def(value), Def::Argument(block, _) if !incoming.of(block).is_empty());
+            return;
+        }
+        let (op, index) = match module.def(value) {
+            Def::Argument(block, index) if module.entry_block(self.timeline.function, 0) == Some(block) => {
+                return self.define_param(module, value, index as usize);
+            }
+            Def::Argument(block, _) => return self.define_opaque(module, value, module.block_owner(block)),
+            Def::Result(op, index) => (op, index as usize),
+        };
+        if let Some(source) = module.viewed(value) {
+            return self.define_view(module, value, op, source);
+        }
+        match module.role(op) {
+            Role::Alloc => {
+                let id = self.add_base(module, value, Kind::Alloc, List::new(), fresh());
+                let is_overaligned =
+                    module.int_attr(op, "alignment").is_some_and(|bytes| bytes as u64 > DEFAULT_ALIGNMENT);
+                let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
+                self.families[id as usize].is_pinned = is_overaligned || has_layout;
+            }
+            Role::Clone | Role::Realloc => {
+                let id = self.add_base(module, value, Kind::CallResult, List::new(), fresh());
+                self.families[id as usize].is_pinned = module.role(op) == Role::Realloc;
+            }
+            Role::StackAlloc => _ = self.add_base(module, value, Kind::Other, List::new(), foreign(false)),
+            Role::GetGlobal => {
+                let is_constant =
+                    self.graph.lookup(module, op, "name").is_some_and(|global| module.is_constant_global(global));
+                self.add_base(module, value, Kind::Other, List::new(), foreign(!is_constant));
+            }
+            _ => match self.callee(op).and_then(|summary| summary.results.get(index)) {
+                Some(origin) => self.define_call_result(module, value, op, origin),
+                None => self.define_opaque(module, value, op),
+            },
+        }
+    }
+
+    fn define_param(&mut self, module: &Module, value: Value, index: usize) {
+        let origin = Origin { params: List::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
+        let (id, grant) =
+            (self.add_base(module, value, Kind::Param(index), List::new(), origin), self.context.grant(value));
+        self.group_mut(id).outlives = !grant.disposable;
+        if !grant.exclusive {
+            self.merge(id, SHARED);
+        }
+    }
+
+    fn define_view(&mut self, module: &Module, value: Value, op: Op, source: Value) {
+        let Some((base, outer)) = self.view(source) else { return self.define_opaque(module, value, op) };
+        let is_identity =
+            |value: Value| module.memref_of(value).is_some_and(|memref| memref.layout == Layout::Identity);
+        let cover = match module.role(op) {
+            Role::View(View::Cast) => Cover::Same,
+            Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
+            Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
+            Role::View(View::Reinterpret)
+                if is_identity(source) && is_identity(value) && module.slice(op).offsets[..] == [Extent::Static(0)] =>
+            {
+                let count = |value: Value| module.element_count(module.type_of(value));
+                match count(value).zip(count(source)) {
+                    Some((part, whole)) if part == whole => Cover::Reshaped,
+                    Some((part, whole)) if part < whole => Cover::Prefix,
+                    _ if outer == Cover::Same && module.is_changed(op) => Cover::Part,
+                    _ => self.pin(base),
+                }
+            }
+            // These can see where in its allocation a view lies, or rely on how that is aligned.
+            _ => self.pin(base),
+        };
+        self.views.insert(value, (base, cover.max(outer)));
+    }
+
+    fn pin(&mut self, base: BaseId) -> Cover {
+        self.family_mut(base).is_pinned = true;
+        Cover::Part
+    }
+
+    fn define_call_result(&mut self, module: &Module, value: Value, call: Op, origin: &Origin) {
+        if let Some(view) = origin.same_as.and_then(|param| self.view(module.operand(call, param))) {
+            self.views.insert(value, view);
+            return;
+        }
+        let kind = if origin.is_unique() { Kind::CallResult } else { Kind::Other };
+        let sources = origin.params.iter().map(|&param| Use::new(call, param)).collect();
+        let own = Origin { fresh: origin.fresh, foreign: origin.foreign, mutable: origin.mutable, ..Origin::default() };
+        let id = self.add_base(module, value, kind, sources, own);
+        for &sibling in &origin.siblings {
+            if let Some(other) = self.base_of(module.result(call, sibling)) {
+                self.merge(id, other);
+            }
+        }
+    }
+
+    /// A buffer that comes out of `op` by a way that is not known.
+    fn define_opaque(&mut self, module: &Module, value: Value, op: Op) {
+        let uses = |op: Op| (0..module.operands(op).len()).map(move |index| Use::new(op, index));
+        let exits =
+            module.regions(op).iter().flat_map(|&region| module.exits(region)).filter(|_| op != self.timeline.function);
+        let sources = uses(op).chain(exits.flat_map(uses)).filter(|&at| is_buffer(module, module.used(at))).collect();
+        let id = self.add_base(module, value, Kind::Other, sources, foreign(true));
+        self.pin(id);
+    }
+
+    fn record_uses(&mut self, module: &Module, op: Op) {
+        let role = module.role(op);
+        let is_opaque = role == Role::Unknown || (role == Role::Call && self.callee(op).is_none());
+        if is_opaque || self.callee(op).is_some_and(|summary| summary.touches_shared) {
+            let touch = Touch { time: self.timeline.of(op).start, op, operand: Touch::IMPLICIT };
+            self.group_mut(SHARED).touches.insert(touch);
+            self.touches_shared = true;
+        }
+        for (index, &value) in module.operands(op).iter().enumerate() {
+            let is_viewed = index == 0 && matches!(role, Role::View(view) if view != View::Metadata);
+            let Some(base) = is_buffer(module, value).then(|| self.base_of(value)).flatten().filter(|_| !is_viewed)
+            else {
+                continue;
+            };
+            let at = Use::new(op, index);
+            self.touch(base, at);
+            let access = self.access(module, Touch { time: 0, op, operand: at.index });
+            if access.escapes {
+                self.bases[base as usize].origin.include(&foreign(true));
+                self.merge(base, SHARED);
+            }
+            let is_lost_in_callee = self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false));
+            let is_lost = is_opaque || is_lost_in_callee || matches!(role, Role::ToTensor | Role::Address);
+            if access.escapes || access.frees || is_lost || self.is_captured(module, base, op) {
+                self.pin(base);
+            }
+            if role == Role::Return {
+                self.family_mut(base).is_returned = true;
+                self.group_mut(base).flows = true;
+            }
+        }
+    }
+
+    /// Whether `user` lies in an unknown region that may keep the base for later.
+    fn is_captured(&self, module: &Module, base: BaseId, user: Op) -> bool {
+        let defined = self.timeline.defined_at(module, self.base(base).value);
+        let mut around = self.timeline.outwards(module, user).skip(1);
+        around.any(|op| module.region_kind(op) == RegionKind::Unknown && defined < self.timeline.of(op).start)
+    }
+
+    fn source_bases(&self, module: &Module, id: BaseId) -> List<BaseId> {
+        self.base(id).sources.iter().filter_map(|&at| self.base_of(module.used(at))).collect()
+    }
+
+    /// Joins are unique until shown otherwise, since those of a loop can only prove each other.
+    fn connect(&mut self, module: &Module) {
+        let mut joins = Vec::new();
+        for id in self.ids() {
+            let is_join = self.base(id).kind == Kind::UniqueJoin;
+            joins.extend(is_join.then_some(id));
+            for source in self.source_bases(module, id) {
+                if is_join {
+                    self.relate(id, source);
+                    self.group_mut(source).flows = true;
+                } else {
+                    self.merge(id, source);
+                }
+            }
+        }
+        for pass in 0.. {
+            let count = joins.len();
+            joins.retain(|&join| {
+                let lent: List<Use> =
+                    self.base(join).sources.iter().copied().filter(|&at| !self.moves(module, at)).collect();
+                if let [init] = lent[..]
+                    && matches!(module.role(init.op), Role::Loop(_))
+                {
+                    self.borrowed_inits.push(init);
+                }
+                let is_unique = pass < UNIQUENESS_PASSES && lent.is_empty();
+                if !is_unique {
+                    self.bases[join as usize].kind = Kind::Other;
+                    self.source_bases(module, join).into_iter().for_each(|source| self.merge(join, source));
+                }
+                is_unique
+            });
+            if joins.len() == count {
+                break;
+            }
+        }
+    }
+
+    /// Whether the operand `at` of a yield, loop or branch is the last that anyone sees of its memory.
+    pub fn moves(&self, module: &Module, at: Use) -> bool {
+        self.whole_base(module.used(at)).is_some_and(|base| {
+            let time = self.timeline.of(at.op).start;
+            self.is_ours(base)
+                && self.touches(base, time..=time).count() == 1
+                && !self.is_live_from(module, base, at.op, time)
+        })
+    }
+
+    fn spread_origins(&mut self, module: &Module) {
+        let mut users: Map<BaseId, List<(BaseId, bool)>> = Map::default();
+        for id in self.ids() {
+            for &at in &self.base(id).sources {
+                let Some((source, cover)) = self.view(module.used(at)) else { continue };
+                let is_same = cover == Cover::Same && module.flow_targets(at).contains(&self.base(id).value);
+                users.entry(source).or_default().push((id, is_same));
+            }
+        }
+        let mut pending: Vec<BaseId> = self.ids().rev().filter(|id| users.contains_key(id)).collect();
+        while let Some(source) = pending.pop() {
+            for &(user, is_same) in users.get(&source).into_iter().flatten() {
+                let origin = self.origin_through(source, is_same);
+                if self.bases[user as usize].origin.include(&origin) {
+                    pending.push(user);
+                }
+            }
+        }
+    }
+
+    /// The origin of a view of the base.
+    pub fn origin_through(&self, base: BaseId, is_same: bool) -> Origin {
+        let origin = &self.base(base).origin;
+        Origin { same_as: origin.same_as.filter(|_| is_same), ..origin.clone() }
+    }
+}

@@ -1,0 +1,111 @@
+//! What the analysis of one function knows about its callers and callees.
+
+use crate::analysis::reliance::Reliance;
+use crate::analysis::timeline::Interval;
+use crate::dialect::effects::Access;
+use crate::ir::{List, Map, Op, Set, Value};
+
+/// What a memref may be. More than one field may be set.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Origin {
+    /// It may lie in a buffer that the call allocated, and that someone must free.
+    pub fresh: bool,
+    /// It may lie in a buffer that nobody here may free: a global, or one that escaped.
+    pub foreign: bool,
+    /// That foreign buffer may be something other than a constant.
+    pub mutable: bool,
+    /// The parameters whose buffers it may lie in, in ascending order.
+    pub params: List<usize>,
+    /// The other results with which it may share a fresh buffer.
+    pub siblings: List<usize>,
+    /// The parameter that it always is, but for casts.
+    pub same_as: Option<usize>,
+}
+
+impl Origin {
+    /// Whether it is always a new buffer that nothing else refers to.
+    pub fn is_unique(&self) -> bool {
+        self.fresh && !self.foreign && self.params.is_empty() && self.siblings.is_empty()
+    }
+
+    fn is_nothing(&self) -> bool {
+        !self.fresh && !self.foreign && self.params.is_empty()
+    }
+
+    /// Widens it to what `other` may be too. Returns whether that changed it.
+    pub fn include(&mut self, other: &Origin) -> bool {
+        let before = (self.fresh, self.foreign, self.mutable, self.params.len(), self.siblings.len(), self.same_as);
+        if self.is_nothing() {
+            self.same_as = other.same_as;
+        } else if !other.is_nothing() && self.same_as != other.same_as {
+            self.same_as = None;
+        }
+        self.fresh |= other.fresh;
+        self.foreign |= other.foreign;
+        self.mutable |= other.mutable;
+        for (list, more) in [(&mut self.params, &other.params), (&mut self.siblings, &other.siblings)] {
+            for &index in more {
+                if let Err(at) = list.binary_search(&index) {
+                    list.insert(at, index);
+                }
+            }
+        }
+        before != (self.fresh, self.foreign, self.mutable, self.params.len(), self.siblings.len(), self.same_as)
+    }
+}
+
+/// Which parameters of a function may be given one and the same buffer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sharing {
+    /// Per parameter, the time in which the function touches it; None if that is not known.
+    pub lifetimes: Vec<Option<Interval>>,
+    /// Pairs of an input and an output whose lifetimes meet, but harmlessly.
+    pub pairs: Set<(usize, usize)>,
+}
+
+impl Sharing {
+    /// Whether the function is done with each element of `input` before it touches that of `output`.
+    pub fn allows(&self, input: usize, output: usize) -> bool {
+        let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
+        lifetime(input).zip(lifetime(output)).is_some_and(|(input, output)| input.end < output.start)
+            || self.pairs.contains(&(input, output))
+    }
+}
+
+/// What a call does to its operands, and where its results come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Summary {
+    pub params: Vec<Access>,
+    /// Per parameter: an op that bufsat cannot see through has had its buffer.
+    pub pinned: Vec<bool>,
+    pub results: Vec<Origin>,
+    /// It may touch mutable globals or escaped buffers.
+    pub touches_shared: bool,
+    pub sharing: Sharing,
+}
+
+/// What every caller promises about a parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Grant {
+    /// No other parameter and no global is an alias of it, unless neither is written.
+    pub exclusive: bool,
+    /// The function may overwrite it, and nobody reads it afterwards.
+    pub disposable: bool,
+    /// It holds nothing on entry.
+    pub undefined: bool,
+    /// An input that callers would like to pass the same buffer for.
+    pub tied: Option<Value>,
+}
+
+#[derive(Default)]
+pub(crate) struct Context {
+    pub reliance: Reliance,
+    pub summaries: Map<Op, Summary>,
+    pub grants: Map<Value, Grant>,
+}
+
+impl Context {
+    pub fn grant(&self, param: Value) -> Grant {
+        self.grants.get(&param).copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,91 @@
+//! When one op can read and write the same memory, and when two views cannot meet.
+
+use super::{BaseId, Buffers, Cover};
+use crate::dialect::views::{Extent, Slice};
+use crate::dialect::{Role, View};
+use crate::ir::{Layout, List, Module, Op, Use, Value};
+
+/// How many views deep two memrefs are compared.
+const VIEW_DEPTH: usize = 8;
+
+impl Buffers<'_> {
+    /// Whether `op` stays correct if its operands `input` and `output` are the same elements.
+    pub fn may_overlay(&self, module: &Module, op: Op, input: usize, output: usize) -> bool {
+        match self.callee(op) {
+            Some(summary) => summary.sharing.allows(input, output),
+            None => !module.access(Use::new(op, input)).writes && module.is_elementwise(op, input, output),
+        }
+    }
+
+    /// Whether `op`, which may be the first to touch `output`, can find it in the memory of `input`.
+    /// `is_aligned` says whether an operand in `input` would be the same elements as one in `output`.
+    pub fn overlays(
+        &self,
+        module: &Module,
+        op: Op,
+        input: BaseId,
+        output: BaseId,
+        is_aligned: impl Fn(Value, Value) -> bool,
+    ) -> bool {
+        let interval = self.timeline.of(op);
+        let uses = |base: BaseId| -> Option<List<Use>> {
+            self.touches(base, interval.start..=interval.end).map(|touch| touch.at().filter(|at| at.op == op)).collect()
+        };
+        let (Some(inputs), Some(outputs)) = (uses(input), uses(output)) else { return false };
+        inputs.iter().all(|&read| {
+            outputs.iter().all(|&written| {
+                is_aligned(module.used(read), module.used(written))
+                    && self.may_overlay(module, op, read.index(), written.index())
+            })
+        })
+    }
+
+    /// Whether the two memrefs would be the same elements if their bases started at one address.
+    pub fn are_in_step(&self, module: &Module, a: Value, b: Value) -> bool {
+        let element = |value: Value| module.element_type(module.type_of(value));
+        self.is_linear(module, a) && self.is_linear(module, b) && element(a) == element(b)
+    }
+
+    /// Whether element n of the memref, in row-major order, is element n of its base's memory.
+    pub fn is_linear(&self, module: &Module, value: Value) -> bool {
+        self.view(value).is_some_and(|(base, cover)| {
+            cover <= Cover::Prefix
+                && module.memref_of(self.base(base).value).is_some_and(|memref| memref.layout == Layout::Identity)
+        })
+    }
+
+    /// Whether two memrefs of one group are certain to have no element in common.
+    pub fn are_disjoint(&self, module: &Module, a: Value, b: Value) -> bool {
+        let (left, right) = (subviews_above(module, a), subviews_above(module, b));
+        let source = |op: Op| module.strip_casts(module.operand(op, 0));
+        left.iter().any(|&x| {
+            right.iter().any(|&y| source(x) == source(y) && are_apart(module, &module.slice(x), &module.slice(y)))
+        })
+    }
+}
+
+/// The subviews that `value` certainly lies within.
+fn subviews_above(module: &Module, value: Value) -> List<Op> {
+    let narrows =
+        |&op: &Op| matches!(module.role(op), Role::View(View::Cast | View::Subview | View::Collapse | View::Expand));
+    let views = std::iter::successors(module.defining_op(value).filter(narrows), |&op| {
+        module.defining_op(module.operand(op, 0)).filter(narrows)
+    });
+    views.take(VIEW_DEPTH).filter(|&op| module.role(op) == Role::View(View::Subview)).collect()
+}
+
+fn are_apart(module: &Module, a: &Slice, b: &Slice) -> bool {
+    let number = |extent: Extent| extent.value().map_or(Some(extent.number()), |value| module.constant_int(value));
+    let ends_before = |a: &Slice, b: &Slice, axis: usize| {
+        let (step, other_step) = (number(a.strides[axis])?, number(b.strides[axis])?);
+        if step <= 0 || other_step <= 0 {
+            return None;
+        }
+        if number(a.offsets[axis]) == Some(0) && step == 1 && a.sizes[axis] == b.offsets[axis] {
+            return Some(true);
+        }
+        let last = number(a.offsets[axis])?.checked_add(number(a.sizes[axis])?.checked_sub(1)?.checked_mul(step)?)?;
+        Some(last < number(b.offsets[axis])?)
+    };
+    (0..a.offsets.len()).any(|axis| ends_before(a, b, axis) == Some(true) || ends_before(b, a, axis) == Some(true))
+}

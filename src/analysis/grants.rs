@@ -1,0 +1,79 @@
+//! What callers can promise about the parameters of the functions they call.
+
+use super::buffers::{BaseId, Buffers, Context, Grant};
+use super::call_graph::CallGraph;
+use crate::dialect::function::Side;
+use crate::ir::{Map, Module, Op};
+
+/// Grants what holds whoever calls: a tensor parameter of a public function is not written through
+/// any alias while the function runs.
+pub(crate) fn grant_by_contract(module: &Module, graph: &CallGraph, context: &mut Context) {
+    for &function in graph.functions().iter().filter(|&&function| !graph.is_internal(module, function)) {
+        let Some(boundary) = module.boundaries.get(&function) else { continue };
+        for (&param, _) in
+            module.params(function).iter().zip(&boundary.tensor_params).filter(|(_, is_tensor)| **is_tensor)
+        {
+            context.grants.insert(param, Grant { exclusive: true, ..Grant::default() });
+        }
+    }
+}
+
+/// Grants the parameters of `function` all that its contract allows. Its call sites then take back
+/// what they cannot promise.
+pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut Context, function: Op) {
+    let is_internal = graph.is_internal(module, function);
+    for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
+        let is = |flags: &[bool]| flags.get(index) == Some(&true);
+        let boundary = module.boundaries.get(&function);
+        let exclusive = is_internal || boundary.is_some_and(|boundary| is(&boundary.tensor_params));
+        let is_writable = boundary.is_some_and(|boundary| is(&boundary.writable_params));
+        let is_called = is_internal && !graph.call_sites(function).is_empty();
+        let disposable = (is_writable || is_called)
+            && !graph.is_named_elsewhere(function)
+            && !is_marked_read_only(module, function, index);
+        let is_known = !graph.is_recursive(function);
+        context.grants.insert(
+            param,
+            Grant { exclusive: exclusive && is_known, disposable: disposable && is_known, ..Grant::default() },
+        );
+    }
+}
+
+pub(crate) fn is_marked_read_only(module: &Module, function: Op, index: usize) -> bool {
+    let marked = module.signature_attr(function, Side::Params, index, "bufferization.writable");
+    let boundary = module.boundaries.get(&function);
+    marked.is_some_and(|attr| module.as_int(attr) == Some(0))
+        || boundary.is_some_and(|boundary| {
+            boundary.tensor_params.get(index) == Some(&true) && boundary.writable_params.get(index) == Some(&false)
+        })
+}
+
+/// What one call can promise for each of its operands.
+pub(crate) fn promised_by(module: &Module, buffers: &Buffers, call: Op) -> Vec<Grant> {
+    let summary = buffers.callee(call);
+    let bases = || module.operands(call).iter().map(|&operand| buffers.base_of(operand));
+    let mut passed: Map<BaseId, (usize, bool)> = Map::default();
+    for (index, base) in bases().enumerate().filter_map(|(index, base)| Some((index, base?))) {
+        let (count, is_written) = passed.entry(buffers.group_id(base)).or_default();
+        *count += 1;
+        *is_written |= summary.is_none_or(|summary| summary.params[index].writes);
+    }
+    let promise = |base: BaseId| {
+        let (count, is_written) = passed[&buffers.group_id(base)];
+        let is_disturbed = buffers.group(base).is_shared && summary.is_none_or(|summary| summary.touches_shared);
+        let exclusive = !is_disturbed && (count == 1 || !is_written);
+        let is_dying = count == 1 && buffers.is_ours(base) && !buffers.is_live_after(module, base, call);
+        Grant { exclusive, disposable: exclusive && is_dying, ..Grant::default() }
+    };
+    bases().map(|base| base.map_or(Grant::default(), promise)).collect()
+}
+
+/// Takes back from the callee what `call` cannot promise.
+pub(crate) fn restrict(module: &Module, context: &mut Context, callee: Op, promised: &[Grant]) {
+    for (param, promised) in module.params(callee).iter().zip(promised) {
+        if let Some(grant) = context.grants.get_mut(param) {
+            grant.exclusive &= promised.exclusive;
+            grant.disposable &= promised.disposable;
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Runs the rewrites that remove copies and allocations from one function, in the order that helps most.
+
+use super::forward::Forwarding;
+use super::policy::Policy;
+use super::{cleanup, dead, elide, hoist, pack, reuse, rotate};
+use crate::analysis::buffers::{Buffers, Context};
+use crate::analysis::call_graph::CallGraph;
+use crate::ir::{Module, Op, Set, Value};
+
+/// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
+/// one loop further out.
+const ROUND_LIMIT: usize = 8;
+
+pub(crate) struct Coalescer<'a> {
+    module: &'a mut Module,
+    policy: Policy<'a>,
+    /// Up to date whenever no method runs.
+    buffers: Buffers<'a>,
+}
+
+impl<'a> Coalescer<'a> {
+    /// `function` must have a body.
+    pub fn new(
+        module: &'a mut Module,
+        graph: &'a CallGraph,
+        context: &'a Context,
+        policy: Policy<'a>,
+        function: Op,
+    ) -> Coalescer<'a> {
+        cleanup::function(module, function);
+        let buffers = Buffers::new(module, graph, context, function);
+        Coalescer { module, policy, buffers }
+    }
+
+    pub fn parts(&self) -> (&Module, &Buffers<'a>) {
+        (self.module, &self.buffers)
+    }
+
+    pub fn into_buffers(self) -> Buffers<'a> {
+        self.buffers
+    }
+
+    /// Cleans up and analyses again if something `changed`, which is returned.
+    fn refresh(&mut self, changed: bool) -> bool {
+        if changed {
+            let function = self.buffers.timeline.function;
+            cleanup::function(self.module, function);
+            self.buffers = Buffers::new(self.module, self.buffers.graph, self.buffers.context, function);
+        }
+        changed
+    }
+
+    fn repeat(&mut self, rewrite: fn(&mut Module, &mut Buffers, Policy) -> bool) -> bool {
+        let rounds = (0..ROUND_LIMIT).take_while(|_| {
+            let changed = rewrite(self.module, &mut self.buffers, self.policy);
+            self.refresh(changed)
+        });
+        rounds.count() > 0
+    }
+
+    /// The rewrites that never make a buffer live longer than its contents, and so close no door.
+    pub fn remove_copies(&mut self) {
+        self.repeat(remove_copies);
+        let changed = rotate::own_inits(self.module, &self.buffers, self.policy);
+        if self.refresh(changed) {
+            self.repeat(remove_copies);
+        }
+    }
+
+    /// Reuses and rotates buffers.
+    pub fn share(&mut self) {
+        // A loop that now works in place no longer hides the buffer that its result is.
+        if self.reuse() && self.repeat(remove_copies) {
+            self.reuse();
+        }
+        if self.repeat(rotate::rotate) {
+            self.reuse();
+        }
+    }
+
+    fn reuse(&mut self) -> bool {
+        let changed = reuse::reuse(self.module, &mut self.buffers, self.policy);
+        self.refresh(changed)
+    }
+
+    /// Packs the temporaries if there are `at_least` so many, and returns their workspace.
+    pub fn pack(&mut self, at_least: usize) -> Option<Value> {
+        let workspace = pack::pack(self.module, &self.buffers, at_least);
+        self.refresh(workspace.is_some());
+        workspace
+    }
+
+    pub fn hoist(&mut self) {
+        let changed = hoist::hoist(self.module, &mut self.buffers, self.policy);
+        self.refresh(changed);
+    }
+}
+
+fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool {
+    let mut changed = dead::delete_unread(module, buffers);
+    let copies: Vec<Op> = buffers.timeline.ops.iter().copied().filter(|&op| module.as_copy(op).is_some()).collect();
+    for &copy in &copies {
+        if let Some((source, target)) = module.as_copy(copy) {
+            changed |= elide::elide(module, buffers, copy, source, target);
+        }
+    }
+    // Copies that moved into arms are not in the analysis, so their buffers wait for the next round.
+    let mut waiting = Set::default();
+    for &copy in copies.iter().rev() {
+        let Some(forwarding) = Forwarding::of(module, buffers, copy) else { continue };
+        let families = [forwarding.from, forwarding.to].map(|base| buffers.family_id(base));
+        if families.iter().any(|family| waiting.contains(family)) {
+            continue;
+        }
+        if forwarding.forward_alloc(module, buffers) {
+            changed = true;
+        } else if forwarding.sink_into_arms(module, buffers) {
+            waiting.extend(families);
+            changed = true;
+        }
+    }
+    changed
+}

@@ -1,0 +1,143 @@
+//! One piece of memory, and who may live in it.
+
+use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
+use crate::analysis::timeline::Time;
+use crate::dialect::Role;
+use crate::ir::{Attr, Layout, Module, Op, Type, Value};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tenant {
+    pub base: BaseId,
+    /// The op of the allocation's block that first touches it.
+    pub anchor: Op,
+    pub release: Time,
+}
+
+/// Cells and tenants can meet only if they have the same key.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    barrier: Op,
+    element: Type,
+    space: Option<Attr>,
+    /// The whole type, if it has dynamic sizes.
+    dynamic: Option<Type>,
+}
+
+impl Key {
+    pub fn of(module: &Module, buffers: &Buffers, value: Value) -> Option<Key> {
+        let memref =
+            module.memref_of(value).filter(|memref| memref.layout == Layout::Identity && memref.shape.is_some())?;
+        let barrier = buffers.timeline.barrier(module, module.first_op(module.defining_block(value))?);
+        let dynamic = module.element_count(module.type_of(value)).is_none().then(|| module.type_of(value));
+        Some(Key { barrier, element: memref.element, space: memref.space, dynamic })
+    }
+
+    pub fn is_static(self) -> bool {
+        self.dynamic.is_none()
+    }
+}
+
+pub(crate) struct Cell {
+    /// The base whose memory it is: the first tenant, the largest, or one that is no allocation.
+    pub root: BaseId,
+    pub tenants: Vec<Tenant>,
+    /// For a static allocation, which can move and grow: the op before which it will stand.
+    pub home: Option<Op>,
+    pub(super) key: Key,
+    /// The number of elements; zero if that is dynamic.
+    pub(super) count: u64,
+    /// When its last tenant dies.
+    pub(super) release: Time,
+    /// The op from which its root is needed again.
+    pub(super) deadline: Option<Op>,
+    /// A tenant has moved into a join or a result, which keeps the memory.
+    pub(super) is_closed: bool,
+}
+
+impl Cell {
+    pub(super) fn admits(&self, module: &Module, buffers: &Buffers, tenant: Tenant) -> bool {
+        let (timeline, root) = (&buffers.timeline, buffers.base(self.root).value);
+        let count = count_of(module, buffers, tenant.base);
+        let is_visible = match self.home {
+            Some(home) => common_home(module, home, tenant.anchor) == home,
+            None => timeline.is_visible(module, root, tenant.anchor),
+        };
+        if buffers.group(tenant.base).flows {
+            let block = self.home.map_or_else(|| module.defining_block(root), |home| module.block_of(home));
+            return self.deadline.is_none()
+                && is_visible
+                && count == self.count
+                && timeline.runs_once_within(module, tenant.anchor, block)
+                && buffers.keeps_results_owned(module, self.root, tenant.base);
+        }
+        let is_flexible = self.home.is_some() && !self.is_closed;
+        (is_flexible || (is_visible && count <= self.count))
+            && self.deadline.is_none_or(|deadline| self.leaves_by(module, buffers, tenant, deadline))
+    }
+
+    fn leaves_by(&self, module: &Module, buffers: &Buffers, tenant: Tenant, deadline: Op) -> bool {
+        let due = buffers.timeline.of(deadline);
+        tenant.release < due.start
+            || (tenant.release == due.end
+                && tenant.anchor != deadline
+                && buffers.is_touched(tenant.base, due.start..=due.start)
+                && buffers.overlays(module, deadline, tenant.base, self.root, |a, b| buffers.are_in_step(module, a, b)))
+    }
+
+    pub(super) fn admit(&mut self, module: &Module, buffers: &Buffers, tenant: Tenant) {
+        let count = count_of(module, buffers, tenant.base);
+        if count > self.count {
+            (self.root, self.count) = (tenant.base, count);
+        }
+        self.home = self.home.map(|home| common_home(module, home, tenant.anchor));
+        self.release = self.release.max(tenant.release);
+        self.is_closed |= buffers.group(tenant.base).flows;
+        self.tenants.push(tenant);
+    }
+
+    /// Whether the function holds its memory from entry to exit anyway.
+    pub(super) fn is_lent(&self, buffers: &Buffers) -> bool {
+        matches!(buffers.base(self.root).kind, Kind::Param(_))
+    }
+}
+
+pub(super) fn count_of(module: &Module, buffers: &Buffers, base: BaseId) -> u64 {
+    module.element_count(module.type_of(buffers.base(base).value)).unwrap_or(0)
+}
+
+/// The last op, no later than `home`, before which a definition is visible at `user` too.
+fn common_home(module: &Module, home: Op, user: Op) -> Op {
+    let user_blocks = || {
+        std::iter::once(user)
+            .chain(module.ancestors(user))
+            .filter(|&op| module.parent_op(op).is_some())
+            .map(|op| module.block_of(op))
+    };
+    let candidates = std::iter::once(home).chain(module.ancestors(home)).filter(|&op| module.parent_op(op).is_some());
+    let mut homes = candidates.filter_map(|outer| {
+        let block = module.block_of(outer);
+        let region = module.region_of(block);
+        let (other, entry) =
+            (user_blocks().find(|&other| module.region_of(other) == region)?, module.blocks(region)[0]);
+        if other == block || block == entry { Some(outer) } else { module.last_op(entry) }
+    });
+    homes.next().unwrap_or(home)
+}
+
+/// Whether the allocation `new` is certain to have the sizes of `old`, which has its type.
+pub(crate) fn same_sizes(module: &Module, buffers: &Buffers, new: Value, old: Value) -> bool {
+    let (Some(wanted), given) = (module.stated_sizes(new), module.stated_sizes(old)) else { return false };
+    let is_size_of_old = |size: Value, axis: usize| {
+        module.defining_op(size).is_some_and(|op| {
+            module.role(op) == Role::Dim
+                && module.constant_int(module.operand(op, 1)) == Some(axis as i64)
+                && buffers
+                    .view(module.operand(op, 0))
+                    .is_some_and(|view| view.1 == Cover::Same && Some(view) == buffers.view(old))
+        })
+    };
+    wanted.iter().enumerate().all(|(axis, size)| {
+        size.value()
+            .is_none_or(|value| given.as_ref().is_some_and(|given| given[axis] == *size) || is_size_of_old(value, axis))
+    })
+}

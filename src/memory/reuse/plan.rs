@@ -1,0 +1,271 @@
+//! Decides which allocations share a cell.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use super::cell::{Cell, Key, Tenant, count_of, same_sizes};
+use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
+use crate::analysis::timeline::Time;
+use crate::dialect::Role;
+use crate::ir::{Def, List, Map, Module, Op, Set, Value};
+use crate::memory::policy::Policy;
+
+/// How many free cells are tried for one allocation, on each side of its size.
+const CANDIDATE_LIMIT: usize = 8;
+
+/// For a plan that takes call results for out-params: whether a result may be built in an operand.
+pub(crate) type Donors<'a> = &'a dyn Fn(Op, usize, usize) -> bool;
+
+pub(crate) struct Plan {
+    pub cells: Vec<Cell>,
+}
+
+struct Planner<'a> {
+    module: &'a Module,
+    buffers: &'a Buffers<'a>,
+    policy: Policy<'a>,
+    donors: Option<Donors<'a>>,
+    cells: Vec<Cell>,
+    /// By group, the cell that it hands on when it dies.
+    cell_of: Map<BaseId, usize>,
+    busy: BinaryHeap<Reverse<(Time, usize)>>,
+    free: Map<Key, BTreeSet<(u64, usize)>>,
+}
+
+pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy, donors: Option<Donors>) -> Plan {
+    let (cells, cell_of, busy, free) = Default::default();
+    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, free };
+    let params = module.params(buffers.timeline.function);
+    let tied: Set<Value> = params.iter().filter_map(|&param| buffers.context.grant(param).tied).collect();
+    let mut tenants = Vec::new();
+    for base in buffers.ids().skip(1).filter(|&base| !tied.contains(&buffers.base(base).value)) {
+        match planner.as_tenant(base) {
+            Some(tenant) => tenants.push(tenant),
+            None => planner.add_fixed_cell(base),
+        }
+    }
+    tenants.sort_by_key(|tenant| buffers.timeline.of(tenant.anchor).start);
+    tenants.into_iter().for_each(|tenant| planner.settle(tenant));
+    Plan { cells: planner.cells }
+}
+
+impl Planner<'_> {
+    /// Whether the base's memory is free once its group is dead.
+    fn leads_group(&self, base: BaseId) -> bool {
+        let (buffers, group) = (self.buffers, self.buffers.group(base));
+        buffers.is_ours(base) && (!group.is_tangled || (!group.flows && buffers.is_first_in_group(base)))
+    }
+
+    fn as_tenant(&self, base: BaseId) -> Option<Tenant> {
+        let (module, buffers) = (self.module, self.buffers);
+        let def = module.defining_op(buffers.base(base).value).filter(|_| self.leads_group(base))?;
+        let anchor = match buffers.base(base).kind {
+            Kind::Alloc => buffers.first_user(module, base).or_else(|| module.last_op(module.block_of(def)))?,
+            Kind::CallResult if self.donors.is_some() => def,
+            _ => return None,
+        };
+        Some(Tenant { base, anchor, release: buffers.lifetime(module, base)?.end })
+    }
+
+    fn add_fixed_cell(&mut self, base: BaseId) {
+        let (module, buffers) = (self.module, self.buffers);
+        let value = buffers.base(base).value;
+        if self.leads_group(base) {
+            let release = buffers
+                .lifetime(module, base)
+                .map_or(buffers.timeline.defined_at(module, value), |lifetime| lifetime.end);
+            self.add_cell(base, Some(base), release, None);
+        } else if let Some((occupant, release, deadline)) = self.gap(base) {
+            self.add_cell(base, occupant, release, Some(deadline));
+        }
+    }
+
+    /// For a parameter that is about to be overwritten: whose contents it holds until when, and the
+    /// op that next needs it.
+    fn gap(&self, base: BaseId) -> Option<(Option<BaseId>, Time, Op)> {
+        let (module, buffers) = (self.module, self.buffers);
+        let (param, group) = (buffers.base(base).value, buffers.group(base));
+        let entry = module.defining_block(param);
+        if !matches!(buffers.base(base).kind, Kind::Param(_)) || group.is_shared || buffers.family(base).is_pinned {
+            return None;
+        }
+        let grant = buffers.context.grant(param);
+        let mut touches =
+            buffers.all_touches(base).filter(|touch| !matches!(module.role(touch.op), Role::Dim | Role::Rank));
+        if grant.undefined {
+            let first = module.ancestor_in(entry, touches.next()?.op).or_else(|| module.last_op(entry))?;
+            let Some(input) = grant.tied.and_then(|input| buffers.base_of(input)) else {
+                return Some((None, 0, first));
+            };
+            let release = buffers.lifetime(module, input).map_or(0, |lifetime| lifetime.end);
+            return (!buffers.group(input).flows).then_some((Some(input), release, first));
+        }
+        let overwrite = touches.find(|&touch| buffers.access(module, touch).writes).filter(|&touch| {
+            let is_whole = touch.at().is_some_and(|at| buffers.whole_base(module.used(at)) == Some(base));
+            let during = buffers.timeline.of(touch.op);
+            let is_only_touch = buffers.touches(base, during.start..=during.end).count() == 1;
+            is_whole
+                && is_only_touch
+                && buffers.access(module, touch).overwrites
+                && module.block_of(touch.op) == entry
+                && !group.flows
+        })?;
+        let previous = buffers.touches(base, 0..=overwrite.time - 1).next_back();
+        Some((Some(base), previous.map_or(0, |touch| buffers.reach(module, base, touch).end), overwrite.op))
+    }
+
+    fn add_cell(
+        &mut self,
+        root: BaseId,
+        occupant: Option<BaseId>,
+        release: Time,
+        deadline: Option<Op>,
+    ) -> Option<&mut Cell> {
+        let key = Key::of(self.module, self.buffers, self.buffers.base(root).value)?;
+        let (count, index) = (count_of(self.module, self.buffers, root), self.cells.len());
+        let is_closed = deadline.is_none() && self.buffers.group(root).flows;
+        self.cells.push(Cell { root, tenants: Vec::new(), home: None, key, count, release, deadline, is_closed });
+        self.cell_of.extend(occupant.map(|occupant| (self.buffers.group_id(occupant), index)));
+        self.busy.push(Reverse((release, index)));
+        self.cells.last_mut()
+    }
+
+    fn settle(&mut self, tenant: Tenant) {
+        let Some(key) = Key::of(self.module, self.buffers, self.buffers.base(tenant.base).value) else { return };
+        self.release_until(self.buffers.timeline.of(tenant.anchor).start);
+        let Some(index) = self
+            .carried_cell(tenant, key)
+            .or_else(|| self.dying_input(tenant, key))
+            .or_else(|| self.free_cell(tenant, key))
+        else {
+            if let Some(cell) = self.add_cell(tenant.base, Some(tenant.base), tenant.release, None) {
+                cell.home = key.is_static().then_some(tenant.anchor);
+                cell.tenants.push(tenant);
+            }
+            return;
+        };
+        let cell = &mut self.cells[index];
+        self.free.entry(key).or_default().remove(&(cell.count, index));
+        cell.admit(self.module, self.buffers, tenant);
+        self.cell_of.insert(self.buffers.group_id(tenant.base), index);
+        self.busy.push(Reverse((cell.release, index)));
+    }
+
+    fn release_until(&mut self, now: Time) {
+        while let Some(&Reverse((time, index))) = self.busy.peek().filter(|next| next.0.0 < now) {
+            self.busy.pop();
+            let cell = &self.cells[index];
+            if time == cell.release && !cell.is_closed {
+                self.free.entry(cell.key).or_default().insert((cell.count, index));
+            }
+        }
+    }
+
+    fn has_sizes_of(&self, tenant: Tenant, other: Value) -> bool {
+        let value = self.buffers.base(tenant.base).value;
+        self.buffers.base(tenant.base).kind == Kind::CallResult || same_sizes(self.module, self.buffers, value, other)
+    }
+
+    fn is_free_for(&self, index: usize, tenant: Tenant, key: Key) -> bool {
+        let cell = &self.cells[index];
+        let has_sizes = |base: BaseId| self.has_sizes_of(tenant, self.buffers.base(base).value);
+        cell.key == key
+            && !cell.is_closed
+            && cell.release < self.buffers.timeline.of(tenant.anchor).start
+            && (key.is_static() || has_sizes(cell.root) || cell.tenants.last().is_some_and(|last| has_sizes(last.base)))
+            && cell.admits(self.module, self.buffers, tenant)
+    }
+
+    /// The cell of the carried value that the tenant becomes, so that the loop need not carry it.
+    fn carried_cell(&self, tenant: Tenant, key: Key) -> Option<usize> {
+        let last = self.buffers.all_touches(tenant.base).next_back()?.at()?;
+        let carried = self.module.flow_targets(last).into_iter().find_map(|join| self.module.carried_as(join))?;
+        let index = *self.cell_of.get(&self.buffers.group_id(self.buffers.base_of(carried)?))?;
+        self.is_free_for(index, tenant, key).then_some(index)
+    }
+
+    /// The cell of an input that the tenant's first user reads for the last time, element by element.
+    fn dying_input(&self, tenant: Tenant, key: Key) -> Option<usize> {
+        let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
+        let during = buffers.timeline.of(op);
+        let takes = |&input: &Value| {
+            let base =
+                buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
+            let index = *self.cell_of.get(&buffers.group_id(base))?;
+            let cell = &self.cells[index];
+            let dies = if cell.deadline.is_some() {
+                cell.release == during.end
+            } else {
+                !buffers.is_live_after(module, base, op)
+            };
+            let is_taken = cell.tenants.last().is_some_and(|last| last.anchor == op);
+            let is_sized = key.is_static()
+                || (buffers.view(input)?.1 == Cover::Same
+                    && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
+            let fits = cell.key == key
+                && is_sized
+                && self.is_worth(cell, tenant, false)
+                && cell.admits(module, buffers, tenant);
+            (dies && !is_taken && fits && self.overlays(tenant, base)).then_some(index)
+        };
+        let cells: List<usize> = module.operands(op).iter().filter_map(takes).collect();
+        // A cell that will hold a result costs nothing, and one of the tenant's family keeps a loop in place.
+        let rank = |&index: &usize| {
+            let cell = &self.cells[index];
+            (
+                buffers.family_id(cell.root) != buffers.family_id(tenant.base),
+                cell.deadline.is_none(),
+                cell.home.is_some(),
+            )
+        };
+        cells.into_iter().min_by_key(rank)
+    }
+
+    fn overlays(&self, tenant: Tenant, input: BaseId) -> bool {
+        let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
+        let start = buffers.timeline.of(op).start;
+        match (self.donors, module.def(buffers.base(tenant.base).value)) {
+            (Some(donors), Def::Result(call, result)) if call == op => buffers
+                .touches(input, start..=start)
+                .all(|touch| touch.at().is_some_and(|at| donors(call, result as usize, at.index()))),
+            _ => {
+                buffers.is_touched(tenant.base, start..=start)
+                    && buffers.overlays(module, op, input, tenant.base, |a, b| buffers.are_in_step(module, a, b))
+            }
+        }
+    }
+
+    /// The smallest free cell that is large enough or, failing that, the largest that can grow.
+    fn free_cell(&mut self, tenant: Tenant, key: Key) -> Option<usize> {
+        let (free, count) = (self.free.get(&key)?, count_of(self.module, self.buffers, tenant.base));
+        let (larger, smaller) = (free.range((count, 0)..), free.range(..(count, 0)).rev());
+        let tried: Vec<(u64, usize)> =
+            larger.take(CANDIDATE_LIMIT).chain(smaller.take(CANDIDATE_LIMIT)).copied().collect();
+        let is_packed =
+            |cell: &Cell| self.policy.packs && cell.home.is_some() && !self.buffers.group(tenant.base).flows;
+        let found = tried.iter().map(|entry| entry.1).find(|&index| {
+            !is_packed(&self.cells[index])
+                && self.is_worth(&self.cells[index], tenant, true)
+                && self.is_free_for(index, tenant, key)
+        });
+        // Cells that no later tenant can reach must not hide those behind them.
+        let now = self.buffers.timeline.of(tenant.anchor).start;
+        for entry in tried {
+            let cell = &self.cells[entry.1];
+            let scope = self.module.block_owner(self.module.defining_block(self.buffers.base(cell.root).value));
+            let is_out_of_scope = cell.home.is_none() && self.buffers.timeline.of(scope).end < now;
+            if is_out_of_scope || cell.deadline.is_some_and(|deadline| self.buffers.timeline.of(deadline).start <= now)
+            {
+                self.free.entry(key).or_default().remove(&entry);
+            }
+        }
+        found
+    }
+
+    fn is_worth(&self, cell: &Cell, tenant: Tenant, waits: bool) -> bool {
+        let bytes = |base: BaseId| self.policy.frequencies.bytes(self.module, self.buffers.base(base).value);
+        let (held, needed) = (bytes(cell.root), bytes(tenant.base));
+        let idle = if waits { held.max(needed) } else { (held - needed).abs() };
+        (cell.is_lent(self.buffers) && held >= needed) || self.policy.pays(1.0, held.min(needed), idle)
+    }
+}
