@@ -121,6 +121,12 @@ impl Frequencies {
         self.guesses.trip_count
     }
 
+    pub fn type_bytes(&self, module: &Module, buffer: Type) -> f64 {
+        let size = |&size: &i64| if size == DYNAMIC { self.guesses.size } else { size as f64 };
+        module.shape(buffer).map_or(self.guesses.size, |shape| shape.iter().map(size).product())
+            * element_bytes(module, buffer)
+    }
+
     pub fn bytes(&self, module: &Module, buffer: Value) -> f64 {
         let ty = module.type_of(buffer);
         let size =
@@ -130,6 +136,6 @@ impl Frequencies {
     }
 }
 
-pub(crate) fn element_bytes(module: &Module, buffer: Type) -> f64 {
+fn element_bytes(module: &Module, buffer: Type) -> f64 {
     module.element_bytes(module.element_type(buffer)).unwrap_or(8) as f64
 }

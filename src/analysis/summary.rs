@@ -28,7 +28,7 @@ impl Summaries {
 }
 
 /// Brings the summaries of one component of the call graph up to date; its callees' must be.
-pub(crate) fn summarize(module: &Module, graph: &CallGraph, context: &mut Context, component: &[Op]) {
+fn summarize(module: &Module, graph: &CallGraph, context: &mut Context, component: &[Op]) {
     if let &[function] = component
         && !graph.is_recursive(function)
     {
@@ -48,6 +48,29 @@ pub(crate) fn summarize(module: &Module, graph: &CallGraph, context: &mut Contex
         if context.summaries.get_mut(&function).is_some_and(|summary| widen(summary, &found)) {
             let sites = graph.call_sites(function).iter().filter(|&&call| graph.is_recursive_call(call));
             pending.extend(sites.filter_map(|&call| graph.caller(call)));
+        }
+    }
+}
+
+/// Lets `rewrite` change each function that has a body, when its callees' summaries are final. It
+/// returns the function's new summary.
+pub(crate) fn update_callees_first(
+    module: &mut Module,
+    graph: &CallGraph,
+    context: &mut Context,
+    mut rewrite: impl FnMut(&mut Module, &mut Context, Op) -> Summary,
+) {
+    for component in graph.components() {
+        let first = component[0];
+        if module.is_external(first) {
+            summarize(module, graph, context, component);
+        } else if graph.is_recursive(first) {
+            summarize(module, graph, context, component);
+            component.iter().for_each(|&function| _ = rewrite(module, context, function));
+            summarize(module, graph, context, component);
+        } else {
+            let summary = rewrite(module, context, first);
+            context.summaries.insert(first, summary);
         }
     }
 }

@@ -8,3 +8,13 @@ mod rules;
 
 pub use cost::CostModel;
 pub use rules::{Rule, RuleSet};
+mod emit;
+mod forced;
+mod legality;
+mod price;
+pub(crate) mod selection;
+pub(crate) mod stage;
+mod survey;
+pub(crate) mod tally;
+pub(crate) use egraph::{Saturator, Statistics};
+pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};

@@ -110,6 +110,15 @@ impl Builder<'_> {
         self.named(op, "cast")
     }
 
+    /// Like `cast`, for types that no single cast connects: it goes by a type that covers both.
+    pub fn convert(&mut self, buffer: Value, ty: Type) -> Value {
+        let from = self.module.type_of(buffer);
+        let is_direct = from == ty || self.module.can_cast(from, ty);
+        let between = if is_direct { from } else { self.module.join_types(from, ty).unwrap_or(from) };
+        let buffer = self.cast(buffer, between);
+        self.cast(buffer, ty)
+    }
+
     /// An op of `leading` operands followed by those of a slice.
     pub fn sliced(&mut self, name: &str, leading: &[Value], slice: &Slice, ty: Type) -> Op {
         let op = self.op(name, leading, &[ty]);

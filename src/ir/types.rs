@@ -189,6 +189,10 @@ impl Module {
         self.memref_of(value).is_some()
     }
 
+    pub fn is_index(&self, value: Value) -> bool {
+        *self.type_kind(self.type_of(value)) == TypeKind::Index
+    }
+
     pub fn is_tensor_type(&self, ty: Type) -> bool {
         matches!(self.type_kind(ty), TypeKind::Tensor { .. })
     }

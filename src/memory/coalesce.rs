@@ -3,37 +3,36 @@
 use super::forward::Forwarding;
 use super::policy::Policy;
 use super::{cleanup, dead, elide, hoist, pack, reuse, rotate};
-use crate::analysis::buffers::{Buffers, Context};
+use crate::analysis::buffers::{Buffers, Context, Sharing, Summary};
 use crate::analysis::call_graph::CallGraph;
+use crate::analysis::grants::grant_by_contract;
+use crate::analysis::reliance::Reliance;
+use crate::analysis::summary::{of_body, update_callees_first};
 use crate::ir::{Module, Op, Set, Value};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
 /// one loop further out.
 const ROUND_LIMIT: usize = 8;
 
-pub(crate) struct Coalescer<'a> {
-    module: &'a mut Module,
+pub(crate) struct Coalescer<'m, 'a> {
+    module: &'m mut Module,
     policy: Policy<'a>,
     /// Up to date whenever no method runs.
     buffers: Buffers<'a>,
 }
 
-impl<'a> Coalescer<'a> {
+impl<'m, 'a> Coalescer<'m, 'a> {
     /// `function` must have a body.
     pub fn new(
-        module: &'a mut Module,
+        module: &'m mut Module,
         graph: &'a CallGraph,
         context: &'a Context,
         policy: Policy<'a>,
         function: Op,
-    ) -> Coalescer<'a> {
+    ) -> Coalescer<'m, 'a> {
         cleanup::function(module, function);
         let buffers = Buffers::new(module, graph, context, function);
         Coalescer { module, policy, buffers }
-    }
-
-    pub fn parts(&self) -> (&Module, &Buffers<'a>) {
-        (self.module, &self.buffers)
     }
 
     pub fn into_buffers(self) -> Buffers<'a> {
@@ -120,4 +119,17 @@ fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool 
         }
     }
     changed
+}
+
+/// Removes needless copies from every function, callees first, and returns what is then known of each.
+pub(crate) fn remove_all_copies(module: &mut Module, graph: &CallGraph, policy: Policy) -> Context {
+    let mut context = Context { reliance: Reliance::new(module, graph), ..Context::default() };
+    grant_by_contract(module, graph, &mut context);
+    update_callees_first(module, graph, &mut context, |module, context, function| {
+        let mut coalescer = Coalescer::new(module, graph, context, policy, function);
+        coalescer.remove_copies();
+        // A callee's later rewrites could undo a sharing that its callers had counted on.
+        Summary { sharing: Sharing::default(), ..of_body(coalescer.module, &coalescer.buffers) }
+    });
+    context
 }

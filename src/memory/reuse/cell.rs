@@ -96,7 +96,7 @@ impl Cell {
     }
 
     /// Whether the function holds its memory from entry to exit anyway.
-    pub(super) fn is_lent(&self, buffers: &Buffers) -> bool {
+    pub fn is_lent(&self, buffers: &Buffers) -> bool {
         matches!(buffers.base(self.root).kind, Kind::Param(_))
     }
 }

@@ -1,0 +1,86 @@
+//! Turns a function's temporaries into parameters.
+
+use super::terms::Scope;
+use crate::analysis::buffers::{Buffers, Grant, Kind};
+use crate::convention::choice::Term;
+use crate::convention::survey::SCRATCH_LIMIT;
+use crate::dialect::Role;
+use crate::dialect::function::Side;
+use crate::dialect::views::Extent;
+use crate::ir::{AttrKind, Def, Module, Op, Value};
+use crate::memory::hoist::Carried;
+
+/// How many ops deep a caller recomputes a size.
+const SIZE_DEPTH: usize = 6;
+
+/// Returns the new parameters, with what callers promise of them. A function that callers outside
+/// the module may see takes only its `workspace`.
+pub(in crate::convention) fn promote_temporaries(
+    module: &mut Module,
+    buffers: &Buffers,
+    workspace: Option<Value>,
+) -> Vec<(Value, Grant)> {
+    let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
+    let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(module, function))
+    else {
+        return Vec::new();
+    };
+    let temporary = |base| {
+        let buffer = buffers.base(base).value;
+        let alloc = module.defining_op(buffer).filter(|_| is_internal || Some(buffer) == workspace)?;
+        // A size that is computed under a condition may be valid only there.
+        let is_inevitable = module.operands(alloc).is_empty() || module.block_of(alloc) == entry;
+        let size = |size: Extent| {
+            size.value().map_or(Some(Term::Int(size.number())), |value| term_of(module, function, value, 0))
+        };
+        let sizes: Vec<Term> = module.stated_sizes(buffer)?.into_iter().map(size).collect::<Option<_>>()?;
+        (is_inevitable && carried.reaches_entry(module, buffers, base, alloc)).then_some((buffer, alloc, sizes))
+    };
+    let allocs = buffers.ids().filter(|&base| buffers.base(base).kind == Kind::Alloc);
+    let temporaries: Vec<(Value, Op, Vec<Term>)> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
+    if temporaries.is_empty() {
+        return Vec::new();
+    }
+    for &call in buffers.graph.call_sites(function) {
+        let given = module.operands(call).to_vec();
+        for (buffer, _, sizes) in &temporaries {
+            let ty = module.type_of(*buffer);
+            let supplied = Scope { operands: &given, results: &[] }.alloc(&mut module.before(call), ty, sizes);
+            module.name_value(supplied, "scratch");
+            module.push_operand(call, supplied);
+        }
+    }
+    let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
+    let mut granted = Vec::new();
+    for (buffer, alloc, _) in temporaries {
+        let param = module.add_arg(entry, module.type_of(buffer));
+        module.name_value(param, if Some(buffer) == workspace { "workspace" } else { "scratch" });
+        module.replace_uses(buffer, param);
+        module.erase(alloc);
+        inputs.push(module.type_of(param));
+        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, tied: None }));
+    }
+    let last = inputs.len() - 1;
+    module.set_signature(function, inputs, outputs);
+    module.set_signature_attrs(function, Side::Params, &module.signature_attrs(function, Side::Params));
+    if !is_internal {
+        let unit = module.intern_attr(AttrKind::Unit);
+        module.set_signature_attr(function, Side::Params, last, "bufsat.workspace", Some(unit));
+    }
+    granted
+}
+
+fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<Term> {
+    match module.def(value) {
+        Def::Argument(block, index) => {
+            (module.entry_block(function, 0) == Some(block)).then_some(Term::Param(index as usize))
+        }
+        Def::Result(op, _) if module.role(op) == Role::Constant => module.constant_int(value).map(Term::Int),
+        Def::Result(op, _) if depth < SIZE_DEPTH && module.is_speculatable(op) && module.results(op).len() == 1 => {
+            let operand =
+                |&operand: &Value| Some((term_of(module, function, operand, depth + 1)?, module.type_of(operand)));
+            Some(Term::Op { template: op, operands: module.operands(op).iter().map(operand).collect::<Option<_>>()? })
+        }
+        Def::Result(..) => None,
+    }
+}

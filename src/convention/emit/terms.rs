@@ -1,0 +1,62 @@
+//! Computes a callee's terms at a call site.
+
+use crate::convention::choice::Term;
+use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::ir::{Builder, DYNAMIC, List, Module, Shape, Type, Value};
+
+/// What a term's parameters and results stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'a> {
+    pub operands: &'a [Value],
+    pub results: &'a [Value],
+}
+
+impl Scope<'_> {
+    /// `ty` is the type of an integer; a buffer comes at the type that it has here.
+    pub fn build(self, builder: &mut Builder, term: &Term, ty: Type) -> Value {
+        match term {
+            Term::Param(index) => self.operands[*index],
+            Term::Result(index) => self.results[*index],
+            Term::Int(number) => builder.constant(*number, ty),
+            Term::Dim(buffer, axis) => {
+                let buffer = self.build(builder, buffer, ty);
+                builder.dim(buffer, *axis)
+            }
+            Term::Op { template, operands } => {
+                let operand = |(term, ty): &(Term, Type)| {
+                    let value = self.build(builder, term, *ty);
+                    builder.convert(value, *ty)
+                };
+                let operands: List<Value> = operands.iter().map(operand).collect();
+                let op = builder.module.clone_op(*template, &operands);
+                builder.insert(op);
+                builder.module.result(op, 0)
+            }
+        }
+    }
+
+    /// `sizes` has a term for every axis.
+    pub fn alloc(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> Value {
+        let (shape, index) =
+            (Shape::from_slice(builder.module.shape(ty).unwrap_or_default()), builder.module.index_type());
+        let dynamic = sizes.iter().zip(shape).filter(|(_, size)| *size == DYNAMIC);
+        let sizes: List<Value> = dynamic.map(|(term, _)| self.build(builder, term, index)).collect();
+        builder.alloc(ty, &sizes, DEFAULT_ALIGNMENT)
+    }
+}
+
+impl Term {
+    /// The term as an expression over the parameters `arg0`, `arg1` and so on.
+    pub(crate) fn describe(&self, module: &Module) -> String {
+        match self {
+            Term::Param(index) => format!("arg{index}"),
+            Term::Result(index) => format!("result{index}"),
+            Term::Int(number) => number.to_string(),
+            Term::Dim(buffer, axis) => format!("dim({}, {axis})", buffer.describe(module)),
+            Term::Op { template, operands } => {
+                let operands: Vec<String> = operands.iter().map(|(operand, _)| operand.describe(module)).collect();
+                format!("{}({})", module.op_name(*template), operands.join(", "))
+            }
+        }
+    }
+}

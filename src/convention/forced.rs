@@ -1,0 +1,176 @@
+//! mlir-opt's two passes on signatures: the same engine, with fewer rules and a forced choice.
+
+use super::choice::{Choice, Facts, Offer, ParamFacts, ResultFacts, Slot, Term};
+use super::egraph::{Saturator, Slots};
+use super::emit::{Convention, ResultPlan};
+use super::rules::RuleSet;
+use crate::analysis::buffers::Context;
+use crate::analysis::call_graph::CallGraph;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::function::Side;
+use crate::dialect::{Role, View};
+use crate::ir::{AttrKind, DYNAMIC, Layout, MlirVersion, Module, Op, Strided, Type};
+
+/// The options of `buffer-results-to-out-params`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct OutParamOptions {
+    pub modify_public_functions: bool,
+    pub hoist_static_allocs: bool,
+    pub hoist_dynamic_allocs: bool,
+    pub add_result_attr: bool,
+}
+
+/// The offers for each function whose signature the pass may change, callees first.
+fn offers(module: &Module, graph: &CallGraph, rules: &RuleSet, modifies_public: bool) -> Vec<(Op, Slots)> {
+    let may_change = |function: Op| {
+        let is_visible = modifies_public || module.is_private(function) || module.version < MlirVersion::V22;
+        is_visible && !graph.is_named_elsewhere(function) && !module.is_verbatim(function)
+    };
+    let facts = |&function: &Op| Facts {
+        is_changeable: may_change(function) && !module.is_external(function),
+        params: vec![ParamFacts::default(); module.signature(function).0.len()],
+        results: vec![ResultFacts::default(); module.signature(function).1.len()],
+        ..Facts::default()
+    };
+    let (mut saturator, mut offers) = (Saturator::new(rules), Vec::new());
+    for component in graph.components() {
+        let slots = saturator.component(module, graph, component, &component.iter().map(facts).collect::<Vec<_>>());
+        offers.extend(component.iter().copied().zip(slots).filter(|&(function, _)| may_change(function)));
+    }
+    offers
+}
+
+fn offered(slots: &Slots, index: usize) -> impl Iterator<Item = &Choice> {
+    let offers: &[Offer] =
+        slots.iter().find(|(slot, _)| *slot == Slot::Result(index)).map_or(&[], |(_, offers)| offers);
+    offers.iter().map(|offer| &offer.choice)
+}
+
+fn emit(module: &mut Module, graph: &CallGraph, function: Op, choices: Vec<Choice>) {
+    let results = choices.into_iter().map(ResultPlan::of).collect();
+    let convention = Convention {
+        function,
+        kept_params: vec![true; module.signature(function).0.len()],
+        results,
+        is_recorded: false,
+    };
+    if convention.changes_anything() {
+        convention.emit(module, graph, &mut Context::default());
+    }
+}
+
+/// `drop-equivalent-buffer-results`.
+pub(crate) fn drop_equivalent_results(module: &mut Module, rules: &RuleSet, modifies_public: bool) {
+    let graph = CallGraph::new(module);
+    for (function, slots) in offers(module, &graph, rules, modifies_public) {
+        let choice = |index: usize| {
+            offered(&slots, index)
+                .find(|choice| matches!(choice, Choice::AsArgument(_)))
+                .cloned()
+                .unwrap_or(Choice::Plain)
+        };
+        let choices: Vec<Choice> = (0..module.signature(function).1.len()).map(choice).collect();
+        let casts: Vec<Op> = module
+            .returns(function)
+            .iter()
+            .flat_map(|&exit| module.operands(exit))
+            .filter_map(|&value| module.defining_op(value))
+            .collect();
+        emit(module, &graph, function, choices);
+        erase_unused_casts(module, casts);
+    }
+}
+
+fn erase_unused_casts(module: &mut Module, mut pending: Vec<Op>) {
+    while let Some(op) = pending.pop() {
+        if !module.is_erased(op)
+            && module.role(op) == Role::View(View::Cast)
+            && module.uses(module.result(op, 0)).is_empty()
+        {
+            pending.extend(module.defining_op(module.operand(op, 0)));
+            module.erase(op);
+        }
+    }
+}
+
+/// `buffer-results-to-out-params`.
+pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, options: OutParamOptions) -> Result<()> {
+    let graph = CallGraph::new(module);
+    let mut planned = Vec::new();
+    for (function, slots) in offers(module, &graph, rules, options.modify_public_functions) {
+        let choice = |index: usize| out_param(module, &graph, function, &slots, index, options);
+        planned.push((function, (0..module.signature(function).1.len()).map(choice).collect::<Result<Vec<Choice>>>()?));
+    }
+    for (function, choices) in planned {
+        let first = module.signature(function).0.len();
+        emit(module, &graph, function, choices);
+        for param in first..module.signature(function).0.len() {
+            if options.add_result_attr {
+                let unit = module.intern_attr(AttrKind::Unit);
+                module.set_signature_attr(function, Side::Params, param, "bufferize.result", Some(unit));
+            }
+            hoist_alloc(module, function, param, options);
+        }
+    }
+    Ok(())
+}
+
+fn out_param(
+    module: &Module,
+    graph: &CallGraph,
+    function: Op,
+    slots: &Slots,
+    index: usize,
+    options: OutParamOptions,
+) -> Result<Choice> {
+    let ty: Type = module.signature(function).1[index];
+    let Some(memref) = module.memref(ty).filter(|memref| memref.shape.is_some()) else { return Ok(Choice::Plain) };
+    if memref.layout != Layout::Identity && module.strided(memref) != Some(Strided::dynamic(memref.sizes().len())) {
+        let error = Diagnostic::error(
+            module.span(function),
+            format!("result {index} has a layout that no caller can allocate"),
+        );
+        return Err(error.with_help(
+            "bufferize with function-boundary-type-conversion=identity-layout-map, or leave out the pass flags",
+        ));
+    }
+    let computed = offered(slots, index).find_map(|choice| match choice {
+        Choice::OutParam { sizes, is_bound: false, .. } if options.hoist_dynamic_allocs => Some(sizes.clone()),
+        _ => None,
+    });
+    let sizes = match (computed, graph.call_sites(function).first()) {
+        (Some(sizes), _) => sizes,
+        (None, Some(&call)) if memref.sizes().contains(&DYNAMIC) => {
+            let error =
+                Diagnostic::error(module.span(call), format!("the caller cannot know the size of result {index}"));
+            return Err(
+                error.with_help("with hoist-dynamic-allocs, it computes sizes that depend only on its operands")
+            );
+        }
+        (None, _) => memref.sizes().iter().map(|&size| Term::Int(size)).collect(),
+    };
+    Ok(Choice::OutParam { sizes, is_bound: false, layout: Some(ty) })
+}
+
+/// Builds a result in its out-param, if it is an allocation that is copied to that alone.
+fn hoist_alloc(module: &mut Module, function: Op, param: usize, options: OutParamOptions) -> Option<()> {
+    let place = *module.params(function).get(param)?;
+    let copies: Vec<Op> = module.uses(place).iter().map(|at| at.op).collect();
+    let buffer = module.operand(*copies.first()?, 0);
+    let alloc = module.defining_op(buffer).filter(|&op| module.role(op) == Role::Alloc)?;
+    let is_wanted =
+        if module.operands(alloc).is_empty() { options.hoist_static_allocs } else { options.hoist_dynamic_allocs };
+    // In a cycle of branches, an earlier run of the allocation may still be live.
+    let runs_once = copies.len() == 1 && module.block_of(alloc) == module.block_of(copies[0])
+        || Some(module.block_of(alloc)) == module.entry_block(function, 0);
+    if is_wanted
+        && runs_once
+        && module.type_of(buffer) == module.type_of(place)
+        && copies.iter().all(|&copy| module.operand(copy, 0) == buffer)
+    {
+        copies.into_iter().for_each(|copy| module.erase(copy));
+        module.replace_uses(buffer, place);
+        module.erase(alloc);
+    }
+    Some(())
+}

@@ -1,0 +1,132 @@
+//! The slots of a module as the variables of one problem, and the choices that solve it.
+
+use super::choice::{Choice, Offer, Slot};
+use super::cost::CostModel;
+use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
+use super::tally::Tally;
+use crate::ir::{Op, OrderedMap};
+
+/// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
+const RESOLUTION: f64 = 256.0;
+
+/// Larger costs count as this one, so that sums stay exact.
+const LARGEST_COST: f64 = 1e15;
+
+/// How the signatures of a module are picked from the legal ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extractor {
+    /// All together, at the least cost.
+    #[default]
+    Exact,
+    /// One slot after another, each at the least cost given the others.
+    Greedy,
+    /// At random, from this seed. It shows that every legal choice is correct.
+    Random(u64),
+}
+
+/// A slot of a function.
+pub(crate) type Key = (Op, Slot);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variable {
+    /// The legal offers. The first is `Plain`.
+    pub offers: Vec<Offer>,
+    /// The offers that memory does not allow, each with the reason.
+    pub refused: Vec<(Offer, &'static str)>,
+    pub chosen: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    pub variables: OrderedMap<Key, Variable>,
+    pub problem: Problem,
+    /// The cost of the choices, and a cost that no choices can be below.
+    pub cost: f64,
+    pub lower_bound: f64,
+    /// What the choices are expected to allocate and copy.
+    pub predicted: Tally,
+}
+
+/// Takes down costs: of all options for the solver or, once those are made, of the choices.
+pub(super) struct Ledger<'a> {
+    selection: &'a mut Selection,
+    model: &'a CostModel,
+    is_solved: bool,
+}
+
+impl Selection {
+    pub fn choice(&self, key: Key) -> &Choice {
+        self.variables.get(&key).map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice)
+    }
+
+    /// `price` must enter the same costs each time it is called.
+    pub(super) fn solve(&mut self, model: &CostModel, extractor: Extractor, price: impl Fn(&mut Ledger)) {
+        for variable in self.variables.values() {
+            self.problem.add_variable((0..variable.offers.len()).map(|option| Cost::finite(option as u64)));
+        }
+        price(&mut Ledger { selection: self, model, is_solved: false });
+        let Solution { options, cost, lower_bound } = match extractor {
+            Extractor::Exact => self.problem.solve(DEFAULT_STEPS),
+            Extractor::Greedy => self.problem.greedy(),
+            Extractor::Random(seed) => self.problem.random(seed),
+        };
+        if cost != Cost::INFINITE {
+            self.variables.values_mut().zip(options).for_each(|(variable, option)| variable.chosen = option);
+        }
+        [self.cost, self.lower_bound] =
+            [cost, lower_bound].map(|cost| cost.amount().map_or(f64::INFINITY, |amount| amount as f64 / RESOLUTION));
+        price(&mut Ledger { selection: self, model, is_solved: true });
+    }
+}
+
+impl Ledger<'_> {
+    pub fn choices(&self, key: Key) -> Vec<Choice> {
+        self.selection
+            .variables
+            .get(&key)
+            .into_iter()
+            .flat_map(|variable| &variable.offers)
+            .map(|offer| offer.choice.clone())
+            .collect()
+    }
+
+    /// A slot that is no variable is `Plain`.
+    pub fn single(&mut self, key: Key, cost: impl Fn(&Choice) -> Tally) {
+        self.enter(key, |choice| Some(cost(choice)));
+    }
+
+    fn enter(&mut self, key: Key, cost: impl Fn(&Choice) -> Option<Tally>) {
+        let selection = &mut *self.selection;
+        if self.is_solved {
+            selection.predicted = selection.predicted + cost(selection.choice(key)).unwrap_or_default();
+        } else if let Some((index, _, variable)) = selection.variables.get_full(&key) {
+            for (option, offer) in variable.offers.iter().enumerate() {
+                selection.problem.add_cost(index, option, weigh(self.model, cost(&offer.choice)));
+            }
+        }
+    }
+
+    /// A cost of None forbids the pair.
+    pub fn pair(&mut self, a: Key, b: Key, cost: impl Fn(&Choice, &Choice) -> Option<Tally>) {
+        let selection = &mut *self.selection;
+        if self.is_solved {
+            selection.predicted =
+                selection.predicted + cost(selection.choice(a), selection.choice(b)).unwrap_or_default();
+            return;
+        }
+        match (selection.variables.get_full(&a), selection.variables.get_full(&b)) {
+            (Some((a, _, left)), Some((b, _, right))) => {
+                selection
+                    .problem
+                    .add_edge(a, b, |x, y| weigh(self.model, cost(&left.offers[x].choice, &right.offers[y].choice)));
+            }
+            (Some(_), None) => self.enter(a, |choice| cost(choice, &Choice::Plain)),
+            (None, _) => self.enter(b, |choice| cost(&Choice::Plain, choice)),
+        }
+    }
+}
+
+fn weigh(model: &CostModel, tally: Option<Tally>) -> Cost {
+    tally.map_or(Cost::INFINITE, |tally| Cost::rounded((tally.weigh(model) * RESOLUTION).min(LARGEST_COST)))
+}

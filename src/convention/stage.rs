@@ -1,0 +1,245 @@
+//! The convention stage of the default pipeline: layouts first, then everything else together.
+
+use super::choice::{Choice, Facts, Ownership, ParamFacts, ResultFacts, Slot};
+use super::cost::CostModel;
+use super::egraph::{Saturator, Slots};
+use super::emit::{Convention, ResultPlan, promote_temporaries};
+use super::legality::Judge;
+use super::price::{Pricer, layout_cost};
+use super::selection::{Extractor, Selection, Variable};
+use super::survey::{self, Disposal, Surveys};
+use super::tally::Tally;
+use crate::analysis::buffers::{Buffers, Context};
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::frequency::Frequencies;
+use crate::analysis::layouts::proven_layouts;
+use crate::analysis::summary::{Summaries, Summary, of_body, update_callees_first};
+use crate::ir::{Map, Module, Op, Set, Type};
+use crate::memory::coalesce::Coalescer;
+use crate::memory::policy::Policy;
+use crate::memory::{cleanup, narrow};
+
+pub(crate) struct Stage<'a> {
+    pub graph: &'a CallGraph,
+    pub saturator: Saturator<'a>,
+    pub model: &'a CostModel,
+    pub frequencies: &'a Frequencies,
+    pub extractor: Extractor,
+    pub packs: bool,
+    pub modifies_public: bool,
+}
+
+/// The choices for a module, and how to emit them.
+pub(crate) struct Choices {
+    pub selection: Selection,
+    conventions: Vec<Convention>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn policy(&self) -> Policy<'a> {
+        let &CostModel { allocation, allocated_byte, copied_byte, idle_byte, .. } = self.model;
+        Policy { frequencies: self.frequencies, allocation, allocated_byte, copied_byte, idle_byte, packs: self.packs }
+    }
+
+    /// A layout that is proven holds whatever else is chosen, so these slots can be settled first.
+    pub fn narrow_layouts(&mut self, module: &mut Module) -> Selection {
+        let proven = proven_layouts(module, self.graph, &Summaries::new(module, self.graph));
+        let mut selection = Selection::default();
+        let functions: Vec<Op> =
+            self.graph.functions().iter().copied().filter(|function| proven.contains_key(function)).collect();
+        for &function in &functions {
+            let params =
+                proven[&function].params.iter().map(|&proven| ParamFacts { proven, ..ParamFacts::default() }).collect();
+            let results = proven[&function]
+                .results
+                .iter()
+                .map(|&proven| ResultFacts { proven, ..ResultFacts::default() })
+                .collect();
+            let slots = self.saturator.layouts(
+                module,
+                function,
+                &Facts { is_changeable: true, params, results, ..Facts::default() },
+            );
+            selection.variables.extend(
+                slots.into_iter().map(|(slot, offers)| ((function, slot), Variable { offers, ..Variable::default() })),
+            );
+        }
+        let keys: Vec<(Op, Slot)> = selection.variables.keys().copied().collect();
+        selection.solve(self.model, self.extractor, |ledger| {
+            for &(function, slot) in &keys {
+                let declared = match slot {
+                    Slot::ParamLayout(index) => module.signature(function).0[index],
+                    Slot::ResultLayout(index) => module.signature(function).1[index],
+                    _ => continue,
+                };
+                let (bytes, runs) =
+                    (self.frequencies.type_bytes(module, declared), self.frequencies.of_function(function).max(1.0));
+                let cost = |choice: &Choice| layout_cost(module, self.model, layout(choice).unwrap_or(declared), bytes);
+                ledger.single((function, slot), |choice| Tally::other(cost(choice) * runs));
+            }
+        });
+        for function in functions {
+            let chosen = |slot: fn(usize) -> Slot, count: usize| -> Vec<Option<Type>> {
+                (0..count).map(|index| layout(selection.choice((function, slot(index))))).collect()
+            };
+            let (params, results) = (
+                chosen(Slot::ParamLayout, proven[&function].params.len()),
+                chosen(Slot::ResultLayout, proven[&function].results.len()),
+            );
+            narrow::apply(module, self.graph, function, &params, &results);
+        }
+        selection
+    }
+
+    /// `context` must have the summary of every function; it gains the grants.
+    pub fn choose(&mut self, module: &mut Module, context: &mut Context) -> Choices {
+        let graph = self.graph;
+        let demands = survey::survey_callers(module, graph, context);
+        let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
+        for component in graph.components() {
+            let mut facts = Vec::new();
+            for &function in component {
+                let survey = match module.is_external(function) {
+                    true => survey::Survey::default(),
+                    false => {
+                        survey::survey(module, graph, context, self.policy(), &surveys, &demands[&function], function)
+                    }
+                };
+                let is_changeable = self.is_changeable(module, function);
+                facts.push(Facts {
+                    is_changeable,
+                    packs: self.packs,
+                    ..survey.facts(module, context, &demands[&function], function)
+                });
+                surveys.insert(function, survey);
+            }
+            for ((&function, slots), facts) in
+                component.iter().zip(self.saturator.component(module, graph, component, &facts)).zip(facts)
+            {
+                admit(&Judge { module, graph, context, survey: &surveys[&function], function }, slots, &mut selection);
+                ownerships.insert(function, facts.results.iter().map(|result| result.ownership).collect::<Vec<_>>());
+            }
+        }
+        let pricer = Pricer { module, model: self.model, frequencies: self.frequencies, surveys: &surveys };
+        selection.solve(self.model, self.extractor, |ledger| {
+            graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
+        });
+        let donated = donated_params(&surveys);
+        let changeable = graph.functions().iter().filter(|&&function| self.is_changeable(module, function));
+        let conventions = changeable.map(|&function| {
+            self.convention(module, &selection, &surveys[&function], &ownerships[&function], &donated, function)
+        });
+        Choices { conventions: conventions.filter(Convention::changes_anything).collect(), selection }
+    }
+
+    fn is_changeable(&self, module: &Module, function: Op) -> bool {
+        let is_opened =
+            self.modifies_public && !module.is_external(function) && !self.graph.is_named_elsewhere(function);
+        (is_opened || self.graph.is_internal(module, function)) && !module.is_verbatim(function)
+    }
+
+    fn convention(
+        &self,
+        module: &Module,
+        selection: &Selection,
+        survey: &survey::Survey,
+        ownerships: &[Ownership],
+        donated: &Set<(Op, usize)>,
+        function: Op,
+    ) -> Convention {
+        let chosen = |index: usize| selection.choice((function, Slot::Result(index)));
+        let kept_params: Vec<bool> = (0..module.params(function).len())
+            .map(|index| *selection.choice((function, Slot::Param(index))) == Choice::Plain)
+            .collect();
+        let mut taken: Set<usize> = (0..ownerships.len())
+            .filter_map(|index| if let Choice::InPlace(param) = chosen(index) { Some(*param) } else { None })
+            .collect();
+        let plan = |(index, &ownership): (usize, &Ownership)| {
+            let mut plan = ResultPlan::of(chosen(index).clone());
+            match (&plan.choice, survey.result(index)) {
+                (Choice::Plain, Some(result)) => plan.is_copied = result.is_detachable && ownership != Ownership::Owned,
+                (Choice::OutParam { is_bound: true, .. }, Some(result)) => plan.only_alloc = result.only_alloc,
+                (Choice::OutParam { .. }, Some(result)) => {
+                    plan.tied = result
+                        .donors
+                        .iter()
+                        .copied()
+                        .find(|&param| donated.contains(&(function, param)) && taken.insert(param));
+                }
+                _ => {}
+            }
+            plan
+        };
+        let results = ownerships.iter().enumerate().map(plan).collect();
+        Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(module, function) }
+    }
+
+    /// Rewrites every signature, return and call. The module is then valid, if wasteful.
+    pub fn emit(&self, module: &mut Module, context: &mut Context, choices: &Choices) {
+        choices.conventions.iter().for_each(|convention| convention.emit(module, self.graph, context));
+    }
+
+    /// Coalesces callees first. A function's temporaries are known only then, and it hands them to
+    /// its callers before their turn comes.
+    pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &Selection) {
+        update_callees_first(module, self.graph, context, |module, context, function| {
+            self.coalesce_function(module, context, selection.choice((function, Slot::Temporaries)), function)
+        });
+    }
+
+    fn coalesce_function(
+        &self,
+        module: &mut Module,
+        context: &mut Context,
+        temporaries: &Choice,
+        function: Op,
+    ) -> Summary {
+        let mut coalescer = Coalescer::new(module, self.graph, context, self.policy(), function);
+        coalescer.remove_copies();
+        coalescer.share();
+        let is_supplied = *temporaries != Choice::Plain;
+        let workspace = (self.packs || *temporaries == Choice::Workspace)
+            .then(|| coalescer.pack(if is_supplied { 1 } else { 2 }))
+            .flatten();
+        coalescer.hoist();
+        let buffers = coalescer.into_buffers();
+        let granted = if is_supplied { promote_temporaries(module, &buffers, workspace) } else { Vec::new() };
+        if granted.is_empty() {
+            return of_body(module, &buffers);
+        }
+        context.grants.extend(granted);
+        cleanup::function(module, function);
+        of_body(module, &Buffers::new(module, self.graph, context, function))
+    }
+}
+
+fn layout(choice: &Choice) -> Option<Type> {
+    if let Choice::Layout(ty) = choice { Some(*ty) } else { None }
+}
+
+fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
+    for (slot, offers) in slots {
+        let mut variable = Variable::default();
+        for offer in &offers {
+            match judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)) {
+                Ok(()) => variable.offers.push(offer.clone()),
+                Err(reason) => variable.refused.push((offer.clone(), reason)),
+            }
+        }
+        selection.variables.insert((judge.function, slot), variable);
+    }
+}
+
+/// The parameters for which some call passes a buffer that dies there.
+fn donated_params(surveys: &Surveys) -> Set<(Op, usize)> {
+    let sites = surveys.values().flat_map(|survey| &survey.sites);
+    sites
+        .flat_map(|site| {
+            site.operands
+                .iter()
+                .enumerate()
+                .filter(|(_, operand)| **operand != Disposal::Live)
+                .map(|(index, _)| (site.callee, index))
+        })
+        .collect()
+}

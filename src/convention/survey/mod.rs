@@ -1,0 +1,109 @@
+//! Looks at each function and its callers, to learn what rules may ask and what choices would cost.
+
+mod callers;
+mod results;
+mod sites;
+
+pub(super) use callers::{Demand, survey_callers};
+pub(super) use results::ResultSurvey;
+pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, Temporaries};
+
+use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
+use crate::analysis::buffers::{BaseId, Buffers, Context};
+use crate::analysis::call_graph::CallGraph;
+use crate::ir::{Map, Module, Op};
+use crate::memory::hoist::Carried;
+use crate::memory::policy::Policy;
+use crate::memory::reuse::{self, Plan};
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// None for a result that is no ranked memref.
+    pub results: Vec<Option<ResultSurvey>>,
+    pub sites: Vec<Site>,
+    pub temporaries: Temporaries,
+    /// The bytes of the copies that no convention removes.
+    pub copied: f64,
+}
+
+impl Survey {
+    pub fn result(&self, index: usize) -> Option<&ResultSurvey> {
+        self.results.get(index)?.as_ref()
+    }
+}
+
+pub(super) type Surveys = Map<Op, Survey>;
+
+/// One function, as the memory stages would treat it if every call result were an out-param.
+struct Surveyor<'a> {
+    buffers: &'a Buffers<'a>,
+    policy: Policy<'a>,
+    callees: &'a Surveys,
+    carried: Carried,
+    plan: Plan,
+    cell_of: Map<BaseId, usize>,
+    /// The new buffers that a result is, or that it would be copied from, with that result.
+    claimed: Map<BaseId, (usize, results::Claim)>,
+}
+
+/// The function must have a body. Callees that are not in `callees` are taken to be plain.
+pub(super) fn survey(
+    module: &mut Module,
+    graph: &CallGraph,
+    context: &Context,
+    policy: Policy,
+    callees: &Surveys,
+    demands: &[Demand],
+    function: Op,
+) -> Survey {
+    let buffers = Buffers::new(module, graph, context, function);
+    let donors = |call: Op, result: usize, param: usize| is_donor(graph, callees, call, result, param);
+    let plan = reuse::plan(module, &buffers, policy, Some(&donors));
+    let members = plan
+        .cells
+        .iter()
+        .enumerate()
+        .flat_map(|(index, cell)| cell.tenants.iter().map(move |tenant| (tenant.base, index)));
+    let (cell_of, carried) = (members.collect(), Carried::new(module, &buffers));
+    let mut surveyor = Surveyor { buffers: &buffers, policy, callees, carried, plan, cell_of, claimed: Map::default() };
+    let results = demands.iter().enumerate().map(|(index, demand)| surveyor.result(module, index, demand)).collect();
+    let mut survey = Survey { results, ..Survey::default() };
+    surveyor.sites_and_temporaries(module, &mut survey);
+    survey
+}
+
+fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param: usize) -> bool {
+    let callee = graph.callee(call).and_then(|callee| callees.get(&callee));
+    callee.and_then(|callee| callee.result(result)).is_some_and(|result| result.donors.contains(&param))
+}
+
+impl Survey {
+    pub fn facts(&self, module: &Module, context: &Context, demands: &[Demand], function: Op) -> Facts {
+        let params = module
+            .params(function)
+            .iter()
+            .map(|&param| ParamFacts { is_ignored: module.uses(param).is_empty(), proven: None });
+        let origins = &context.summaries[&function].results;
+        let results = origins.iter().zip(demands).enumerate().map(|(index, (origin, demand))| {
+            let is_lent =
+                origin.foreign || !origin.params.is_empty() || origin.siblings.iter().any(|&sibling| sibling < index);
+            ResultFacts {
+                is_unread: !demand.is_read,
+                ownership: match (is_lent, origin.fresh) {
+                    (false, _) => Ownership::Owned,
+                    (true, false) => Ownership::Lent,
+                    (true, true) => Ownership::SometimesOwned,
+                },
+                proven: None,
+                destination: demand.destination,
+                donors: self.result(index).map(|result| result.donors.clone()).unwrap_or_default(),
+            }
+        });
+        Facts {
+            params: params.collect(),
+            results: results.collect(),
+            has_temporaries: self.temporaries.supplied.count > 0.0,
+            ..Facts::default()
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Where each result's buffer comes from, arm by arm.
+
+use super::{Demand, Surveyor, is_donor};
+use crate::analysis::buffers::{BaseId, Cover, Kind};
+use crate::analysis::summary::hands_over;
+use crate::dialect::Role;
+use crate::ir::{DYNAMIC, Def, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::memory::hoist::frequency;
+use crate::memory::retype;
+
+/// Only this many parameters are offered as donors for one result.
+const DONOR_LIMIT: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Claim {
+    /// An out-param can take the buffer's place.
+    Direct,
+    /// The buffer would stay, and be copied to an out-param.
+    Copied,
+}
+
+#[derive(Default)]
+pub(in crate::convention) struct ResultSurvey {
+    pub bytes: f64,
+    /// How often a buffer is allocated for it that an out-param would replace.
+    pub replaced: f64,
+    /// The part of `replaced` that a dying parameter makes unnecessary if the result stays an alias.
+    pub taken_from_params: f64,
+    /// How often a buffer is allocated for it that an out-param would be copied from.
+    pub staged: f64,
+    /// How often it would have to be copied to an out-param.
+    pub copies: f64,
+    /// How often it is not a new buffer of its own.
+    pub lent: f64,
+    /// Callers cannot tell it from a copy.
+    pub is_detachable: bool,
+    /// It may be put in a buffer of the caller's.
+    pub is_replaceable: bool,
+    /// The allocation that it always is.
+    pub only_alloc: Option<Value>,
+    /// Whether it could be built in the layout of `Demand::destination`.
+    pub suits_destination: bool,
+    pub donors: Vec<usize>,
+}
+
+impl Surveyor<'_> {
+    pub(super) fn result(&mut self, module: &mut Module, index: usize, demand: &Demand) -> Option<ResultSurvey> {
+        let (buffers, function) = (self.buffers, self.buffers.timeline.function);
+        let declared = module.signature(function).1[index];
+        module.memref(declared)?.shape.as_ref()?;
+        let returned: Vec<Use> = module.returns(function).into_iter().map(|exit| Use::new(exit, index)).collect();
+        let sized = buffers
+            .whole_base(module.used(*returned.first()?))
+            .map_or(module.used(returned[0]), |base| buffers.base(base).value);
+        let mut survey =
+            ResultSurvey { bytes: self.policy.frequencies.bytes(module, sized), ..ResultSurvey::default() };
+        let roots = self.follow_arms(module, index, &returned, &mut survey);
+
+        let origin = &buffers.context.summaries[&function].results[index];
+        let was_tensor =
+            module.boundaries.get(&function).is_some_and(|boundary| boundary.tensor_results.get(index) == Some(&true));
+        // Bufferization may have left out a copy because it knew the result to be that parameter.
+        let is_param = !origin.fresh
+            && !origin.foreign
+            && matches!(origin.params[..], [param] if may_equal(module, module.params(function)[param], declared));
+        let plain = module.with_layout(declared, Layout::Identity);
+        let takes_plain = module.always_casts(plain, declared);
+        let is_own = |at: &Use| {
+            buffers.base_of(module.used(*at)).is_some_and(|base| !buffers.family(base).is_pinned)
+                && buffers.is_linear(module, module.used(*at))
+        };
+        survey.is_detachable = was_tensor && !is_param && takes_plain;
+        survey.is_replaceable =
+            survey.is_detachable || (takes_plain && origin.is_unique() && returned.iter().all(is_own));
+
+        if let ([root], [at]) = (&roots[..], &returned[..]) {
+            let is_all =
+                buffers.view(module.used(*at)) == Some((*root, Cover::Same)) && origin.is_unique() && is_own(at);
+            survey.only_alloc =
+                Some(buffers.base(*root).value).filter(|_| is_all && buffers.base(*root).kind == Kind::Alloc);
+        }
+        survey.suits_destination =
+            demand.destination.is_some_and(|wanted| roots.iter().all(|&root| self.suits(module, root, wanted)));
+        if survey.is_replaceable && survey.copies == 0.0 && !roots.is_empty() {
+            survey.donors = self.donors(module, plain, &roots);
+        }
+        Some(survey)
+    }
+
+    /// Returns the new buffers that an out-param would replace.
+    fn follow_arms(
+        &mut self,
+        module: &Module,
+        index: usize,
+        returned: &[Use],
+        survey: &mut ResultSurvey,
+    ) -> Vec<BaseId> {
+        let buffers = self.buffers;
+        let often = |op: Op| frequency(module, buffers, self.policy, op);
+        let (mut roots, mut is_staged, mut seen) = (Vec::new(), false, Set::default());
+        let mut pending: Vec<(Use, Option<Op>)> = returned.iter().map(|&at| (at, None)).collect();
+        while let Some((at, in_loop)) = pending.pop() {
+            let Some((base, cover)) = buffers.view(module.used(at)) else { continue };
+            let (value, kind) = (buffers.base(base).value, buffers.base(base).kind);
+            let owner = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
+            let is_join =
+                buffers.base(base).sources.first().is_some_and(|&source| module.flow_targets(source).contains(&value));
+            if self.claimed.get(&base).is_some_and(|claim| claim.0 != index)
+                || !(is_join || matches!(kind, Kind::Alloc | Kind::CallResult))
+            {
+                survey.lent += often(at.op);
+                is_staged |= in_loop.is_some();
+                survey.copies += often(at.op);
+            } else if !seen.insert(base) {
+                continue;
+            } else if is_join {
+                is_staged |= cover > Cover::Reshaped || module.role(owner) == Role::Select;
+                let in_loop = in_loop.or((module.region_kind(owner) == RegionKind::Repeat).then_some(owner));
+                pending.extend(buffers.base(base).sources.iter().map(|&source| (source, in_loop)));
+            } else if in_loop.is_some_and(|outer| module.contains(outer, owner)) {
+                // A loop that cannot work in place ends in one of several buffers.
+                is_staged |= self
+                    .cell_of
+                    .get(&base)
+                    .is_none_or(|&cell| buffers.base(self.plan.cells[cell].root).kind != Kind::UniqueJoin);
+            } else {
+                is_staged |= cover > Cover::Reshaped || buffers.family(base).is_pinned;
+                roots.push(base);
+            }
+        }
+        if is_staged {
+            survey.copies = returned.iter().map(|at| often(at.op)).sum();
+            survey.lent = if survey.lent > 0.0 { survey.copies } else { 0.0 };
+        }
+        for &root in &roots {
+            self.claimed.insert(root, (index, if is_staged { Claim::Copied } else { Claim::Direct }));
+            if let (Kind::Alloc, Def::Result(alloc, _)) =
+                (buffers.base(root).kind, module.def(buffers.base(root).value))
+            {
+                *(if is_staged { &mut survey.staged } else { &mut survey.replaced }) += often(alloc);
+                let is_in_param = self.cell_of.get(&root).is_some_and(|&cell| self.plan.cells[cell].is_lent(buffers));
+                survey.taken_from_params += if is_in_param { often(alloc) } else { 0.0 };
+            }
+        }
+        if is_staged { Vec::new() } else { roots }
+    }
+
+    /// Whether the root's users, other than the returns, can take the layout of `wanted`.
+    fn suits(&self, module: &mut Module, root: BaseId, wanted: Type) -> bool {
+        let value = self.buffers.base(root).value;
+        let is_fine = |at: &Use| {
+            module.accepts_any_layout(*at) || module.role(at.op) == Role::Return || !module.flow_targets(*at).is_empty()
+        };
+        let others: Vec<Use> = module.uses(value).iter().copied().filter(|at| !is_fine(at)).collect();
+        module.shape(wanted) == module.shape(module.type_of(value))
+            && others.into_iter().all(|at| {
+                let view = module.view_type(at.op, wanted).filter(|_| at.index == 0);
+                view.is_some_and(|ty| {
+                    retype::can_replace(module, &self.buffers.context.reliance, module.result(at.op, 0), ty)
+                })
+            })
+    }
+
+    fn donors(&self, module: &Module, plain: Type, roots: &[BaseId]) -> Vec<usize> {
+        let (buffers, function) = (self.buffers, self.buffers.timeline.function);
+        let fits = |param: Value| {
+            let ty = module.type_of(param);
+            let is_as_large = module.element_count(ty).is_some_and(|count| Some(count) == module.element_count(plain));
+            ty == plain || (is_as_large && module.element_type(ty) == module.element_type(plain))
+        };
+        let gives_way =
+            |param: BaseId, root: BaseId| match (buffers.base(root).kind, module.def(buffers.base(root).value)) {
+                (Kind::CallResult, Def::Result(call, result)) => {
+                    let during = buffers.timeline.of(call);
+                    let mut passed = buffers.touches(param, during.start..=during.end);
+                    !buffers.group(param).flows
+                        && !buffers.is_touched_from(module, param, call, during.end)
+                        && passed.all(|touch| {
+                            touch.at().is_some_and(|at| {
+                                is_donor(buffers.graph, self.callees, call, result as usize, at.index())
+                            })
+                        })
+                }
+                _ => hands_over(module, buffers, param, root),
+            };
+        let mut donors: Vec<(u32, usize)> = Vec::new();
+        for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| fits(**param)) {
+            let base = buffers
+                .base_of(param)
+                .filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned);
+            if let Some((base, lifetime)) = base.and_then(|base| Some((base, buffers.lifetime(module, base)?)))
+                && roots.iter().all(|&root| gives_way(base, root))
+            {
+                donors.push((lifetime.end, index));
+            }
+        }
+        // The one that dies last is of least use to other results.
+        donors.sort_unstable_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
+        donors.into_iter().take(DONOR_LIMIT).map(|(_, index)| index).collect()
+    }
+}
+
+fn may_equal(module: &Module, param: Value, result: Type) -> bool {
+    let is_compatible = |(a, b): (&i64, &i64)| a == b || *a.min(b) == DYNAMIC;
+    module
+        .shape(module.type_of(param))
+        .zip(module.shape(result))
+        .is_none_or(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_compatible))
+}

@@ -1,0 +1,219 @@
+//! What a function would do with the buffers of its calls, and which temporaries it keeps.
+
+use super::callers::destination;
+use super::results::Claim;
+use super::{Survey, Surveyor};
+use crate::analysis::buffers::{BaseId, Kind};
+use crate::ir::{Module, Op, RegionKind, Set, Type, Value};
+use crate::memory::hoist::{best_exit, frequency};
+use crate::memory::motion;
+
+/// A function takes at most this many temporaries from its caller, one by one.
+pub(in crate::convention) const SCRATCH_LIMIT: usize = 64;
+
+/// Some allocations.
+#[derive(Clone, Copy, Default)]
+pub(in crate::convention) struct Demanded {
+    pub count: f64,
+    pub bytes: f64,
+}
+
+impl Demanded {
+    fn add(&mut self, times: f64, bytes: f64) {
+        self.count += times;
+        self.bytes += times * bytes;
+    }
+}
+
+#[derive(Default)]
+pub(in crate::convention) struct Temporaries {
+    /// What the function allocates, over all its runs, that a caller could supply.
+    pub movable: Demanded,
+    /// What it allocates, over all its runs, whatever is chosen.
+    pub fixed: Demanded,
+    /// What a caller would have to supply for one call, for the functions below too.
+    pub supplied: Demanded,
+}
+
+/// Whether an operand may be overwritten by the call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::convention) enum Disposal {
+    Live,
+    /// It dies, and is the caller's own.
+    Local,
+    /// It dies, and lies in this parameter, which the caller may overwrite or not.
+    Param {
+        index: usize,
+        is_disposable: bool,
+    },
+}
+
+/// Where the buffer for a call's result would come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::convention) enum Fate {
+    /// It is this result of the caller.
+    Returned(usize),
+    /// A dead buffer serves.
+    Reused,
+    /// It is allocated this often, or once per run of the caller if that supplies its temporaries.
+    Allocated { frequency: f64, is_movable: bool },
+}
+
+pub(in crate::convention) struct SiteResult {
+    pub fate: Fate,
+    /// The type of the place that it is copied to, if it could be built there.
+    pub destination: Option<Type>,
+}
+
+pub(in crate::convention) struct Site {
+    pub callee: Op,
+    pub frequency: f64,
+    /// How often the callee's temporaries would be allocated, after hoisting and sharing.
+    pub scratch_frequency: f64,
+    /// The callee's temporaries could be passed on from the caller's own caller.
+    pub reaches_entry: bool,
+    pub operands: Vec<Disposal>,
+    pub results: Vec<SiteResult>,
+}
+
+impl Surveyor<'_> {
+    pub(super) fn sites_and_temporaries(&self, module: &mut Module, survey: &mut Survey) {
+        let (buffers, function) = (self.buffers, self.buffers.timeline.function);
+        let mut forwarded = Set::default();
+        for &call in buffers.graph.calls_in(function) {
+            survey.sites.extend(self.site(module, call, &mut forwarded));
+        }
+        for &op in buffers.timeline.ops.iter().filter(|op| !forwarded.contains(*op)) {
+            if let Some((source, _)) = module.as_copy(op).filter(|_| module.regions(op).is_empty()) {
+                survey.copied +=
+                    frequency(module, buffers, self.policy, op) * self.policy.frequencies.bytes(module, source);
+            }
+        }
+        let temporaries = &mut survey.temporaries;
+        for base in buffers.ids().filter(|&base| matches!(buffers.base(base).kind, Kind::Alloc | Kind::CallResult)) {
+            let Fate::Allocated { frequency, is_movable } = self.fate(module, base) else { continue };
+            let bytes = self.policy.frequencies.bytes(module, buffers.base(base).value);
+            if is_movable {
+                temporaries.supplied.add(1.0, bytes);
+            }
+            if buffers.base(base).kind == Kind::Alloc && !self.claimed.contains_key(&base) {
+                (if is_movable { &mut temporaries.movable } else { &mut temporaries.fixed }).add(frequency, bytes);
+            }
+        }
+        self.share_scratch(survey);
+    }
+
+    /// Calls run one after another, so the largest callee's temporaries roughly serve them all.
+    fn share_scratch(&self, survey: &mut Survey) {
+        let needs = |site: &Site| {
+            self.callees.get(&site.callee).map_or(Demanded::default(), |callee| callee.temporaries.supplied)
+        };
+        let sharing = || survey.sites.iter().filter(|site| site.reaches_entry).map(needs);
+        let (most, total) =
+            (sharing().map(|need| need.bytes).fold(0.0, f64::max), sharing().map(|need| need.bytes).sum::<f64>());
+        let count = sharing().map(|need| need.count).fold(0.0, f64::max);
+        for site in survey.sites.iter_mut().filter(|site| site.reaches_entry && total > 0.0) {
+            site.scratch_frequency *= most / total;
+        }
+        let supplied = &mut survey.temporaries.supplied;
+        *supplied = Demanded { count: supplied.count + count, bytes: supplied.bytes + most };
+        if self.policy.packs {
+            supplied.count = supplied.count.min(1.0);
+        }
+        if supplied.count > SCRATCH_LIMIT as f64 || self.buffers.graph.is_recursive(self.buffers.timeline.function) {
+            *supplied = Demanded::default();
+        }
+    }
+
+    fn site(&self, module: &mut Module, call: Op, forwarded: &mut Set<Op>) -> Option<Site> {
+        let (buffers, callee) = (self.buffers, self.buffers.graph.callee(call)?);
+        let mut results = Vec::new();
+        let often = frequency(module, buffers, self.policy, call);
+        for index in 0..module.results(call).len() {
+            let value = module.result(call, index);
+            let base = buffers.base_of(value).filter(|&base| buffers.base(base).value == value);
+            let place = base
+                .filter(|&base| buffers.base(base).kind == Kind::CallResult)
+                .and_then(|base| destination(module, buffers, base));
+            forwarded.extend(place.map(|(copy, _)| copy));
+            let fate =
+                base.map_or(Fate::Allocated { frequency: often, is_movable: false }, |base| self.fate(module, base));
+            results.push(SiteResult { fate, destination: place.map(|(_, ty)| ty) });
+        }
+        let sequential = |op: &Op| matches!(module.region_kind(*op), RegionKind::Once | RegionKind::Repeat);
+        let hoisted = module
+            .ancestors(call)
+            .take_while(sequential)
+            .map(|outer| frequency(module, buffers, self.policy, outer))
+            .fold(often, f64::min);
+        Some(Site {
+            callee,
+            frequency: often,
+            scratch_frequency: hoisted,
+            reaches_entry: buffers.timeline.barrier(module, call) == buffers.timeline.function,
+            operands: module.operands(call).iter().map(|&operand| self.disposal(module, call, operand)).collect(),
+            results,
+        })
+    }
+
+    fn disposal(&self, module: &Module, call: Op, operand: Value) -> Disposal {
+        let (buffers, during) = (self.buffers, self.buffers.timeline.of(call));
+        let Some(base) = buffers.whole_base(operand) else { return Disposal::Live };
+        let dies = buffers.touches(base, during.start..=during.end).nth(1).is_none()
+            && !buffers.is_touched_from(module, base, call, during.end);
+        match buffers.base(base).kind {
+            Kind::Param(index) if dies && !buffers.group(base).is_shared => {
+                Disposal::Param { index, is_disposable: buffers.is_ours(base) }
+            }
+            _ if dies && buffers.is_ours(base) => Disposal::Local,
+            _ => Disposal::Live,
+        }
+    }
+
+    /// What would become of an allocation, or of a call result if it were one.
+    fn fate(&self, module: &Module, base: BaseId) -> Fate {
+        let buffers = self.buffers;
+        match self.claimed.get(&base) {
+            Some(&(result, Claim::Direct)) => return Fate::Returned(result),
+            None if self.cell_of.get(&base).is_some_and(|&cell| self.is_paid_by_other(cell, base)) => {
+                return Fate::Reused;
+            }
+            _ => {}
+        }
+        let value = buffers.base(base).value;
+        let Some(mut def) = module.defining_op(value) else { return Fate::Reused };
+        let is_static = module.element_count(module.type_of(value)).is_some();
+        let (owner, bytes) = (module.block_owner(module.block_of(def)), self.policy.frequencies.bytes(module, value));
+        let rotates =
+            is_static && buffers.is_ours(base) && buffers.group(base).flows && !buffers.group(base).is_tangled;
+        if rotates
+            && module.region_kind(owner) == RegionKind::Repeat
+            && self.policy.pays(self.policy.frequencies.trips(module, owner) - 1.0, bytes, bytes)
+        {
+            def = owner;
+        }
+        // Dynamic sizes are taken to be the same for as long as the operands that they can come from.
+        let is_steady = |exit: Op| {
+            let is_sizing = |operand: &&Value| {
+                module.element_count(module.type_of(**operand)).is_none()
+                    && (module.is_memref(**operand) || module.is_index(**operand))
+            };
+            is_static
+                || module
+                    .operands(def)
+                    .iter()
+                    .filter(is_sizing)
+                    .all(|&operand| motion::prerequisites(module, buffers, &[operand], exit).is_some())
+        };
+        let exit = best_exit(module, buffers, self.policy, &self.carried, base, def, is_steady).unwrap_or(def);
+        let is_at_entry = Some(module.block_of(exit)) == module.entry_block(buffers.timeline.function, 0);
+        let is_movable = (is_static || is_at_entry) && self.carried.reaches_entry(module, buffers, base, def);
+        Fate::Allocated { frequency: frequency(module, buffers, self.policy, exit), is_movable }
+    }
+
+    fn is_paid_by_other(&self, cell: usize, base: BaseId) -> bool {
+        let cell = &self.plan.cells[cell];
+        // A tenant that moves on is the last of its cell.
+        cell.root != base || cell.tenants.last().is_some_and(|last| self.claimed.contains_key(&last.base))
+    }
+}
