@@ -16,3 +16,5 @@ mod bufferize;
 mod memory;
 
 mod convention;
+
+mod pipeline;

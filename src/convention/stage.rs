@@ -29,12 +29,6 @@ pub(crate) struct Stage<'a> {
     pub modifies_public: bool,
 }
 
-/// The choices for a module, and how to emit them.
-pub(crate) struct Choices {
-    pub selection: Selection,
-    conventions: Vec<Convention>,
-}
-
 impl<'a> Stage<'a> {
     pub fn policy(&self) -> Policy<'a> {
         let &CostModel { allocation, allocated_byte, copied_byte, idle_byte, .. } = self.model;
@@ -92,7 +86,7 @@ impl<'a> Stage<'a> {
     }
 
     /// `context` must have the summary of every function; it gains the grants.
-    pub fn choose(&mut self, module: &mut Module, context: &mut Context) -> Choices {
+    pub fn choose(&mut self, module: &mut Module, context: &mut Context) -> (Selection, Vec<Convention>) {
         let graph = self.graph;
         let demands = survey::survey_callers(module, graph, context);
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
@@ -129,7 +123,8 @@ impl<'a> Stage<'a> {
         let conventions = changeable.map(|&function| {
             self.convention(module, &selection, &surveys[&function], &ownerships[&function], &donated, function)
         });
-        Choices { conventions: conventions.filter(Convention::changes_anything).collect(), selection }
+        let conventions = conventions.filter(Convention::changes_anything).collect();
+        (selection, conventions)
     }
 
     fn is_changeable(&self, module: &Module, function: Op) -> bool {
@@ -172,11 +167,6 @@ impl<'a> Stage<'a> {
         };
         let results = ownerships.iter().enumerate().map(plan).collect();
         Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(module, function) }
-    }
-
-    /// Rewrites every signature, return and call. The module is then valid, if wasteful.
-    pub fn emit(&self, module: &mut Module, context: &mut Context, choices: &Choices) {
-        choices.conventions.iter().for_each(|convention| convention.emit(module, self.graph, context));
     }
 
     /// Coalesces callees first. A function's temporaries are known only then, and it hands them to

@@ -19,7 +19,7 @@ use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, MemRef, Module, Op, Type, Use, 
 
 /// How one result is to be emitted.
 #[derive(Clone)]
-pub(super) struct ResultPlan {
+pub(crate) struct ResultPlan {
     pub choice: Choice,
     /// It stays a result, but becomes a copy that the caller owns.
     pub is_copied: bool,
@@ -43,7 +43,7 @@ impl ResultPlan {
 }
 
 /// The convention of one function, by the positions of its present signature.
-pub(super) struct Convention {
+pub(crate) struct Convention {
     pub function: Op,
     pub kept_params: Vec<bool>,
     pub results: Vec<ResultPlan>,

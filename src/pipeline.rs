@@ -1,0 +1,127 @@
+//! The default pipeline: from tensors to freed buffers, one stage after another.
+
+use std::time::{Duration, Instant};
+
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::frequency::{Frequencies, Guesses};
+use crate::bufferize::{self, InsertedCopy};
+use crate::convention::selection::{Extractor, Selection};
+use crate::convention::stage::Stage;
+use crate::convention::{CostModel, RuleSet, Saturator, Statistics};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Module;
+use crate::memory::coalesce;
+
+/// The weight of an allocation when the entry point is to make none.
+const FORBIDDING_ALLOCATION: f64 = 1e7;
+
+/// The steps of the pipeline, in order. Each leaves a valid module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Step {
+    Bufferize,
+    Layouts,
+    Forward,
+    Choose,
+    Emit,
+    Coalesce,
+    Free,
+}
+
+impl Step {
+    pub const ALL: [Step; 7] =
+        [Step::Bufferize, Step::Layouts, Step::Forward, Step::Choose, Step::Emit, Step::Coalesce, Step::Free];
+
+    pub fn name(self) -> &'static str {
+        ["bufferize", "layouts", "forward", "choose", "emit", "coalesce", "free"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub rules: RuleSet,
+    pub cost: CostModel,
+    pub extractor: Extractor,
+    pub workspace: bool,
+    pub modify_public_functions: bool,
+    /// The last step to run, if not all are wanted.
+    pub stop_after: Option<Step>,
+}
+
+/// What the pipeline found and chose.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outcome {
+    pub warnings: Vec<Diagnostic>,
+    pub timings: Vec<(&'static str, Duration)>,
+    /// The copies that bufferization made. Later steps erase many of them.
+    pub copies: Vec<InsertedCopy>,
+    pub layouts: Selection,
+    pub conventions: Selection,
+    pub saturation: Statistics,
+}
+
+impl Options {
+    pub fn guesses(&self) -> Guesses {
+        Guesses {
+            trip_count: self.cost.unknown_trip_count,
+            size: self.cost.unknown_size,
+            recursion_depth: self.cost.recursion_depth,
+        }
+    }
+}
+
+pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
+    let (mut outcome, mut started) = (Outcome::default(), Instant::now());
+    let mut timings = Vec::new();
+    let mut goes_on_after = |step: Step| {
+        timings.push((step.name(), std::mem::replace(&mut started, Instant::now()).elapsed()));
+        (options.stop_after != Some(step)).then_some(())
+    };
+    let bufferized = bufferize::run(module, &bufferize::Options::for_conventions())?;
+    (outcome.warnings, outcome.copies) = (bufferized.warnings, bufferized.copies);
+    if goes_on_after(Step::Bufferize).is_some() {
+        rewrite_buffers(module, options, &mut outcome, &mut goes_on_after);
+    }
+    Ok(Outcome { timings, ..outcome })
+}
+
+fn rewrite_buffers(
+    module: &mut Module,
+    options: &Options,
+    outcome: &mut Outcome,
+    goes_on_after: &mut impl FnMut(Step) -> Option<()>,
+) -> Option<()> {
+    let graph = CallGraph::new(module);
+    let frequencies = Frequencies::new(module, &graph, options.guesses());
+    let mut model = options.cost.clone();
+    if options.workspace && options.modify_public_functions {
+        model.allocation = model.allocation.max(FORBIDDING_ALLOCATION);
+    }
+    let mut stage = Stage {
+        graph: &graph,
+        saturator: Saturator::new(&options.rules),
+        model: &model,
+        frequencies: &frequencies,
+        extractor: options.extractor,
+        packs: options.workspace,
+        modifies_public: options.modify_public_functions,
+    };
+    outcome.layouts = stage.narrow_layouts(module);
+    goes_on_after(Step::Layouts)?;
+
+    let mut context = coalesce::remove_all_copies(module, &graph, stage.policy());
+    goes_on_after(Step::Forward)?;
+
+    let (selection, conventions) = stage.choose(module, &mut context);
+    outcome.conventions = selection;
+    outcome.warnings.append(&mut stage.saturator.warnings);
+    outcome.saturation = std::mem::take(&mut stage.saturator.statistics);
+    goes_on_after(Step::Choose)?;
+
+    conventions.iter().for_each(|convention| convention.emit(module, &graph, &mut context));
+    goes_on_after(Step::Emit)?;
+
+    stage.coalesce(module, &mut context, &outcome.conventions);
+    goes_on_after(Step::Coalesce)?;
+
+    goes_on_after(Step::Free)
+}
