@@ -30,6 +30,8 @@ pub(crate) enum Term {
     Int(i64),
     /// The size of a memref along an axis.
     Dim(Box<Term>, usize),
+    /// The product of two sizes.
+    Product(Box<Term>, Box<Term>),
     /// A copy of the one-result op `template`, on these operands at these types.
     Op { template: Op, operands: Vec<(Term, Type)> },
 }

@@ -123,6 +123,7 @@ impl Term {
             Term::Result(named) => *named == index,
             Term::Param(_) | Term::Int(_) => false,
             Term::Dim(buffer, _) => buffer.names_result(index),
+            Term::Product(a, b) => a.names_result(index) || b.names_result(index),
             Term::Op { operands, .. } => operands.iter().any(|(operand, _)| operand.names_result(index)),
         }
     }

@@ -7,7 +7,7 @@ mod pbqp;
 mod rules;
 
 pub use cost::CostModel;
-pub use rules::{Rule, RuleSet};
+pub use rules::{Argument, Rule, RuleSet};
 mod emit;
 mod forced;
 mod legality;

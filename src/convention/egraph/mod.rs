@@ -1,51 +1,227 @@
 //! Turns functions into the conventions that the rules offer for them.
+//!
+//! Each function gets an e-graph of its own, callees first. Value classes hold what is true under
+//! any convention, and slot classes hold the choices. A call is a leaf, which is equated with what
+//! its callee's summary says.
+
+mod builtins;
+mod inspect;
+mod joins;
+mod language;
+mod lower;
+mod matcher;
+mod offers;
+mod recursion;
+mod saturate;
+mod sites;
+mod slice;
+mod summary;
+mod terms;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
-use super::choice::{Facts, Offer, Slot};
-use super::rules::RuleSet;
+pub(crate) use inspect::Picture;
+use lower::Lowering;
+use offers::Refusal;
+use saturate::Proposal;
+use sites::Sites;
+use slice::Slice;
+use summary::{Half, Summaries};
+
+use super::choice::{Choice, Facts, Offer, Slot};
+use super::rules::program::Action;
+use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Module, Op};
+use crate::ir::{Map, Module, Op, Set};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
 pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;
 
-/// The work that saturation did.
+/// What ended saturation before it was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Iterations,
+    Nodes,
+    Matches,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Limit::Iterations => "iterations",
+            Limit::Nodes => "e-nodes",
+            Limit::Matches => "matches",
+        })
+    }
+}
+
+/// The work that saturation did, summed over the functions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Statistics {
     pub nodes: usize,
     pub iterations: usize,
+    /// Per rule that changed an e-graph, how often it did.
     pub firings: BTreeMap<Arc<str>, usize>,
+    /// The first limit that was reached. None if every e-graph saturated.
+    pub limit: Option<Limit>,
 }
 
+/// A choice that a rule offered and the facts do not support.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Rejection {
+    pub function: Op,
+    pub slot: Slot,
+    pub rule: Arc<str>,
+    pub reason: &'static str,
+}
+
+/// What is kept only on request.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inspection {
+    /// By function, slot and the number of an offer: the rules and other steps that lead to it,
+    /// with the rule that made the offer last.
+    pub chains: Map<(Op, Slot, usize), Vec<String>>,
+    /// By function, its last e-graph.
+    pub pictures: Map<Op, Picture>,
+}
+
+/// It serves one module, whose functions must not change between calls of `component`.
 pub(crate) struct Saturator<'a> {
-    rules: &'a RuleSet,
+    value_rules: Vec<&'a Rule>,
+    choice_rules: Vec<&'a Rule>,
+    sites: Sites,
+    summaries: Summaries,
+    /// The functions whose saturation reached a limit.
+    limited: Set<Op>,
     pub statistics: Statistics,
-    /// Limits that were hit, and offers that were rejected.
+    /// The first limit that was reached, and the first rejection of each rule.
     pub warnings: Vec<Diagnostic>,
+    pub rejections: Vec<Rejection>,
+    /// Set it to have it filled in, which is several times slower.
+    pub inspection: Option<Inspection>,
 }
 
 impl<'a> Saturator<'a> {
     pub fn new(rules: &'a RuleSet) -> Saturator<'a> {
-        Saturator { rules, statistics: Statistics::default(), warnings: Vec::new() }
+        let (choice_rules, value_rules) =
+            rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
+        Saturator {
+            value_rules,
+            choice_rules,
+            sites: Sites::default(),
+            summaries: Summaries::default(),
+            limited: Set::default(),
+            statistics: Statistics::default(),
+            warnings: Vec::new(),
+            rejections: Vec::new(),
+            inspection: None,
+        }
     }
 
     /// The layout slots of a function.
-    pub fn layouts(&mut self, _module: &Module, _function: Op, _facts: &Facts) -> Slots {
-        Vec::new()
+    pub fn layouts(&mut self, module: &Module, function: Op, facts: &Facts) -> Slots {
+        let mut slice = Slice::new(module, function, facts, self.inspection.is_some());
+        if facts.is_changeable {
+            slice.add_layout_slots();
+        }
+        if slice.slots.is_empty() {
+            return Vec::new();
+        }
+        slice.base_size = slice.graph.egg.nodes().len();
+        slice.graph.egg.rebuild();
+        self.offers(slice)
     }
 
-    /// The other slots of each function of one of `graph.components()`, which must come callees
+    /// The other slots of each function of one of `calls.components()`, which must come callees
     /// first. `facts` has an entry per function.
-    pub fn component(
-        &mut self,
-        _module: &Module,
-        _graph: &CallGraph,
-        functions: &[Op],
-        _facts: &[Facts],
-    ) -> Vec<Slots> {
-        vec![Vec::new(); functions.len()]
+    pub fn component(&mut self, module: &Module, calls: &CallGraph, functions: &[Op], facts: &[Facts]) -> Vec<Slots> {
+        let is_called = |function: Op| !calls.call_sites(function).is_empty();
+        if module.is_external(functions[0]) || !(facts[0].is_changeable || is_called(functions[0])) {
+            return vec![Vec::new(); functions.len()];
+        }
+        let is_recursive = calls.is_recursive(functions[0]);
+        let mut slices = Vec::with_capacity(functions.len());
+        for (&function, facts) in functions.iter().zip(facts) {
+            let mut slice = Slice::new(module, function, facts, self.inspection.is_some());
+            self.lower(calls, &mut slice, is_recursive.then_some(Half::Wholes), |lowering| lowering.boundary());
+            slices.push(slice);
+        }
+        if is_recursive {
+            self.induce(calls, &mut slices, Half::Wholes);
+            self.induce(calls, &mut slices, Half::Sizes);
+            slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
+        }
+        let finish = |mut slice: Slice| {
+            self.saturate(&mut slice);
+            if let Some((a, b)) = slice.graph.contradiction() {
+                self.contradict(&slice, a, b);
+                return Vec::new();
+            }
+            slice.summarize(&mut self.summaries);
+            self.offers(slice)
+        };
+        slices.into_iter().map(finish).collect()
+    }
+
+    /// Lowers what `start` asks for, and all that it depends on.
+    fn lower(&mut self, calls: &CallGraph, slice: &mut Slice, open: Option<Half>, start: impl FnOnce(&mut Lowering)) {
+        let before = slice.graph.egg.nodes().len();
+        let mut lowering = Lowering { slice, sites: &mut self.sites, calls };
+        start(&mut lowering);
+        lowering.finish(&self.summaries, open);
+        slice.base_size += slice.graph.egg.nodes().len() - before;
+    }
+
+    fn offers(&mut self, mut slice: Slice) -> Slots {
+        let mut proposals = self.propose(&mut slice);
+        proposals.sort_by_key(|proposal| (proposal.slot, proposal.choice));
+        let (first_results, mut slots) = (slice.first_results(), Vec::new());
+        for group in proposals.chunk_by(|a, b| a.slot == b.slot) {
+            let (slot, mut offers) = (slice.slots[group[0].slot].0, vec![Offer { choice: Choice::Plain, rule: None }]);
+            for proposal in group {
+                let mut grounds = Vec::new();
+                match slice.check(proposal, &first_results, &mut grounds) {
+                    Ok(choice) if offers.iter().all(|offer| offer.choice != choice) => {
+                        if let Some(inspection) = &mut self.inspection {
+                            let mut chain = slice.reasons(grounds);
+                            chain.push(proposal.rule.name().into());
+                            inspection.chains.insert((slice.function, slot, offers.len()), chain);
+                        }
+                        offers.push(Offer { choice, rule: Some(proposal.rule.name.clone()) });
+                    }
+                    Ok(_) | Err(Refusal::Unusable) => {}
+                    Err(Refusal::Illegal(reason)) => self.reject(&slice, proposal, reason),
+                }
+            }
+            slots.extend((offers.len() > 1).then_some((slot, offers)));
+        }
+        self.statistics.nodes += slice.graph.egg.total_number_of_nodes();
+        if let Some(inspection) = &mut self.inspection {
+            inspection.pictures.insert(slice.function, slice.picture());
+        }
+        slots
+    }
+
+    fn reject(&mut self, slice: &Slice, proposal: &Proposal, reason: &'static str) {
+        let (function, rule) = (slice.function, proposal.rule.name.clone());
+        if self.rejections.iter().all(|earlier| earlier.rule != rule) {
+            let (choice, name) = (proposal.choice.name(), slice.module.symbol_name(function));
+            let message = format!("rule `{rule}` offers `{choice}` for @{name}, which is rejected: {reason}");
+            let help = format!("`bufsat rules check {}` looks for a small counterexample", proposal.rule.file());
+            self.warnings.push(Diagnostic::warning(slice.module.span(function), message).with_help(help));
+        }
+        self.rejections.push(Rejection { function, slot: slice.slots[proposal.slot].0, rule, reason });
+    }
+
+    fn contradict(&mut self, slice: &Slice, a: i64, b: i64) {
+        let name = slice.module.symbol_name(slice.function);
+        let message = format!("the rules prove that {a} is {b} in @{name}, so it keeps its convention");
+        let help = "one of the rules is unsound; `bufsat rules check` looks for it";
+        self.warnings.push(Diagnostic::warning(slice.module.span(slice.function), message).with_help(help));
     }
 }

@@ -22,6 +22,10 @@ impl Scope<'_> {
                 let buffer = self.build(builder, buffer, ty);
                 builder.dim(buffer, *axis)
             }
+            Term::Product(a, b) => {
+                let (a, b) = (self.build(builder, a, ty), self.build(builder, b, ty));
+                builder.arith("muli", a, b)
+            }
             Term::Op { template, operands } => {
                 let operand = |(term, ty): &(Term, Type)| {
                     let value = self.build(builder, term, *ty);
@@ -53,6 +57,7 @@ impl Term {
             Term::Result(index) => format!("result{index}"),
             Term::Int(number) => number.to_string(),
             Term::Dim(buffer, axis) => format!("dim({}, {axis})", buffer.describe(module)),
+            Term::Product(a, b) => format!("{} * {}", a.describe(module), b.describe(module)),
             Term::Op { template, operands } => {
                 let operands: Vec<String> = operands.iter().map(|(operand, _)| operand.describe(module)).collect();
                 format!("{}({})", module.op_name(*template), operands.join(", "))
