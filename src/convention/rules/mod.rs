@@ -5,7 +5,7 @@ pub(crate) mod program;
 mod reader;
 mod terms;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 pub(crate) mod vocabulary;
 
 use std::collections::BTreeMap;
