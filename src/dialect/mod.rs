@@ -14,9 +14,17 @@ mod linalg;
 mod role;
 mod scf;
 mod shape;
-mod table;
+mod builtin;
+mod complex;
+mod index;
+mod math;
+mod memref;
+mod row;
+pub(crate) mod table;
+mod ub;
 mod tensor;
 mod vector;
 pub(crate) mod views;
 
 pub(crate) use role::{Loop, Role, Structured, View};
+pub(crate) use row::Row;

@@ -1,10 +1,90 @@
 //! The table of all known ops.
 
-use super::Role;
-use crate::ir::{Module, Op};
+use std::sync::LazyLock;
+
+use super::{Role, Row};
+use crate::ir::{Map, Module, Op, TypeKind};
+
+const DIALECTS: &[(&str, &[Row])] = &[
+    ("affine", super::affine::OPS),
+    ("arith", super::arith::OPS),
+    ("bufferization", super::bufferization::OPS),
+    ("builtin", super::builtin::OPS),
+    ("cf", super::cf::OPS),
+    ("complex", super::complex::OPS),
+    ("func", super::func::OPS),
+    ("index", super::index::OPS),
+    ("linalg", super::linalg::OPS),
+    ("math", super::math::OPS),
+    ("memref", super::memref::OPS),
+    ("scf", super::scf::OPS),
+    ("shape", super::shape::OPS),
+    ("tensor", super::tensor::OPS),
+    ("ub", super::ub::OPS),
+    ("vector", super::vector::OPS),
+];
+
+/// An op's name, in any release.
+pub(crate) struct Spelling {
+    /// The position of its row in `rows`.
+    pub row: usize,
+    /// The name in MLIR 22.
+    pub name: String,
+    pub is_former: bool,
+}
+
+struct Table {
+    rows: Vec<&'static Row>,
+    spellings: Map<String, Spelling>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table { rows: Vec::new(), spellings: Map::default() };
+    for (dialect, row) in DIALECTS.iter().flat_map(|&(dialect, rows)| rows.iter().map(move |row| (dialect, row))) {
+        for name in row.names.split_whitespace().map(|name| [dialect, name].join(".")) {
+            let spelling = |is_former| Spelling { row: table.rows.len(), name: name.clone(), is_former };
+            table.spellings.extend(row.former.map(|former| (former.name.to_owned(), spelling(true))));
+            table.spellings.insert(name.clone(), spelling(false));
+        }
+        table.rows.push(row);
+    }
+    table
+});
+
+pub(crate) fn rows() -> &'static [&'static Row] {
+    &TABLE.rows
+}
+
+pub(crate) fn spelling(name: &str) -> Option<&'static Spelling> {
+    TABLE.spellings.get(name)
+}
+
+/// The ops of a dialect, if the table has them all.
+pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static str>> {
+    let (_, rows) = DIALECTS.iter().find(|&&(name, _)| name == dialect && name != "shape")?;
+    Some(rows.iter().flat_map(|row| row.names.split_whitespace()))
+}
 
 impl Module {
-    pub fn role(&self, _op: Op) -> Role {
-        todo!("look the op up in the dialect tables")
+    /// The position of the op's row in `rows`.
+    pub fn row_index(&self, op: Op) -> Option<usize> {
+        let classify = |name: &str| spelling(name).map_or(0, |spelling| spelling.row as u16 + 1);
+        usize::from(self.op_class(op, classify)).checked_sub(1)
+    }
+
+    pub fn role(&self, op: Op) -> Role {
+        match self.row_index(op).map_or(Role::Unknown, |index| rows()[index].role) {
+            Role::Unknown if self.description(op).is_some() => Role::Described,
+            role @ (Role::Pure | Role::Guarded) => {
+                match self.results(op).first().map(|&result| self.type_kind(self.type_of(result))) {
+                    Some(TypeKind::Tensor { .. }) => Role::Guarded,
+                    Some(TypeKind::MemRef(_)) => Role::Unknown,
+                    _ => role,
+                }
+            }
+            // `memref.assume_alignment` had no result before MLIR 22.
+            Role::View(_) if self.results(op).is_empty() => Role::Effect,
+            role => role,
+        }
     }
 }

@@ -42,15 +42,24 @@ impl Module {
         copy
     }
 
-    /// Declares the op equal to the text at `span`. For the parser.
-    pub fn mark_parsed(&mut self, op: Op, span: Span) {
+    pub fn set_span(&mut self, op: Op, span: Span) {
         self.ops[op].span = span;
-        self.ops[op].changed = false;
     }
 
-    /// Declares the block's arguments equal to their text. For the parser.
-    pub fn mark_block_parsed(&mut self, block: Block) {
-        self.blocks[block].changed = false;
+    /// Declares every op and block equal to its text. For the parser.
+    pub fn mark_parsed(&mut self) {
+        self.ops.values_mut().for_each(|op| op.changed = false);
+        self.blocks.values_mut().for_each(|block| block.changed = false);
+    }
+
+    /// Has the op printed anew.
+    pub fn mark_changed(&mut self, op: Op) {
+        self.touch(op);
+    }
+
+    /// Replaces all attributes. No name may occur twice.
+    pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
+        self.touch(op).attrs = SmallVec::from_slice(attrs);
     }
 
     fn touch(&mut self, op: Op) -> &mut OpData {

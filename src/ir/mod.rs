@@ -9,6 +9,7 @@ mod builder;
 mod description;
 mod edit;
 mod module;
+pub(crate) mod source;
 mod types;
 mod walk;
 

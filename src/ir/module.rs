@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+use super::source::SourceMap;
 use super::{Attr, AttrKind, List, Map, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
 
@@ -132,6 +133,7 @@ pub(crate) struct Module {
     name_classes: Vec<OnceLock<u16>>,
     source: Arc<String>,
     root: Op,
+    pub source_map: Arc<SourceMap>,
     pub version: MlirVersion,
     /// What users said about their own ops, by op name.
     pub descriptions: Arc<Map<String, OpDescription>>,
@@ -153,6 +155,7 @@ impl Module {
             name_classes: Vec::new(),
             source,
             root: Op(0),
+            source_map: Arc::default(),
             version: MlirVersion::default(),
             descriptions: Arc::default(),
             boundaries: Map::default(),

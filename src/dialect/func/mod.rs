@@ -1,1 +1,23 @@
 //! The `func` dialect.
+
+use super::row::{ops, yields};
+use super::{Role, Row};
+
+pub(super) const OPS: &[Row] = &[
+    ops(
+        "func",
+        Role::Function,
+        "#sym_name:name #function_type:type #sym_visibility?:string #arg_attrs?:array #res_attrs?:array \
+         {func.return+?} &function",
+        " $function(sym_name,function_type,sym_visibility,arg_attrs,res_attrs)",
+    ),
+    ops("call", Role::Call, "args* #callee:symbol -> results* &call", " #callee(%args)$attrs : $signature"),
+    ops(
+        "call_indirect",
+        Role::Unknown,
+        "callee:function args* -> results*",
+        " %callee(%args)$attrs : !callee$callee_types",
+    ),
+    ops("constant", Role::Pure, "#value:symbol -> result:function", "$attrs #value : !result").result_named("f"),
+    Row { role: Role::Return, signature: "values* &return", ..yields("return") },
+];

@@ -1,0 +1,104 @@
+//! One line of a dialect's table. `notes/ops.md` describes the two small languages used here.
+
+use super::Role;
+use crate::ir::MlirVersion;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    /// The ops, without their dialect and separated by spaces.
+    pub names: &'static str,
+    pub role: Role,
+    /// Operands, attributes, regions and results: what the verifier checks.
+    pub signature: &'static str,
+    /// The custom form after the op's name, spaced as it is printed. None keeps the text as written.
+    pub format: Option<&'static str>,
+    /// What mlir-opt calls the result. Empty for the op's own name, None for a number.
+    pub result_name: Option<&'static str>,
+    /// The last release that has these ops.
+    pub until: MlirVersion,
+    pub former: Option<Former>,
+}
+
+/// How older releases wrote an op.
+#[derive(Clone, Copy)]
+pub(crate) struct Former {
+    pub until: MlirVersion,
+    /// With its dialect.
+    pub name: &'static str,
+    pub format: Option<&'static str>,
+}
+
+pub(super) const fn ops(names: &'static str, role: Role, signature: &'static str, format: &'static str) -> Row {
+    Row { names, role, signature, format: Some(format), result_name: None, until: MlirVersion::V22, former: None }
+}
+
+/// Ops that pass through like those of other dialects.
+pub(super) const fn kept(names: &'static str) -> Row {
+    Row { format: None, ..ops(names, Role::Unknown, "", "") }
+}
+
+/// Terminators that hand any values to the op around them.
+pub(super) const fn yields(names: &'static str) -> Row {
+    ops(names, Role::Yield, "values*", "$attrs{ %values : !values}")
+}
+
+pub(super) const fn access(reads: u8, writes: u8, any_layout: bool) -> Role {
+    Role::Access { reads, writes, any_layout }
+}
+
+pub(super) const CAST: &str = " %source$attrs : !source to !result";
+pub(super) const UNARY: &str = " %x{ fastmath#fastmath}$attrs : !x";
+pub(super) const BINARY: &str = " %x, %y{ fastmath#fastmath}$attrs : !x";
+pub(super) const FLOAT_UNARY: &str = "x:float #fastmath?:flags(arith.fastmath) -> result=x";
+pub(super) const FLOAT_BINARY: &str = "x:float y=x #fastmath?:flags(arith.fastmath) -> result=x";
+pub(super) const COLLAPSE: &str = " %source #reassociation$attrs : !source into !result";
+pub(super) const EXPAND: &str = " %source #reassociation{19! output_shape [$mixed(sizes,static_output_shape)]}\
+    $attrs : !source into !result";
+
+/// Text with the operands and attributes of a slice, or their syntax, in the middle.
+macro_rules! sliced {
+    (signature $before:literal, $of:literal, $after:literal) => {
+        concat!(
+            $before,
+            " offsets*:index/holes(static_offsets) sizes*:index/holes(static_sizes)",
+            " strides*:index/holes(static_strides) #static_offsets:ints/rank(",
+            $of,
+            ") #static_sizes:ints/rank(",
+            $of,
+            ") #static_strides:ints/rank(",
+            $of,
+            ") ",
+            $after
+        )
+    };
+    (format $before:literal, $after:literal) => {
+        concat!(
+            $before,
+            "[$mixed(offsets,static_offsets)] [$mixed(sizes,static_sizes)] [$mixed(strides,static_strides)]$attrs",
+            $after
+        )
+    };
+}
+pub(super) use sliced;
+
+impl Row {
+    pub(super) const fn result_named(self, name: &'static str) -> Row {
+        Row { result_name: Some(name), ..self }
+    }
+
+    pub(super) const fn result_named_alike(self) -> Row {
+        self.result_named("")
+    }
+
+    pub(super) const fn until(self, until: MlirVersion) -> Row {
+        Row { until, ..self }
+    }
+
+    pub(super) const fn formerly(self, until: MlirVersion, name: &'static str) -> Row {
+        Row { former: Some(Former { until, name, format: self.format }), ..self }
+    }
+
+    pub(super) const fn formerly_as(self, until: MlirVersion, name: &'static str, format: &'static str) -> Row {
+        Row { former: Some(Former { until, name, format: Some(format) }), ..self }
+    }
+}
