@@ -1,20 +1,145 @@
-//! From tensors to memrefs.
+//! From tensors to memrefs: One-Shot analysis, then the rewrite, one function at a time and
+//! callees first.
 
+mod aliases;
+mod analysis;
+mod annotate;
+mod body;
+mod boundary;
+mod conflicts;
+mod context;
+mod empty;
+mod facts;
+mod graph;
+mod intervals;
+mod loops;
 mod options;
 mod outcome;
+mod plan;
+mod prepare;
+mod rewrite;
+mod summary;
 
+pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
 
-use crate::diagnostic::Result;
-use crate::ir::Module;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::lowering::Lowering;
+use crate::dialect::tensors::{Behaviour, Contents};
+use crate::ir::{Map, Module, Op, OrderedSet, Set};
+use analysis::Analysis;
+use context::Context;
+use summary::Summary;
 
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
-pub(crate) fn run(_module: &mut Module, _options: &Options) -> Result<Outcome> {
-    todo!()
+pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
+    options.check()?;
+    let mut outcome = Outcome::default();
+    let mut context = Context::new(module, options, &mut outcome.warnings);
+    let mut components = context.calls.components().to_vec();
+    components.push(vec![module.root()]);
+    let mut to = Lowering::new(module, options.buffer_alignment, options.conventions);
+    let (mut wary, mut counters) = (Set::default(), annotate::Counters::default());
+    for mut members in components {
+        members.retain(|member| !context.untouched.contains(member));
+        assume_summaries(to.module, &mut context, &members, &mut wary);
+        for &member in &members {
+            prepare::prepare(to.module, options, member);
+        }
+        let mut analyses = analyse(to.module, &mut context, &members)?;
+        analyses.iter_mut().for_each(|analysis| outcome.warnings.append(&mut analysis.warnings));
+        if options.test_analysis_only {
+            for (analysis, member) in analyses.iter().zip(&members) {
+                analysis.annotate(
+                    to.module,
+                    context.summaries.get(member).filter(|_| !wary.contains(member)),
+                    &mut counters,
+                );
+            }
+        } else {
+            convert(&mut to, &context, &mut analyses, &mut outcome)?;
+        }
+    }
+    Ok(outcome)
 }
 
-/// Builds each tensor that starts empty and ends up inserted somewhere in that place instead.
-pub(crate) fn eliminate_empty_tensors(_module: &mut Module) -> Result<()> {
-    todo!()
+/// mlir-opt assumes the worst of a function that is external, recursive, or calls a recursive one.
+/// `wary` gathers the last two kinds.
+fn assume_summaries(module: &Module, context: &mut Context, members: &[Op], wary: &mut Set<Op>) {
+    for &function in members.iter().filter(|&&member| member != module.root()) {
+        let calls = &context.calls;
+        let calls_wary = calls
+            .calls_in(function)
+            .iter()
+            .any(|&call| calls.callee(call).is_some_and(|callee| wary.contains(&callee)));
+        if !context.options.conventions && (calls.is_recursive(function) || calls_wary) {
+            wary.insert(function);
+        }
+        if context.may_convert(function) {
+            let is_wary = wary.contains(&function) || !context.options.conventions && module.is_external(function);
+            context.summaries.insert(function, Summary::assumed(module, context, function, is_wary));
+        }
+    }
+}
+
+/// Analyses mutually recursive functions until their summaries account for each other.
+fn analyse<'o>(module: &Module, context: &mut Context<'o>, members: &[Op]) -> Result<Vec<Analysis<'o>>> {
+    let mut analyses: Map<Op, Analysis> = Map::default();
+    let mut pending: OrderedSet<Op> = members.iter().copied().collect();
+    while let Some(function) = pending.pop() {
+        let mut analysis = Analysis::new(module, context, function)?;
+        refuse_shared_memrefs(module, &analysis)?;
+        if let Some(mut summary) = context.summaries.get(&function).cloned() {
+            let is_plain = context.has_plain_convention(module, function);
+            if is_plain {
+                analysis.make_results_fresh(module);
+            }
+            analysis.summarize(module, &mut summary, is_plain);
+            if summary != context.summaries[&function] {
+                let calls =
+                    context.calls.call_sites(function).iter().filter(|&&call| context.calls.is_recursive_call(call));
+                pending.extend(calls.filter_map(|&call| context.calls.caller(call)));
+                context.summaries.insert(function, summary);
+            }
+        }
+        analyses.insert(function, analysis);
+    }
+    Ok(members.iter().filter_map(|member| analyses.remove(member)).collect())
+}
+
+/// The default pipeline takes such a tensor to be read-only, where mlir-opt gives up.
+fn refuse_shared_memrefs(module: &Module, analysis: &Analysis) -> Result<()> {
+    let graph = &analysis.graph;
+    for tensor in graph.tensors.iter().filter(|tensor| !analysis.options.conventions && !tensor.is_argument) {
+        if let Behaviour::Computes(form) = graph.nodes[tensor.place].behaviour
+            && let Contents::Borrowed { unique: false, .. } = (form.contents)(module, graph.op(tensor.place))
+            && !module.uses(tensor.value).is_empty()
+        {
+            let message = "to_tensor ops without `restrict` are not supported by One-Shot Analysis";
+            return Err(Diagnostic::error(module.span(graph.op(tensor.place)), message).with_help(
+                "add `restrict` if no other tensor stands for this memref, or run bufsat without pass flags",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn convert(to: &mut Lowering, context: &Context, analyses: &mut [Analysis], outcome: &mut Outcome) -> Result<()> {
+    let options = context.options;
+    let functions: Vec<Op> =
+        analyses.iter().map(|analysis| analysis.graph.op(0)).filter(|&op| context.has_boundary(op)).collect();
+    functions.iter().try_for_each(|&function| context.convert_signature(to.module, function))?;
+    for analysis in analyses {
+        if !options.conventions && !options.copy_before_write {
+            analysis.confine_feeds();
+        }
+        rewrite::rewrite(to, context, analysis, &mut outcome.copies)?;
+    }
+    if !options.conventions && options.function_boundary_type_conversion == LayoutChoice::Infer {
+        for &function in functions.iter().filter(|&&function| !context.calls.is_recursive(function)) {
+            context.infer_result_types(to.module, function);
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! What can be asked of bufferization.
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::ir::MlirVersion;
 
@@ -96,5 +97,30 @@ impl Options {
             allow_unknown_ops: true,
             ..Options::for_pass(MlirVersion::V22)
         }
+    }
+
+    pub(super) fn allows_dialect(&self, dialect: &str) -> bool {
+        self.dialect_filter.is_empty() || self.dialect_filter.iter().any(|allowed| allowed == dialect)
+    }
+
+    /// Refuses options that contradict each other.
+    pub(super) fn check(&self) -> Result<()> {
+        let clashes = [
+            (
+                self.copy_before_write && self.test_analysis_only,
+                "`copy-before-write` cannot be used with `test-analysis-only`",
+            ),
+            (self.print_conflicts && !self.test_analysis_only, "`print-conflicts` requires `test-analysis-only`"),
+            (self.dump_alias_sets && !self.test_analysis_only, "`dump-alias-sets` requires `test-analysis-only`"),
+            (
+                self.must_infer_memory_space && self.use_encoding_for_memory_space,
+                "only one of `must-infer-memory-space` and `use-encoding-for-memory-space` is allowed",
+            ),
+            (
+                self.unknown_type_conversion == LayoutChoice::Infer,
+                "`infer-layout-map` is not valid for `unknown-type-conversion`",
+            ),
+        ];
+        clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| Err(Diagnostic::error(None, clash.1)))
     }
 }

@@ -11,6 +11,7 @@ mod func;
 pub(crate) mod function;
 mod integers;
 mod linalg;
+pub(crate) mod lowering;
 mod role;
 mod scf;
 mod shape;
@@ -23,6 +24,7 @@ mod row;
 pub(crate) mod table;
 mod ub;
 mod tensor;
+pub(crate) mod tensors;
 mod vector;
 pub(crate) mod views;
 

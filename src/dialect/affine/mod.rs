@@ -1,5 +1,7 @@
 //! The `affine` dialect.
 
+pub(super) mod tensors;
+
 use super::row::{access, kept, ops, yields};
 use super::{Loop, Role, Row};
 

@@ -1,5 +1,7 @@
 //! The `arith` dialect.
 
+pub(super) mod tensors;
+
 use super::row::{BINARY, CAST, FLOAT_BINARY, FLOAT_UNARY, UNARY, ops};
 use super::{Role, Row};
 use crate::ir::MlirVersion::V15;

@@ -1,5 +1,7 @@
 //! The `bufferization` dialect.
 
+pub(super) mod tensors;
+
 use super::row::{CAST, access, ops};
 use super::{Role, Row};
 use crate::ir::MlirVersion::{V15, V19};

@@ -1,5 +1,7 @@
 //! The `linalg` dialect.
 
+pub(super) mod tensors;
+
 use super::row::ops;
 use super::{Role, Row, Structured};
 use crate::ir::MlirVersion::{V15, V19};

@@ -1,5 +1,7 @@
 //! The `scf` dialect.
 
+pub(super) mod tensors;
+
 use super::row::{ops, yields};
 use super::{Loop, Role, Row};
 use crate::ir::MlirVersion::V15;

@@ -1,5 +1,8 @@
 //! The `tensor` dialect.
 
+mod indexed;
+pub(super) mod tensors;
+
 use super::row::{CAST, COLLAPSE, EXPAND, ops, sliced};
 use super::{Role, Row};
 use crate::ir::MlirVersion::V15;

@@ -1,5 +1,7 @@
 //! The `vector` dialect.
 
+pub(super) mod tensors;
+
 use super::row::{CAST, access, kept, ops, yields};
 use super::{Role, Row};
 use crate::ir::MlirVersion::{V15, V19};

@@ -1,0 +1,205 @@
+//! Which tensors may share a buffer under the choices made so far, and what is done to that buffer.
+
+use petgraph::unionfind::UnionFind;
+
+use super::body::{NEVER, Place};
+use super::graph::{Graph, Link, OperandId, Storage, TensorId};
+use super::intervals::{Forest, Intervals};
+use crate::ir::List;
+
+/// A reason why a buffer must not be written for a while.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub operand: u32,
+    /// The definition that the operand reads; None if the operand holds the buffer.
+    pub definition: Option<u32>,
+}
+
+/// Tensors that may overlap in memory while they are live.
+#[derive(Clone, Copy, Default)]
+pub(super) struct AliasSet {
+    pub claims: Intervals,
+    /// The operands that write in place, each for the duration of its op.
+    pub writes: Intervals,
+    pub is_read: bool,
+    /// Parallel iterations write it.
+    pub is_raced: bool,
+    pub read_only: Option<u32>,
+    /// It may have been handed the buffer of another set.
+    pub inherits: bool,
+}
+
+/// What flows along the links that are in place. A set blurs it, since it has no direction.
+#[derive(Clone, Default)]
+pub(super) struct Marks {
+    /// It may lie in the read-only buffer of that tensor.
+    pub read_only: Option<u32>,
+    /// It may lie in a buffer that is neither new nor a parameter's.
+    pub is_foreign: bool,
+    /// It may lie in such a buffer that is read-only.
+    pub is_constant: bool,
+    /// Its buffer may be written through it, or through what is made from it.
+    pub is_written: bool,
+    /// Its buffer may be referred to for ever.
+    pub is_kept: bool,
+    upstream: List<u32>,
+    downstream: List<u32>,
+}
+
+pub(super) struct Aliases {
+    members: UnionFind<u32>,
+    sets: Vec<AliasSet>,
+    /// Tensors that may have the same buffer at any time: sets, joined by hand-overs.
+    families: UnionFind<u32>,
+    /// By family, the first place that defines a member.
+    first_places: Vec<Place>,
+    pub marks: Vec<Marks>,
+    pub claims: Forest<Claim>,
+    pub writes: Forest<u32>,
+}
+
+impl Aliases {
+    /// Every tensor alone, with its reads.
+    pub fn new(graph: &Graph) -> Aliases {
+        let count = graph.tensors.len();
+        let mut aliases = Aliases {
+            members: UnionFind::new(count),
+            sets: vec![AliasSet::default(); count],
+            families: UnionFind::new(count),
+            first_places: graph.tensors.iter().map(|tensor| tensor.place).collect(),
+            marks: vec![Marks::default(); count],
+            claims: Forest::new(),
+            writes: Forest::new(),
+        };
+        for (id, tensor) in graph.tensors.iter().enumerate() {
+            let (marks, is_foreign) = (&mut aliases.marks[id], matches!(tensor.storage, Storage::Foreign { .. }));
+            if let Storage::Parameter { writable: false } | Storage::Foreign { writable: false } = tensor.storage {
+                (marks.read_only, marks.is_constant) = (Some(id as u32), is_foreign);
+            }
+            (marks.is_foreign, aliases.sets[id].read_only) = (is_foreign, marks.read_only);
+        }
+        for (id, operand) in graph.operands.iter().enumerate().filter(|(_, operand)| operand.reads) {
+            let set = &mut aliases.sets[operand.tensor];
+            set.is_read = true;
+            for &definition in &graph.facts[operand.tensor].definitions {
+                let made = &graph.tensors[definition as usize];
+                let start = if made.is_argument { made.place } else { graph.body.sites[made.place].end };
+                let claim = Claim { operand: id as u32, definition: Some(definition) };
+                aliases.claims.insert(&mut set.claims, (start, graph.body.horizon(made.block, operand.place)), claim);
+            }
+        }
+        aliases
+    }
+
+    /// A number that all members of the tensor's set share.
+    pub fn leader(&self, id: TensorId) -> usize {
+        self.members.find(id as u32) as usize
+    }
+
+    pub fn set(&self, id: TensorId) -> &AliasSet {
+        &self.sets[self.leader(id)]
+    }
+
+    pub fn family(&self, id: TensorId) -> usize {
+        self.families.find(id as u32) as usize
+    }
+
+    /// Whether the tensor's family has a member from before the op at `place`.
+    pub fn reaches_before(&self, id: TensorId, place: Place) -> bool {
+        self.first_places[self.family(id)] <= place
+    }
+
+    pub fn merge(&mut self, a: TensorId, b: TensorId) {
+        self.relate(a, b);
+        let (one, other) = (*self.set(a), *self.set(b));
+        if self.members.union(a as u32, b as u32) {
+            let leader = self.leader(a);
+            self.sets[leader] = AliasSet {
+                claims: self.claims.merge(one.claims, other.claims),
+                writes: self.writes.merge(one.writes, other.writes),
+                is_read: one.is_read || other.is_read,
+                is_raced: one.is_raced || other.is_raced,
+                read_only: one.read_only.or(other.read_only),
+                inherits: one.inherits || other.inherits,
+            };
+        }
+    }
+
+    fn relate(&mut self, a: TensorId, b: TensorId) {
+        let first = self.first_places[self.family(a)].min(self.first_places[self.family(b)]);
+        self.families.union(a as u32, b as u32);
+        let family = self.family(a);
+        self.first_places[family] = first;
+    }
+
+    /// Records that the operand keeps its buffer.
+    pub fn keep(&mut self, graph: &Graph, id: OperandId, races: bool) {
+        let (operand, leader) = (&graph.operands[id], self.leader(graph.operands[id].tensor));
+        let set = &mut self.sets[leader];
+        if operand.writes {
+            self.writes.insert(&mut set.writes, graph.duration(id), id as u32);
+            set.is_raced |= races;
+        }
+        if let Some(range) = graph.claimed_range(id) {
+            self.claims.insert(&mut set.claims, range, Claim { operand: id as u32, definition: None });
+        }
+        self.mark_upstream(operand.tensor, operand.writes, operand.holds.is_some_and(|range| range.1 == NEVER));
+        for &(target, link) in &operand.targets {
+            if link == Link::HandedOver {
+                self.relate(operand.tensor, target);
+                let leader = self.leader(target);
+                self.sets[leader].inherits = true;
+            } else {
+                self.merge(operand.tensor, target);
+            }
+            self.marks[operand.tensor].downstream.push(target as u32);
+            self.marks[target].upstream.push(operand.tensor as u32);
+            self.mark_upstream(operand.tensor, self.marks[target].is_written, self.marks[target].is_kept);
+            self.mark_downstream(operand.tensor, target);
+        }
+    }
+
+    fn mark_upstream(&mut self, id: TensorId, is_written: bool, is_kept: bool) {
+        let mut pending = List::from_elem(id as u32, 1);
+        while let Some(id) = pending.pop() {
+            let marks = &mut self.marks[id as usize];
+            if is_written && !marks.is_written || is_kept && !marks.is_kept {
+                (marks.is_written, marks.is_kept) = (marks.is_written || is_written, marks.is_kept || is_kept);
+                pending.extend_from_slice(&marks.upstream);
+            }
+        }
+    }
+
+    fn mark_downstream(&mut self, source: TensorId, target: TensorId) {
+        let Marks { read_only, is_foreign, is_constant, .. } = self.marks[source];
+        let mut pending = List::from_elem(target as u32, 1);
+        while let Some(id) = pending.pop() {
+            let marks = &mut self.marks[id as usize];
+            let joined =
+                (marks.read_only.or(read_only), marks.is_foreign || is_foreign, marks.is_constant || is_constant);
+            if joined != (marks.read_only, marks.is_foreign, marks.is_constant) {
+                (marks.read_only, marks.is_foreign, marks.is_constant) = joined;
+                pending.extend_from_slice(&marks.downstream);
+            }
+        }
+    }
+}
+
+impl Graph {
+    /// The places of the operand's op and of all that it holds.
+    pub fn duration(&self, id: OperandId) -> (Place, Place) {
+        let place = self.operands[id].place;
+        (place, self.body.sites[place].end)
+    }
+
+    /// The range that the operand holds, unless no other operand stands in it.
+    pub fn claimed_range(&self, id: OperandId) -> Option<(Place, Place)> {
+        let (operand, node) = (&self.operands[id], &self.nodes[self.operands[id].place]);
+        let is_alone = |&(start, end): &(Place, Place)| {
+            matches!(node.behaviour, crate::dialect::tensors::Behaviour::Computes(_))
+                && start == operand.place
+                && self.operands.get(node.operands.end).is_none_or(|next| next.place > end)
+        };
+        operand.holds.filter(|range| !is_alone(range))
+    }
+}

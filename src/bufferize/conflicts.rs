@@ -1,0 +1,226 @@
+//! Whether an operand can keep its buffer.
+
+use super::aliases::{AliasSet, Claim};
+use super::analysis::Analysis;
+use super::body::{NEVER, Order};
+use super::graph::{Link, Operand, OperandId, TensorId};
+use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::views::{Extent, Slice};
+use crate::ir::{List, Module};
+
+/// How far a chain of views, or of slices of slices, is followed.
+const LONGEST_CHAIN: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Obstacle {
+    Overwrites { write: OperandId, claim: Claim },
+    ReadOnly(TensorId),
+    Race,
+}
+
+impl Analysis<'_> {
+    pub fn obstacle(&self, module: &Module, id: OperandId) -> Option<Obstacle> {
+        let operand = &self.graph.operands[id];
+        let aliased = operand.targets.iter().filter(|target| target.1 != Link::HandedOver).map(|target| target.0);
+        let sets = self.distinct_sets(std::iter::once(operand.tensor).chain(aliased));
+        if let Some(source) = self.written_read_only(operand, &sets) {
+            return Some(Obstacle::ReadOnly(source as usize));
+        }
+        // A call or a loop may read back what it wrote.
+        let is_read = sets.iter().any(|set| set.is_read) || operand.writes && operand.holds.is_some();
+        if is_read && (self.races(id) || sets.iter().any(|set| set.is_raced)) {
+            return Some(Obstacle::Race);
+        }
+        let own = |set: &AliasSet| {
+            let overwritten = operand.writes.then(|| self.overwritten_by(module, id, set));
+            let claim = Claim { operand: id as u32, definition: None };
+            overwritten.flatten().or_else(|| self.overwriting(module, claim, self.graph.claimed_range(id)?, set))
+        };
+        sets.iter().find_map(own).or_else(|| self.clash(module, &sets))
+    }
+
+    pub fn distinct_sets(&self, tensors: impl Iterator<Item = TensorId>) -> List<AliasSet> {
+        let mut leaders: List<usize> = tensors.map(|tensor| self.aliases.leader(tensor)).collect();
+        leaders.sort_unstable();
+        leaders.dedup();
+        leaders.into_iter().map(|leader| *self.aliases.set(leader)).collect()
+    }
+
+    /// mlir-opt refuses any write in a set with a read-only member. Only a write that comes after it does harm.
+    fn written_read_only(&self, operand: &Operand, sets: &[AliasSet]) -> Option<u32> {
+        let marks = &self.aliases.marks;
+        let is_written = operand.writes || operand.targets.iter().any(|target| marks[target.0].is_written);
+        let downstream = marks[operand.tensor].read_only.filter(|_| is_written);
+        let has_write = operand.writes || sets.iter().any(|set| set.writes.len() > 0);
+        downstream
+            .or_else(|| sets.iter().find_map(|set| set.read_only).filter(|_| has_write && !self.options.conventions))
+    }
+
+    /// Whether the operand writes a buffer that parallel iterations share.
+    pub fn races(&self, id: OperandId) -> bool {
+        let (graph, operand) = (&self.graph, &self.graph.operands[id]);
+        let (facts, parallel) = (&graph.facts[operand.tensor], graph.body.block_at(operand.place).parallel);
+        if !operand.writes || parallel == 0 || !self.options.check_parallel_regions {
+            return false;
+        }
+        // An iteration owns just the part of a shared output that it inserts.
+        let is_unowned = |&definition: &u32| {
+            let shared = &graph.tensors[definition as usize];
+            let inserts = || self.parallel_inserts.get(&(definition as usize)).into_iter().flatten();
+            shared.is_argument
+                && graph.body.blocks[shared.block].owner == parallel
+                && !inserts().any(|&insert| insert == id || self.lies_in_inserted_part(operand.tensor, insert))
+        };
+        facts.parallel != parallel || self.options.conventions && facts.definitions.iter().any(is_unowned)
+    }
+
+    /// A write in one of the sets that breaks a claim in another.
+    pub fn clash(&self, module: &Module, sets: &[AliasSet]) -> Option<Obstacle> {
+        let (claims, writes, everywhere) = (&self.aliases.claims, &self.aliases.writes, (0, NEVER));
+        let writers = sets.iter().enumerate().filter(|(_, set)| set.writes.len() > 0);
+        let mut pairs = writers
+            .flat_map(|(at, writer)| sets[..at].iter().chain(&sets[at + 1..]).map(move |reader| (writer, reader)));
+        pairs.find_map(|(writer, reader)| {
+            if writer.writes.len() <= reader.claims.len() {
+                writes.find(writer.writes, everywhere, &mut |_, write| {
+                    self.overwritten_by(module, write as usize, reader)
+                })
+            } else {
+                claims
+                    .find(reader.claims, everywhere, &mut |range, claim| self.overwriting(module, claim, range, writer))
+            }
+        })
+    }
+
+    fn overwritten_by(&self, module: &Module, write: OperandId, set: &AliasSet) -> Option<Obstacle> {
+        self.aliases
+            .claims
+            .find(set.claims, self.graph.duration(write), &mut |_, claim| self.breach(module, write, claim))
+    }
+
+    fn overwriting(&self, module: &Module, claim: Claim, range: (usize, usize), set: &AliasSet) -> Option<Obstacle> {
+        self.aliases.writes.find(set.writes, range, &mut |_, write| self.breach(module, write as usize, claim))
+    }
+
+    /// The write is known to lie in the claim's range.
+    fn breach(&self, module: &Module, write: OperandId, claim: Claim) -> Option<Obstacle> {
+        let roots = |id: OperandId| self.graph.facts[self.graph.operands[id].tensor].roots;
+        let may_overlap = roots(write) & roots(claim.operand as usize) != 0;
+        let breaks = match claim.definition {
+            None => may_overlap && self.breaks_hold(write, claim.operand as usize),
+            Some(_) if !may_overlap && self.options.conventions => false,
+            Some(definition) => self.breaks_read(module, write, claim.operand as usize, definition as usize),
+        };
+        breaks.then_some(Obstacle::Overwrites { write, claim })
+    }
+
+    fn breaks_hold(&self, write: OperandId, hold: OperandId) -> bool {
+        let graph = &self.graph;
+        let (writer, holder) = (&graph.operands[write], &graph.operands[hold]);
+        let is_newer = matches!(graph.nodes[holder.place].behaviour, Behaviour::Feeds)
+            && holder.holds.is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
+        write != hold
+            && !is_newer
+            && (writer.place < holder.place || graph.body.may_precede(holder.place, writer.place, None))
+    }
+
+    fn breaks_read(&self, module: &Module, write: OperandId, read: OperandId, definition: TensorId) -> bool {
+        let graph = &self.graph;
+        let (writer, reader, made) = (&graph.operands[write], &graph.operands[read], &graph.tensors[definition]);
+        let precedes_definition = if made.is_argument {
+            writer.place < made.place
+        } else if writer.place == made.place {
+            writer.targets.iter().any(|target| target.0 == definition)
+                && (writer.targets.len() == 1 || self.options.conventions)
+        } else {
+            graph.body.contains(made.place, writer.place)
+        };
+        if precedes_definition {
+            return false;
+        }
+        match graph.body.order(made.block, writer.place, reader.place) {
+            Order::No => false,
+            Order::Directly if write == read || self.is_elementwise(module, reader, writer) => false,
+            order => !self.spares_part(module, write, read, order == Order::Directly, made.block),
+        }
+    }
+
+    /// Whether one op reads each element of a buffer only as it writes that same element.
+    fn is_elementwise(&self, module: &Module, reader: &Operand, writer: &Operand) -> bool {
+        let conventions = self.options.conventions;
+        let fills_whole = || {
+            let shape = module.shape(self.graph.tensors[writer.tensor].ty).unwrap_or_default();
+            conventions && writer.slice.is_some() && !shape.contains(&crate::ir::DYNAMIC)
+        };
+        reader.place == writer.place
+            && (module.may_share_buffer(reader.at.op, reader.at.index(), writer.at.index(), conventions)
+                || fills_whole())
+            && (self.is_made_from(reader.tensor, writer.tensor) || self.is_made_from(writer.tensor, reader.tensor))
+    }
+
+    /// Whether `late` is `early`, updated or cast.
+    fn is_made_from(&self, late: TensorId, early: TensorId) -> bool {
+        let step = |&id: &TensorId| match self.graph.tensors[id].sources[..] {
+            [(source, Link::Is(Relation::Same))] => Some(self.graph.operands[source].tensor),
+            _ => None,
+        };
+        std::iter::successors(Some(late), step).take(LONGEST_CHAIN).any(|id| id == early)
+    }
+
+    /// Whether the write leaves alone the part of the buffer that the read needs.
+    fn spares_part(&self, module: &Module, write: OperandId, read: OperandId, is_direct: bool, defined: usize) -> bool {
+        let graph = &self.graph;
+        let (writer, reader) = (&graph.operands[write], &graph.operands[read]);
+        let is_insertion = |operand: &Operand| operand.writes && operand.slice.is_some();
+        let is_invariant = |slice: usize| {
+            let Slice { offsets, sizes, strides } = &graph.slices[slice];
+            let mut values = offsets.iter().chain(sizes).chain(strides).filter_map(|extent| extent.value());
+            values.all(|value| {
+                [0, defined].iter().any(|&block| graph.body.blocks[block].block == module.defining_block(value))
+            })
+        };
+        // An insertion needs its destination only outside the slice.
+        if is_insertion(reader)
+            && (is_direct || reader.slice.is_some_and(is_invariant))
+            && !writer.targets.iter().any(|target| target.1 == Link::HandedOver)
+            && self.lies_in_inserted_part(writer.tensor, read)
+        {
+            return true;
+        }
+        // Putting a slice back where it came from changes nothing in it.
+        if is_insertion(writer)
+            && reader.tensor == graph.operands[write - 1].tensor
+            && self.lies_in_inserted_part(reader.tensor, write)
+        {
+            return true;
+        }
+        let part = |id: OperandId| {
+            let own = graph.operands[id].slice.filter(|_| id == write || !graph.operands[id].writes).map(|_| id);
+            let source =
+                &graph.operands[own.or_else(|| graph.slicing(graph.facts[graph.operands[id].tensor].anchor))?];
+            Some((source.tensor, &graph.slices[source.slice?]))
+        };
+        self.options.conventions
+            && part(write).zip(part(read)).is_some_and(|(a, b)| a.0 == b.0 && are_disjoint(a.1, b.1))
+    }
+
+    /// Whether the tensor was made from the very slice that the destination operand `insert` receives.
+    fn lies_in_inserted_part(&self, tensor: TensorId, insert: OperandId) -> bool {
+        let (graph, insert) = (&self.graph, &self.graph.operands[insert]);
+        let enclosing =
+            |tensor: TensorId| graph.slicing(graph.facts[tensor].anchor).map(|source| &graph.operands[source]);
+        let mut slices =
+            std::iter::successors(enclosing(tensor), |source| enclosing(source.tensor)).take(LONGEST_CHAIN);
+        slices.any(|source| (source.tensor, source.slice) == (insert.tensor, insert.slice))
+    }
+}
+
+fn are_disjoint(a: &Slice, b: &Slice) -> bool {
+    let span = |slice: &Slice, axis: usize| match [slice.offsets[axis], slice.sizes[axis], slice.strides[axis]] {
+        [Extent::Static(offset), Extent::Static(size), Extent::Static(stride)] if stride > 0 => {
+            Some((offset, offset.checked_add(size.checked_sub(1)?.checked_mul(stride)?)?))
+        }
+        _ => None,
+    };
+    (0..a.offsets.len()).any(|axis| span(a, axis).zip(span(b, axis)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0))
+}

@@ -1,0 +1,189 @@
+//! What the analysis of one function needs to know about the others.
+
+use super::Options;
+use super::summary::Summary;
+use crate::analysis::call_graph::CallGraph;
+use crate::diagnostic::Diagnostic;
+use crate::dialect::tensors::Behaviour;
+use crate::ir::{AttrKind, Map, Module, Op, Set, Type, TypeKind};
+
+pub(super) struct Context<'o> {
+    pub options: &'o Options,
+    pub calls: CallGraph,
+    pub summaries: Map<Op, Summary>,
+    /// The functions, and perhaps the root, that stay as they are.
+    pub untouched: Set<Op>,
+    /// The functions whose signature stays as it is.
+    fixed: Set<Op>,
+    /// The functions whose address is taken.
+    values: Set<Op>,
+    /// Whether function values take and return memrefs.
+    converts_values: bool,
+}
+
+impl<'o> Context<'o> {
+    pub fn new(module: &mut Module, options: &'o Options, warnings: &mut Vec<Diagnostic>) -> Context<'o> {
+        let (calls, (summaries, untouched, fixed, values)) = (CallGraph::new(module), Default::default());
+        let mut context = Context { options, calls, summaries, untouched, fixed, values, converts_values: false };
+        let (root, mut function_values) = (module.root(), Vec::new());
+        let mut verdicts: Map<Type, Option<&str>> = Map::default();
+        for op in module.nested_ops(root) {
+            let arguments = module.blocks_in(op).flat_map(|block| module.args(block));
+            let mut trouble = None;
+            for &value in module.results(op).iter().chain(arguments) {
+                match module.type_kind(module.type_of(value)) {
+                    TypeKind::Function { .. } => function_values.push(value),
+                    TypeKind::Tensor { .. } => {
+                        let ty = module.type_of(value);
+                        trouble = trouble.or(*verdicts.entry(ty).or_insert_with(|| unbufferizable(module, ty)));
+                    }
+                    _ => {}
+                }
+            }
+            if module.is_external(op) && module.role(op) == crate::dialect::Role::Function {
+                let (inputs, results) = module.signature(op);
+                trouble = inputs.iter().chain(results).find_map(|&ty| unbufferizable(module, ty));
+            }
+            let mut named = module.operands(op).iter().chain(module.results(op));
+            let hides = module.hides_types(op) && named.any(|&value| module.is_tensor(value));
+            if trouble.is_none() && !hides {
+                continue;
+            }
+            let is_function = |op: &Op| module.role(*op) == crate::dialect::Role::Function;
+            if context
+                .untouched
+                .insert(std::iter::once(op).chain(module.ancestors(op)).find(is_function).unwrap_or(root))
+            {
+                warnings.push(match trouble {
+                    Some(trouble) => {
+                        Diagnostic::warning(module.span(op), format!("this function keeps its tensors: {trouble}"))
+                    }
+                    None => {
+                        let message = format!(
+                            "this function keeps its tensors: the syntax of `{}` hides its types",
+                            module.op_name(op)
+                        );
+                        Diagnostic::warning(module.span(op), message)
+                            .with_help("print the input with `--mlir-print-op-generic`")
+                    }
+                });
+            }
+        }
+        let functions = context.calls.functions();
+        let is_fixed = |function: &Op| {
+            let is_untouched = |call: &Op| context.untouched.contains(&context.calls.caller(*call).unwrap_or(root));
+            !options.bufferize_function_boundaries
+                || !options.allows_dialect("func")
+                || context.untouched.contains(function)
+                || context.calls.call_sites(*function).iter().any(is_untouched)
+        };
+        context.fixed = functions.iter().copied().filter(is_fixed).collect();
+        context.convert_function_values(module, &function_values);
+        context
+    }
+
+    /// Gives function values the plain convention if all that handles them is known, and otherwise
+    /// leaves their functions' signatures alone.
+    fn convert_function_values(&mut self, module: &mut Module, values: &[crate::ir::Value]) {
+        let makers = || values.iter().filter_map(|&value| module.defining_op(value));
+        self.values = makers().filter_map(|op| self.calls.lookup(module, op, "value")).collect();
+        let users = values.iter().flat_map(|&value| module.uses(value)).map(|at| at.op);
+        let is_known = |op: Op| {
+            module.role(op) != crate::dialect::Role::Unknown
+                || matches!(module.behaviour(op), Behaviour::CallsIndirectly)
+        };
+        self.converts_values = self.options.conventions && self.fixed.is_empty() && makers().chain(users).all(is_known);
+        if !self.converts_values {
+            return self.fixed.extend(&self.values);
+        }
+        for &value in values {
+            let ty = with_plain_buffers(module, module.type_of(value));
+            module.set_type(value, ty);
+        }
+        for &function in self.calls.functions().iter().filter(|_| !values.is_empty()) {
+            let (inputs, results) = module.signature(function);
+            let [inputs, results] = [inputs.to_vec(), results.to_vec()].map(|types| {
+                types
+                    .into_iter()
+                    .map(|ty| if module.is_tensor_type(ty) { ty } else { with_plain_buffers(module, ty) })
+                    .collect()
+            });
+            module.set_signature(function, inputs, results);
+        }
+    }
+
+    /// Whether the tensors in the function's signature become memrefs.
+    pub fn has_boundary(&self, function: Op) -> bool {
+        self.summaries.contains_key(&function)
+    }
+
+    pub fn may_convert(&self, function: Op) -> bool {
+        !self.fixed.contains(&function)
+    }
+
+    pub fn is_function_value(&self, function: Op) -> bool {
+        self.values.contains(&function)
+    }
+
+    pub fn callee_summary(&self, call: Op) -> &Summary {
+        &self.summaries[&self.calls.callee(call).expect("only a call with a callee behaves as one")]
+    }
+
+    /// The op's behaviour, unless the options or the other functions rule it out.
+    pub fn behaviour(&self, module: &Module, op: Op) -> Behaviour {
+        let pointwise = self.options.conventions.then(|| module.pointwise_behaviour(op)).flatten();
+        let behaviour = pointwise.unwrap_or_else(|| module.behaviour(op));
+        let has_boundary = |function: Option<Op>| function.is_some_and(|function| self.has_boundary(function));
+        let is_allowed = match behaviour {
+            Behaviour::Calls => has_boundary(self.calls.callee(op)),
+            Behaviour::Returns => has_boundary(module.parent_op(op)),
+            Behaviour::CallsIndirectly => self.converts_values,
+            _ => self.is_in_filter(module, op),
+        };
+        if is_allowed { behaviour } else { Behaviour::Unknown }
+    }
+
+    /// A terminator, and what a mask holds, goes with the op around it.
+    fn is_in_filter(&self, module: &Module, op: Op) -> bool {
+        let dialect = |op: Op| module.op_name(op).split('.').next().unwrap_or_default();
+        self.options.dialect_filter.is_empty() || self.options.allows_dialect(dialect(module.preparation_point(op)))
+    }
+
+    /// Whether it is an error if the op keeps its tensors.
+    pub fn is_required(&self, module: &Module, op: Op) -> bool {
+        let is_boundary =
+            matches!(module.behaviour(op), Behaviour::Calls | Behaviour::Returns | Behaviour::CallsIndirectly);
+        !self.options.allow_unknown_ops && !is_boundary && self.is_in_filter(module, op)
+    }
+}
+
+/// `ty` with identity-layout memrefs for tensors, also inside function types.
+fn with_plain_buffers(module: &mut Module, ty: Type) -> Type {
+    match module.type_kind(ty).clone() {
+        TypeKind::Tensor { .. } => module.plain_buffer_type(ty, None),
+        TypeKind::Function { inputs, results } => {
+            let [inputs, results] =
+                [inputs, results].map(|types| types.into_iter().map(|ty| with_plain_buffers(module, ty)).collect());
+            module.intern_type(TypeKind::Function { inputs, results })
+        }
+        _ => ty,
+    }
+}
+
+/// Why no memref can stand for a tensor of type `ty`.
+fn unbufferizable(module: &Module, ty: Type) -> Option<&'static str> {
+    let TypeKind::Tensor { element, encoding, .. } = module.type_kind(ty) else { return None };
+    let is_sparse = encoding.is_some_and(|encoding| {
+        matches!(module.attr_kind(encoding), AttrKind::Opaque(text) if module.text(*text).starts_with("#sparse_tensor"))
+    });
+    match module.type_kind(*element) {
+        _ if is_sparse => Some("a sparse tensor is not one buffer"),
+        TypeKind::Opaque(name) if !module.str(*name).contains("ptr") => {
+            Some("a memref cannot hold elements of this type")
+        }
+        TypeKind::Tuple(_) | TypeKind::Function { .. } | TypeKind::Tensor { .. } => {
+            Some("a memref cannot hold elements of this type")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,390 @@
+//! The tensors of one function, their uses, and what each use would do if it kept its buffer.
+
+use std::ops::Range;
+
+use super::Context;
+use super::body::{Body, NEVER, Place};
+use super::facts::Facts;
+use super::outcome::Reason;
+use super::summary::Identity;
+use crate::dialect::flow::Incoming;
+use crate::dialect::tensors::{Behaviour, Contents, Effect, Relation};
+use crate::dialect::views::Slice;
+use crate::dialect::{Loop, Role};
+use crate::ir::{List, Map, Module, Op, OrderedSet, Type, Use, Value};
+
+/// Index into `Graph::tensors`.
+pub(super) type TensorId = usize;
+/// Index into `Graph::operands`.
+pub(super) type OperandId = usize;
+
+/// How the buffer of an operand that stays in place reaches another tensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Link {
+    Is(Relation),
+    /// Through a sequential loop, which may yield something else instead.
+    Carried,
+    /// The tensor may take the buffer over. Nothing else uses it again, so they need not count as aliases.
+    HandedOver,
+}
+
+/// What is known of the buffer that a tensor starts in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Storage {
+    /// New, or that of an operand.
+    Ours,
+    Parameter {
+        writable: bool,
+    },
+    /// A constant, a memref's, or an unknown op's.
+    Foreign {
+        writable: bool,
+    },
+}
+
+pub(super) struct Tensor {
+    pub value: Value,
+    pub ty: Type,
+    /// That of its op or, for an argument, the first of its block.
+    pub place: Place,
+    pub block: usize,
+    pub is_argument: bool,
+    pub is_undefined: bool,
+    /// An op that is not bufferized makes it, so it stays a tensor.
+    pub is_opaque: bool,
+    pub storage: Storage,
+    pub sources: smallvec::SmallVec<[(OperandId, Link); 1]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Choice {
+    Open,
+    InPlace,
+    Copy(Reason),
+}
+
+pub(super) struct Operand {
+    pub at: Use,
+    pub place: Place,
+    pub tensor: TensorId,
+    pub reads: bool,
+    pub writes: bool,
+    pub in_place_only: bool,
+    /// The places at which nothing else may write the buffer, whatever it holds.
+    pub holds: Option<(Place, Place)>,
+    pub targets: smallvec::SmallVec<[(TensorId, Link); 1]>,
+    /// The part that the op extracts from it or inserts into it, as an index into `Graph::slices`.
+    pub slice: Option<usize>,
+    pub choice: Choice,
+}
+
+/// An op that names tensors.
+pub(super) struct Node {
+    pub behaviour: Behaviour,
+    pub operands: Range<OperandId>,
+    pub results: Range<TensorId>,
+}
+
+/// A tensor argument of a sequential loop's region.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub argument: TensorId,
+    pub init: Option<OperandId>,
+    /// The operand of the terminator that sets it anew.
+    pub feed: OperandId,
+    /// The loop's result that the feed may become.
+    pub result: Option<TensorId>,
+    /// For a slot with a result, the slot whose init stands in the same position.
+    pub partner: Option<usize>,
+}
+
+pub(super) struct Graph {
+    pub body: Body,
+    pub tensors: Vec<Tensor>,
+    pub operands: Vec<Operand>,
+    /// By place.
+    pub nodes: Vec<Node>,
+    pub ids: Map<Value, TensorId>,
+    pub slices: OrderedSet<Slice>,
+    /// By the place of a sequential loop.
+    pub slots: Map<Place, Vec<Slot>>,
+    /// Pairs of a call's result and an earlier one, which may be the same buffer.
+    pub siblings: Map<TensorId, List<TensorId>>,
+    /// The results of recursive calls of which nothing is known yet.
+    pub unsettled: Vec<TensorId>,
+    pub facts: Vec<Facts>,
+}
+
+impl Graph {
+    pub fn new(module: &Module, context: &Context, owner: Op) -> Graph {
+        let body = Body::new(module, owner);
+        let (tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts) = Default::default();
+        let mut graph = Graph { body, tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts };
+        graph.add_tensors(module, context);
+        if !graph.tensors.is_empty() {
+            for place in 1..graph.nodes.len() {
+                graph.add_operands(module, context, place);
+            }
+            graph.add_slots(module);
+            graph.add_lending(module, context);
+            graph.find_facts(context.options);
+        }
+        graph
+    }
+
+    pub fn op(&self, place: Place) -> Op {
+        self.body.sites[place].op
+    }
+
+    fn add_tensor(&mut self, module: &Module, value: Value, place: Place, block: usize) -> &mut Tensor {
+        self.ids.insert(value, self.tensors.len());
+        self.tensors.push_mut(Tensor {
+            value,
+            ty: module.type_of(value),
+            place,
+            block,
+            is_argument: module.defining_op(value).is_none(),
+            is_undefined: false,
+            is_opaque: false,
+            storage: Storage::Ours,
+            sources: Default::default(),
+        })
+    }
+
+    fn add_tensors(&mut self, module: &Module, context: &Context) {
+        let is_tensor = |value: &Value| module.is_tensor(*value);
+        let has_unknown_branch = self.body.sites.iter().any(|site| {
+            !module.successors(site.op).is_empty() && !matches!(context.behaviour(module, site.op), Behaviour::Chooses)
+        });
+        self.nodes.push(Node { behaviour: Behaviour::Unknown, operands: 0..0, results: 0..0 });
+        for place in 1..self.body.sites.len() {
+            let (op, first) = (self.op(place), self.tensors.len());
+            let names_tensors = module.operands(op).iter().chain(module.results(op)).any(is_tensor);
+            let is_known = names_tensors && (module.successors(op).is_empty() || !has_unknown_branch);
+            let behaviour = if is_known { context.behaviour(module, op) } else { Behaviour::Unknown };
+            for &result in module.results(op).iter().filter(|result| is_tensor(result)) {
+                let tensor = self.add_tensor(module, result, place, self.body.sites[place].block);
+                match behaviour {
+                    Behaviour::Unknown => tensor.make_opaque(),
+                    Behaviour::Computes(form) => match (form.contents)(module, op) {
+                        Contents::Computed => {}
+                        Contents::Undefined => tensor.is_undefined = true,
+                        Contents::Constant => tensor.storage = Storage::Foreign { writable: false },
+                        Contents::Borrowed { writable, .. } => tensor.storage = Storage::Foreign { writable },
+                    },
+                    _ => {}
+                }
+            }
+            self.nodes.push(Node { behaviour, operands: 0..0, results: first..self.tensors.len() });
+        }
+        for index in 0..self.body.blocks.len() {
+            let (block, owner, first) =
+                (self.body.blocks[index].block, self.body.blocks[index].owner, self.body.blocks[index].first);
+            let (owner_op, is_entry) = (self.op(owner), module.blocks(module.region_of(block))[0] == block);
+            for (position, &arg) in module.args(block).iter().enumerate().filter(|(_, arg)| is_tensor(arg)) {
+                let is_known = match owner {
+                    _ if !is_entry => !has_unknown_branch,
+                    0 => context.has_boundary(owner_op),
+                    _ => matches!(self.nodes[owner].behaviour, Behaviour::Carries | Behaviour::Shares(_)),
+                };
+                let tensor = self.add_tensor(module, arg, first, index);
+                if !is_known {
+                    tensor.make_opaque();
+                } else if owner == 0 && is_entry {
+                    tensor.storage = Storage::Parameter { writable: context.is_writable(module, owner_op, position) };
+                }
+            }
+        }
+    }
+
+    fn add_operands(&mut self, module: &Module, context: &Context, place: Place) {
+        let (op, first, behaviour) = (self.op(place), self.operands.len(), self.nodes[place].behaviour);
+        for (index, value) in module.operands(op).iter().enumerate() {
+            let Some(&tensor) = module.is_tensor(*value).then(|| self.ids.get(value)).flatten() else { continue };
+            let at = Use::new(op, index);
+            let mut operand = Operand {
+                at,
+                place,
+                tensor,
+                reads: true,
+                writes: false,
+                in_place_only: false,
+                holds: None,
+                targets: Default::default(),
+                slice: None,
+                choice: Choice::Open,
+            };
+            self.describe(module, context, behaviour, &mut operand);
+            for &(target, link) in &operand.targets {
+                self.tensors[target].sources.push((self.operands.len(), link));
+            }
+            self.operands.push(operand);
+        }
+        self.nodes[place].operands = first..self.operands.len();
+        if let Behaviour::Calls = behaviour {
+            self.describe_call_results(module, context, op);
+        }
+    }
+
+    fn describe(&mut self, module: &Module, context: &Context, behaviour: Behaviour, operand: &mut Operand) {
+        let (at, op) = (operand.at, operand.at.op);
+        let duration = (operand.place, self.body.sites[operand.place].end);
+        let joins = |ids: &Map<Value, TensorId>| {
+            module
+                .tensor_targets(at)
+                .iter()
+                .filter_map(|join| Some((*ids.get(join)?, Link::Is(Relation::Same))))
+                .collect()
+        };
+        match behaviour {
+            Behaviour::Computes(form) | Behaviour::Shares(form) => {
+                let Effect { reads, writes, in_place_only, results, .. } = (form.effect)(module, at);
+                (operand.reads, operand.writes, operand.in_place_only) = (reads, writes, in_place_only);
+                let target = |&(result, relation)| {
+                    Some((*self.ids.get(module.results(op).get::<usize>(result)?)?, Link::Is(relation)))
+                };
+                operand.targets = results.iter().filter_map(target).collect();
+                if form.inserts_slice && at.index == 1 || results.iter().any(|result| result.1 == Relation::Slice) {
+                    operand.slice = Some(self.slices.insert_full(module.constant_slice(op)).0);
+                }
+                operand.holds = (writes && duration.1 > duration.0 + 1).then_some(duration);
+            }
+            Behaviour::Chooses => (operand.reads, operand.targets) = (false, joins(&self.ids)),
+            Behaviour::Yields(_) => (operand.in_place_only, operand.targets) = (true, joins(&self.ids)),
+            Behaviour::Feeds => operand.in_place_only = true,
+            Behaviour::Carries => {
+                let result = module.results(op).get(at.index() - module.loop_inits(op).start);
+                let result = result.filter(|&&result| module.type_of(result) == self.tensors[operand.tensor].ty);
+                operand.targets.extend(result.map(|result| (self.ids[result], Link::Carried)));
+                // Otherwise it reads if its argument is read.
+                operand.reads = module.constant_trip_count(op, |bound| module.constant_int(bound)).unwrap_or(0) == 0;
+                (operand.writes, operand.holds) = (true, Some(duration));
+            }
+            Behaviour::Calls => self.describe_call_operand(module, context, operand),
+            Behaviour::CallsIndirectly | Behaviour::Returns | Behaviour::Encloses => {}
+            Behaviour::Unknown => {
+                let arguments = (0..module.regions(op).len()).filter_map(|region| module.entry_block(op, region));
+                let made = module.results(op).iter().chain(arguments.flat_map(|block| module.args(block)));
+                let link = if context.options.conventions { Link::HandedOver } else { Link::Is(Relation::Maybe) };
+                operand.targets = made.filter_map(|value| Some((*self.ids.get(value)?, link))).collect();
+                // An op on tensors changes none. mlir-opt assumes that it writes, and then copies nothing.
+                operand.writes = !context.options.conventions;
+                operand.in_place_only = context.options.conventions;
+                if context.options.conventions && !operand.targets.is_empty() {
+                    operand.holds = Some((operand.place, NEVER));
+                }
+            }
+        }
+    }
+
+    fn describe_call_operand(&mut self, module: &Module, context: &Context, operand: &mut Operand) {
+        let (call, index) = (operand.at.op, operand.at.index());
+        let summary = context.callee_summary(call);
+        let param = &summary.params[index];
+        (operand.reads, operand.writes) = (param.reads, param.writes);
+        // A buffer is handed over only by a write, which ends all other use of it.
+        let is_handed_over = param.writes && param.results.iter().all(|result| !result.1) && param.results.len() > 1;
+        for &(result, _) in &param.results {
+            let link = match summary.results[result].identity {
+                Identity::Parameter(same) if same == index => Link::Is(Relation::Same),
+                _ if is_handed_over => Link::HandedOver,
+                _ => Link::Is(Relation::Maybe),
+            };
+            operand.targets.push((self.ids[&module.result(call, result)], link));
+        }
+        if is_handed_over || param.is_kept {
+            operand.holds = Some((self.body.earliest_successor(operand.place), NEVER));
+        } else if param.writes {
+            operand.holds = Some((operand.place, operand.place));
+        }
+    }
+
+    fn describe_call_results(&mut self, module: &Module, context: &Context, call: Op) {
+        for (value, summary) in module.results(call).iter().zip(&context.callee_summary(call).results) {
+            let Some(&result) = self.ids.get(value) else { continue };
+            if summary.is_foreign {
+                self.tensors[result].storage = Storage::Foreign { writable: !summary.is_read_only };
+            }
+            if !summary.siblings.is_empty() {
+                let earlier = summary.siblings.iter().map(|&sibling| self.ids[&module.result(call, sibling)]).collect();
+                self.siblings.insert(result, earlier);
+            }
+            if summary.identity == Identity::Unsettled {
+                self.unsettled.push(result);
+            }
+        }
+    }
+
+    fn add_slots(&mut self, module: &Module) {
+        let is_control =
+            |operand: &&Operand| matches!(self.nodes[operand.place].behaviour, Behaviour::Carries | Behaviour::Feeds);
+        let numbered = self.operands.iter().zip(0..).filter(|(operand, _)| is_control(operand));
+        let operand_at: Map<Use, OperandId> = numbered.map(|(operand, id)| (operand.at, id)).collect();
+        for (argument, tensor) in self.tensors.iter().enumerate().filter(|(_, tensor)| tensor.is_argument) {
+            let owner = self.body.blocks[tensor.block].owner;
+            if !matches!(self.nodes[owner].behaviour, Behaviour::Carries) {
+                continue;
+            }
+            let (op, sources) = (self.body.sites[owner].op, module.flow_sources(tensor.value, &Incoming::default()));
+            let source = |is_init: bool| sources.iter().flatten().find(|at| (at.op == op) == is_init);
+            let Some(&feed) = source(false) else { continue };
+            let result = module.flow_targets(feed).into_iter().find(|&target| module.defining_op(target) == Some(op));
+            let (init, result) = (source(true).map(|at| operand_at[at]), result.map(|result| self.ids[&result]));
+            self.slots.entry(owner).or_default().push(Slot {
+                argument,
+                init,
+                feed: operand_at[&feed],
+                result,
+                partner: None,
+            });
+        }
+        for slots in self.slots.values_mut() {
+            let by_init: Map<OperandId, usize> =
+                slots.iter().zip(0..).filter_map(|(slot, at)| Some((slot.init?, at))).collect();
+            for slot in slots {
+                slot.partner =
+                    slot.result.and_then(|result| by_init.get(&self.tensors[result].sources.first()?.0).copied());
+            }
+        }
+    }
+
+    /// A buffer that is lent to a memref is held until the last use of that memref and its views.
+    fn add_lending(&mut self, module: &Module, context: &Context) {
+        let mut places: Map<Op, Place> = Map::default();
+        for operand in &mut self.operands {
+            let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
+            if module.role(operand.at.op) != Role::ToBuffer || !(form.effect)(module, operand.at).lends {
+                continue;
+            }
+            if places.is_empty() {
+                places.extend(self.body.sites.iter().zip(0..).map(|(site, place)| (site.op, place)));
+            }
+            let (mut pending, mut last, mut is_written) =
+                (module.results(operand.at.op).to_vec(), operand.place, false);
+            while let Some(buffer) = pending.pop() {
+                for &at in module.uses(buffer) {
+                    let (access, role) = (module.access(at), module.role(at.op));
+                    let is_view = matches!(role, Role::View(_));
+                    let passes_on = access.escapes
+                        || matches!(role, Role::Return | Role::ToTensor)
+                        || !module.flow_targets(at).is_empty()
+                        || !is_view && module.results(at.op).iter().any(|&result| module.is_memref(result));
+                    pending.extend(module.results(at.op).iter().filter(|&&view| is_view && module.is_memref(view)));
+                    let reach = places.get(&at.op).filter(|_| !passes_on);
+                    last = last.max(
+                        reach.map_or(NEVER, |&place| self.body.horizon(self.body.sites[operand.place].block, place)),
+                    );
+                    is_written |= passes_on || access.writes || access.frees;
+                }
+            }
+            operand.writes &= is_written || !context.options.conventions;
+            operand.holds = Some((operand.place, last));
+        }
+    }
+}
+
+impl Tensor {
+    fn make_opaque(&mut self) {
+        (self.is_opaque, self.storage) = (true, Storage::Foreign { writable: false });
+    }
+}

@@ -1,0 +1,196 @@
+//! Turns the ops of one analysed function into ops on buffers, in place.
+
+use super::analysis::Analysis;
+use super::body::Place;
+use super::graph::{Choice, Graph, OperandId};
+use super::outcome::{InsertedCopy, Reason};
+use super::{Context, plan};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Role;
+use crate::dialect::lowering::Lowering;
+use crate::dialect::tensors::{Behaviour, Form};
+use crate::ir::{AttrKind, Op, Set, Type, Value};
+
+struct Rewriter<'a, 'm> {
+    to: &'a mut Lowering<'m>,
+    context: &'a Context<'a>,
+    graph: &'a Graph,
+    copies: &'a mut Vec<InsertedCopy>,
+    /// The ops between tensors and buffers that stay, because an unknown op is on their other side.
+    bridges: Set<Op>,
+}
+
+pub(super) fn rewrite(
+    to: &mut Lowering,
+    context: &Context,
+    analysis: &Analysis,
+    copies: &mut Vec<InsertedCopy>,
+) -> Result<()> {
+    let graph = &analysis.graph;
+    if graph.tensors.is_empty() {
+        return Ok(());
+    }
+    let types = plan::buffer_types(to.module, context, graph)?;
+    let idle: Vec<bool> = (0..graph.nodes.len()).map(|place| analysis.is_idle_insertion(to.module, place)).collect();
+    let mut rewriter = Rewriter { to, context, graph, copies, bridges: Set::default() };
+    rewriter.refuse_unknown_ops()?;
+    rewriter.retype(&types);
+    for (place, &is_idle) in idle.iter().enumerate().skip(1) {
+        let (op, node) = (graph.op(place), &graph.nodes[place]);
+        if is_idle {
+            rewriter.to.replace(op, rewriter.to.module.operand(op, 1));
+        } else if !(node.operands.is_empty() && node.results.is_empty()
+            || rewriter.bridges.contains(&op)
+            || rewriter.to.module.is_erased(op))
+        {
+            rewriter.rewrite_op(place);
+        }
+    }
+    for blank in std::mem::take(&mut to.blanks) {
+        if !to.module.is_erased(blank) && to.module.uses(to.module.result(blank, 0)).is_empty() {
+            to.module.erase(blank);
+        }
+    }
+    Ok(())
+}
+
+impl Rewriter<'_, '_> {
+    fn refuse_unknown_ops(&self) -> Result<()> {
+        let module = &*self.to.module;
+        let unknown = self.graph.nodes.iter().enumerate().find(|(place, node)| {
+            matches!(node.behaviour, Behaviour::Unknown)
+                && !(node.operands.is_empty() && node.results.is_empty())
+                && self.context.is_required(module, self.graph.op(*place))
+        });
+        unknown.map_or(Ok(()), |(place, _)| {
+            let op = self.graph.op(place);
+            let error = Diagnostic::error(module.span(op), format!("op was not bufferized: `{}`", module.op_name(op)));
+            Err(error.with_help(
+                "add `allow-unknown-ops` to the options of one-shot-bufferize, or describe the op with `--ops`",
+            ))
+        })
+    }
+
+    /// Gives each tensor its buffer type. The known users of a tensor that stays get a `to_buffer`.
+    fn retype(&mut self, types: &[Type]) {
+        let (graph, module) = (self.graph, &mut *self.to.module);
+        let mut needs_buffer = vec![false; types.len()];
+        let mut known_uses = Vec::new();
+        for operand in &graph.operands {
+            let (op, tensor) = (operand.at.op, &graph.tensors[operand.tensor]);
+            if tensor.is_opaque && module.role(op) == Role::ToBuffer && !matches!(operand.choice, Choice::Copy(_)) {
+                self.bridges.insert(op);
+            } else if !matches!(graph.nodes[operand.place].behaviour, Behaviour::Unknown) {
+                needs_buffer[operand.tensor] = true;
+                known_uses.extend(tensor.is_opaque.then_some(operand));
+            }
+        }
+        let mut buffers: Vec<Value> = graph.tensors.iter().map(|tensor| tensor.value).collect();
+        for (id, tensor) in graph.tensors.iter().enumerate() {
+            let bridge =
+                module.defining_op(tensor.value).filter(|&op| !needs_buffer[id] && module.role(op) == Role::ToTensor);
+            if let Some(bridge) = bridge.filter(|_| !module.uses(tensor.value).is_empty()) {
+                self.bridges.insert(bridge);
+            } else if !tensor.is_opaque {
+                module.set_type(tensor.value, types[id]);
+            } else if needs_buffer[id] {
+                let bridge = module.at(module.point_after_def(tensor.value)).op(
+                    "bufferization.to_buffer",
+                    &[tensor.value],
+                    &[types[id]],
+                );
+                if self.context.options.conventions && module.version > crate::ir::MlirVersion::V15 {
+                    module.set_attr_kind(bridge, "read_only", AttrKind::Unit);
+                }
+                buffers[id] = module.result(bridge, 0);
+            }
+        }
+        known_uses.into_iter().for_each(|operand| module.set_operand(operand.at, buffers[operand.tensor]));
+    }
+
+    fn record(&mut self, reason: Reason) {
+        self.copies.extend(self.to.copies.drain(..).map(|op| InsertedCopy { op, reason }));
+    }
+
+    fn rewrite_op(&mut self, place: Place) {
+        let (graph, op) = (self.graph, self.graph.op(place));
+        let operands = graph.nodes[place].operands.clone();
+        match graph.nodes[place].behaviour {
+            Behaviour::Unknown => operands.for_each(|id| self.hand_over_tensor(id)),
+            Behaviour::Computes(form) | Behaviour::Shares(form) => self.rewrite_computation(place, form),
+            behaviour => {
+                for id in operands {
+                    self.copy_if_chosen(id);
+                    let (at, module) = (graph.operands[id].at, &*self.to.module);
+                    let wanted = match behaviour {
+                        Behaviour::Calls => self.context.callee_signature(module, op).0[at.index()],
+                        Behaviour::CallsIndirectly => self.context.callee_signature(module, op).0[at.index() - 1],
+                        Behaviour::Returns => module.signature(graph.op(0)).1[at.index()],
+                        _ => module.type_of(module.tensor_targets(at).first().copied().unwrap_or(module.used(at))),
+                    };
+                    let buffer = self.to.convert(op, module.used(at), wanted);
+                    self.to.module.set_operand(at, buffer);
+                    let is_public = matches!(behaviour, Behaviour::Returns) && self.context.options.conventions;
+                    self.record(if is_public { Reason::PublicResult } else { Reason::Layout });
+                }
+                if let Behaviour::Yields(lower) = behaviour {
+                    lower(self.to, op);
+                }
+            }
+        }
+    }
+
+    fn hand_over_tensor(&mut self, id: OperandId) {
+        let operand = &self.graph.operands[id];
+        let buffer = self.to.module.used(operand.at);
+        if self.to.module.is_memref(buffer) {
+            let ty = self.graph.tensors[operand.tensor].ty;
+            let tensor = self.to.before(operand.at.op).value("bufferization.to_tensor", &[buffer], ty);
+            self.to.module.set_operand(operand.at, tensor);
+        }
+    }
+
+    fn copy_if_chosen(&mut self, id: OperandId) {
+        let operand = &self.graph.operands[id];
+        if let Choice::Copy(reason) = operand.choice {
+            let copy = self.to.duplicate(operand.at.op, self.to.module.used(operand.at), self.graph.needs_contents(id));
+            self.to.module.set_operand(operand.at, copy);
+            self.record(reason);
+        }
+    }
+
+    fn rewrite_computation(&mut self, place: Place, form: &Form) {
+        let (graph, op) = (self.graph, self.graph.op(place));
+        for id in graph.nodes[place].operands.clone() {
+            let (operand, copies_result) = (&graph.operands[id], plan::copies_result(self.to.module, graph, id));
+            if !copies_result {
+                self.copy_if_chosen(id);
+            }
+            let Some(&(result, _)) = operand.targets.first() else { continue };
+            let (source, result) = (self.to.module.used(operand.at), graph.tensors[result].value);
+            let source_type = self.to.module.type_of(source);
+            let (ty, needs_identity) = plan::result_type(self.to.module, form, op, result, source_type);
+            if needs_identity {
+                let compact = self.to.duplicate(op, source, graph.needs_contents(id));
+                self.to.module.set_operand(operand.at, compact);
+                self.record(Reason::Layout);
+            }
+            if let (true, Choice::Copy(reason)) = (copies_result, operand.choice) {
+                return self.copy_view(op, form, ty, id, reason);
+            }
+        }
+        (form.lower)(self.to, op);
+        self.record(Reason::Inherent);
+    }
+
+    /// Lowers a view of type `ty`, and gives its users a copy of it.
+    fn copy_view(&mut self, op: Op, form: &Form, ty: Type, id: OperandId, reason: Reason) {
+        let (view, next) = (self.to.module.result(op, 0), self.to.module.next_op(op).unwrap_or(op));
+        let users = self.to.module.uses(view).to_vec();
+        self.to.module.set_type(view, ty);
+        (form.lower)(self.to, op);
+        let copy = self.to.duplicate(next, view, self.graph.needs_contents(id));
+        users.into_iter().for_each(|at| self.to.module.set_operand(at, copy));
+        self.record(reason);
+    }
+}

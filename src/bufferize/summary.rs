@@ -1,0 +1,180 @@
+//! What a call does to its tensor operands, and where its tensor results lie.
+
+use super::Context;
+use super::analysis::{ANY_BUFFER, Analysis};
+use super::facts::Roots;
+use super::graph::{Choice, OperandId, Storage, TensorId};
+use super::outcome::Reason;
+use crate::dialect::function::Side;
+use crate::dialect::tensors::Behaviour;
+use crate::ir::{AttrKind, List, Map, Module, Op};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Param {
+    pub reads: bool,
+    pub writes: bool,
+    /// Something may refer to its buffer after the call.
+    pub is_kept: bool,
+    /// The results that may lie in its buffer, in order. Each has a flag that is false if the result
+    /// can get the buffer only by taking it over.
+    pub results: List<(usize, bool)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Identity {
+    /// No return has been seen to be reached yet.
+    #[default]
+    Unsettled,
+    /// Always the very buffer of that parameter.
+    Parameter(usize),
+    Other,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Returned {
+    pub identity: Identity,
+    /// It may be neither new nor a parameter's.
+    pub is_foreign: bool,
+    pub is_read_only: bool,
+    /// The earlier results that it may overlap.
+    pub siblings: List<usize>,
+}
+
+/// It only grows while a recursive cycle is iterated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Summary {
+    pub params: Vec<Param>,
+    pub results: Vec<Returned>,
+}
+
+impl Param {
+    fn add_result(&mut self, result: usize, is_alias: bool) {
+        match self.results.binary_search_by_key(&result, |known| known.0) {
+            Ok(at) => self.results[at].1 |= is_alias,
+            Err(at) => self.results.insert(at, (result, is_alias)),
+        }
+    }
+}
+
+impl Summary {
+    /// What is assumed before the function's body is looked at. If `is_wary`, every parameter is
+    /// read, written and returned.
+    pub fn assumed(module: &Module, context: &Context, function: Op, is_wary: bool) -> Summary {
+        let (inputs, outputs) = module.signature(function);
+        let is_external = module.is_external(function);
+        let is_settled = is_wary || is_external || context.has_plain_convention(module, function);
+        let result = Returned {
+            identity: if is_settled { Identity::Other } else { Identity::Unsettled },
+            ..Returned::default()
+        };
+        let param = |index: usize| {
+            let is_writable = is_external && context.is_writable(module, function, index);
+            let (reads, writes) =
+                stated_access(module, function, index).unwrap_or((is_wary || is_external, is_wary || is_writable));
+            let tensors =
+                (0..if is_wary { outputs.len() } else { 0 }).filter(|&result| module.is_tensor_type(outputs[result]));
+            Param { reads, writes, is_kept: false, results: tensors.map(|result| (result, true)).collect() }
+        };
+        Summary { params: (0..inputs.len()).map(param).collect(), results: vec![result; outputs.len()] }
+    }
+}
+
+/// Whether the parameter is read and written, by its `bufferization.access`.
+fn stated_access(module: &Module, function: Op, index: usize) -> Option<(bool, bool)> {
+    match module.attr_kind(module.signature_attr(function, Side::Params, index, "bufferization.access")?) {
+        AttrKind::String(access) => Some((module.str(*access).contains("read"), module.str(*access).contains("write"))),
+        _ => None,
+    }
+}
+
+impl Analysis<'_> {
+    /// The tensor parameters, each with its position.
+    pub fn params(&self, module: &Module) -> Vec<(usize, TensorId)> {
+        let params = module.params(self.graph.op(0)).iter().enumerate();
+        params.filter_map(|(index, param)| Some((index, *self.graph.ids.get(param)?))).collect()
+    }
+
+    /// The tensor operands of each return.
+    pub fn returns(&self) -> Vec<std::ops::Range<OperandId>> {
+        let returns = self.graph.nodes.iter().filter(|node| matches!(node.behaviour, Behaviour::Returns));
+        returns.map(|node| node.operands.clone()).collect()
+    }
+
+    fn params_by_family(&self, module: &Module) -> Map<usize, List<(usize, TensorId)>> {
+        let mut families: Map<usize, List<_>> = Map::default();
+        self.params(module)
+            .into_iter()
+            .for_each(|param| families.entry(self.aliases.family(param.1)).or_default().push(param));
+        families
+    }
+
+    fn may_overlap(&self, a: TensorId, b: TensorId) -> bool {
+        self.graph.facts[a].roots & self.graph.facts[b].roots != 0
+    }
+
+    /// Copies each result that is not plainly a new buffer which no other result shares.
+    pub fn make_results_fresh(&mut self, module: &Module) {
+        let params = self.params_by_family(module);
+        for operands in self.returns() {
+            let mut taken: Map<usize, Roots> = Map::default();
+            for id in operands {
+                let tensor = self.graph.operands[id].tensor;
+                let (roots, taken) =
+                    (self.graph.facts[tensor].roots, taken.entry(self.aliases.leader(tensor)).or_default());
+                let mut related = params.get(&self.aliases.family(tensor)).into_iter().flatten();
+                if self.aliases.marks[tensor].is_foreign
+                    || *taken & roots != 0
+                    || related.any(|param| self.may_overlap(param.1, tensor))
+                {
+                    self.graph.operands[id].choice = Choice::Copy(Reason::PublicResult);
+                } else {
+                    *taken |= roots;
+                }
+            }
+        }
+    }
+
+    /// Adds what the body does to `summary`. With `has_fresh_results`, only the parameters matter.
+    pub fn summarize(&self, module: &Module, summary: &mut Summary, has_fresh_results: bool) {
+        for (index, tensor) in self.params(module) {
+            let (param, marks) = (&mut summary.params[index], &self.aliases.marks[tensor]);
+            param.reads |= self.graph.facts[tensor].is_read;
+            param.writes |= marks.is_written || !self.options.conventions && self.aliases.set(tensor).writes.len() > 0;
+            param.is_kept |= marks.is_kept;
+        }
+        let params = self.params_by_family(module);
+        for operands in self.returns().into_iter().filter(|_| !has_fresh_results) {
+            let mut groups: Map<usize, List<(usize, TensorId)>> = Map::default();
+            for operand in &self.graph.operands[operands] {
+                let (index, tensor, leader) = (operand.at.index(), operand.tensor, self.aliases.leader(operand.tensor));
+                let related = params.get(&self.aliases.family(tensor)).map_or(&[][..], |related| related);
+                for &(position, param) in
+                    related.iter().filter(|param| !self.options.conventions || self.may_overlap(param.1, tensor))
+                {
+                    summary.params[position].add_result(index, self.aliases.leader(param) == leader);
+                }
+                let (result, marks) = (&mut summary.results[index], &self.aliases.marks[tensor]);
+                result.is_foreign |= marks.is_foreign;
+                result.is_read_only |= marks.is_constant;
+                let same = related
+                    .iter()
+                    .find(|param| param.1 == self.buffers[tensor])
+                    .map(|param| Identity::Parameter(param.0));
+                result.identity = match (result.identity, same) {
+                    (known, _) if self.buffers[tensor] == ANY_BUFFER => known,
+                    (known, Some(same)) if known == same || known == Identity::Unsettled => same,
+                    _ => Identity::Other,
+                };
+                let earlier = groups.entry(leader).or_default();
+                for &(sibling, _) in earlier.iter().filter(|sibling| self.may_overlap(sibling.1, tensor)) {
+                    if !result.siblings.contains(&sibling) {
+                        result.siblings.push(sibling);
+                    }
+                }
+                if !earlier.iter().any(|sibling| sibling.1 == tensor) {
+                    earlier.push((index, tensor));
+                }
+            }
+        }
+    }
+}

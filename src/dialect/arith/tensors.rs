@@ -1,0 +1,181 @@
+//! The `arith` ops on buffers. A constant tensor becomes a constant global.
+
+use std::hash::BuildHasher;
+
+use crate::dialect::Role;
+use crate::dialect::lowering::Lowering;
+use crate::dialect::tensors::{Contents, Effect, Form, Relation};
+use crate::ir::{Attr, AttrKind, Block, Map, MemRef, Module, Name, Op, Point, Set, Signedness, Type, TypeKind, Value};
+
+pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
+    Some(match name {
+        "constant" => &Form { contents: |_, _| Contents::Constant, lower: lower_constant, ..Form::READER },
+        "index_cast" => {
+            &Form { effect: |_, _| Effect::view(Relation::Reshaped), result_type: index_cast_type, ..Form::READER }
+        }
+        _ => return None,
+    })
+}
+
+fn index_cast_type(module: &mut Module, op: Op, _: usize, source: Type) -> Option<Type> {
+    let element = module.element_type(module.type_of(module.result(op, 0)));
+    Some(module.memref_type(MemRef { element, ..module.memref(source)?.clone() }))
+}
+
+/// For an op with one ranked result, each of whose elements it computes from those of its operands.
+pub(in crate::dialect) fn pointwise_form(module: &Module, op: Op) -> Option<&'static Form> {
+    let (&[result], Some(&first)) = (module.results(op), module.operands(op).first()) else { return None };
+    let name = module.op_name(op);
+    let applies = match module.role(op) {
+        Role::Select => module.is_tensor(first),
+        Role::Pure | Role::Guarded => {
+            name.starts_with("arith.") || name.starts_with("math.") || name == "tensor.bitcast"
+        }
+        _ => false,
+    };
+    let is_ranked = |&value: &Value| module.is_tensor(value) && module.shape(module.type_of(value)).is_some();
+    (applies && is_ranked(&result) && module.operands(op).iter().all(is_ranked))
+        .then_some(&Form { lower: lower_pointwise, ..Form::READER })
+}
+
+/// The op moves into a `linalg.generic`, where it works on elements.
+fn lower_pointwise(to: &mut Lowering, op: Op) {
+    let (inputs, result) = (to.module.operands(op).to_vec(), to.module.result(op, 0));
+    let sizes = to.before(op).sizes(inputs[0]);
+    let output = to.alloc_result(op, &sizes);
+    let generic = to.before(op).pointwise(&inputs, output);
+    let module = &mut *to.module;
+    module.replace_uses(result, output);
+    let region = module.add_region(generic);
+    let body = module.add_block(region);
+    for buffer in inputs.iter().chain([&output]) {
+        module.add_arg(body, module.element_type(module.type_of(*buffer)));
+    }
+    let elements = module.args(body).to_vec();
+    let (from, onto) = (module.type_of(elements[0]), module.type_of(elements[inputs.len()]));
+    module.set_operands(op, &elements[..inputs.len()]);
+    module.set_type(result, onto);
+    module.set_value_name(result, None);
+    module.place(op, Point::End(body));
+    if module.op_name(op) == "tensor.bitcast" {
+        // `arith` has no integers with a sign.
+        let has_sign = |ty| matches!(module.type_kind(ty), TypeKind::Int { signedness, .. } if *signedness != Signedness::Signless);
+        module.rename_op(
+            op,
+            if has_sign(from) || has_sign(onto) { "builtin.unrealized_conversion_cast" } else { "arith.bitcast" },
+        );
+    }
+    module.at(Point::End(body)).op("linalg.yield", &[result], &[]);
+}
+
+/// The constant globals of each module, so that equal constants share one.
+#[derive(Default)]
+pub(in crate::dialect) struct Constants {
+    /// By the module's block, the memref type, and a hash of the text.
+    globals: Map<(Block, Type, u64), (Attr, Name)>,
+    scanned: Set<Block>,
+    /// How many globals have tried each stem for a name.
+    stems: Map<String, usize>,
+    splats: Map<Value, Attr>,
+}
+
+impl Constants {
+    /// The value of every element of `buffer`, if it is a constant that has just one.
+    pub fn splat(&self, buffer: Value) -> Option<Attr> {
+        self.splats.get(&buffer).copied()
+    }
+
+    fn scan(&mut self, module: &Module, table: Block, alignment: u64) {
+        for global in module.ops_in(table).filter(|&op| module.role(op) == Role::Global) {
+            if let (Some(AttrKind::Type(ty)), Some(value), Some(name)) = (
+                module.kind_of_attr(global, "type"),
+                module.attr(global, "initial_value"),
+                module.name_attr(global, "sym_name"),
+            ) && module.is_constant_global(global)
+                && module.int_attr(global, "alignment").unwrap_or(0) as u64 == alignment
+            {
+                self.globals.entry(key(module, table, *ty, value)).or_insert((value, name));
+            }
+        }
+    }
+
+    fn unused_name(&mut self, module: &mut Module, ty: Type) -> Name {
+        let sizes: String = module.shape(ty).unwrap_or_default().iter().map(|size| format!("{size}x")).collect();
+        let element = match module.type_kind(module.element_type(ty)) {
+            TypeKind::Int { width, .. } => format!("i{width}"),
+            TypeKind::Float { keyword, .. } => module.str(*keyword).to_owned(),
+            TypeKind::Index => "index".to_owned(),
+            _ => "element".to_owned(),
+        };
+        let stem = format!("__constant_{}{element}", if sizes.is_empty() { "x" } else { &sizes });
+        let tries = self.stems.entry(stem.clone()).or_default();
+        loop {
+            let name = if *tries == 0 { stem.clone() } else { format!("{stem}_{}", *tries - 1) };
+            *tries += 1;
+            if module.find_name(&name).is_none() {
+                return module.intern(&name);
+            }
+        }
+    }
+}
+
+fn elements_text(module: &Module, attr: Attr) -> Option<&str> {
+    match module.attr_kind(attr) {
+        AttrKind::Elements(text, _) | AttrKind::Opaque(text) => Some(module.text(*text)),
+        _ => None,
+    }
+}
+
+fn key(module: &Module, table: Block, ty: Type, value: Attr) -> (Block, Type, u64) {
+    (table, ty, rustc_hash::FxBuildHasher.hash_one(elements_text(module, value)))
+}
+
+/// The one element of `dense<number>`.
+fn splat_element(module: &mut Module, value: Attr, element: Type) -> Option<Attr> {
+    let number = elements_text(module, value)?.strip_prefix("dense<")?.strip_suffix('>')?.trim().to_owned();
+    let kind = match (module.type_kind(element), number.as_str()) {
+        (TypeKind::Float { .. }, _) if number.contains('.') && number.parse::<f64>().is_ok() => {
+            AttrKind::Float(module.intern(&number), element)
+        }
+        (TypeKind::Index | TypeKind::Int { signedness: Signedness::Signless, .. }, _) => {
+            AttrKind::Int(number.parse().ok()?, element)
+        }
+        _ => return None,
+    };
+    Some(module.intern_attr(kind))
+}
+
+fn lower_constant(to: &mut Lowering, op: Op) {
+    let (module, constants) = (&mut *to.module, &mut to.constants);
+    let Some(value) = module.remove_attr(op, "value") else { return };
+    let (buffer, outermost) = (module.result(op, 0), module.root());
+    let ty = module.type_of(buffer);
+    let owner = module.ancestors(op).find(|&owner| module.role(owner) == Role::Module).unwrap_or(outermost);
+    let table = module.entry_block(owner, 0).expect("a module has a block");
+    if constants.scanned.insert(table) {
+        constants.scan(module, table, to.alignment);
+    }
+    let key = key(module, table, ty, value);
+    let known =
+        constants.globals.get(&key).filter(|known| elements_text(module, known.0) == elements_text(module, value));
+    let name = known.map(|known| known.1).unwrap_or_else(|| {
+        let name = constants.unused_name(module, ty);
+        let global = module.create_op("memref.global", &[], &[], module.span(op));
+        module.place(global, Point::Start(table));
+        module.set_attr_kind(global, "sym_name", AttrKind::String(name));
+        module.set_string_attr(global, "sym_visibility", "private");
+        module.set_attr_kind(global, "type", AttrKind::Type(ty));
+        module.set_attr(global, "initial_value", value);
+        module.set_attr_kind(global, "constant", AttrKind::Unit);
+        if to.alignment > 0 {
+            module.set_int_attr(global, "alignment", to.alignment as i64);
+        }
+        constants.globals.insert(key, (value, name));
+        name
+    });
+    module.rename_op(op, "memref.get_global");
+    module.set_attr_kind(op, "name", AttrKind::SymbolRef(vec![name]));
+    if let Some(element) = splat_element(module, value, module.element_type(ty)) {
+        constants.splats.insert(buffer, element);
+    }
+}

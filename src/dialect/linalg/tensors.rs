@@ -1,0 +1,110 @@
+//! The `linalg` ops on buffers. They lose their results, and write their `outs` instead.
+
+use crate::dialect::lowering::Lowering;
+use crate::dialect::tensors::{Effect, Form};
+use crate::dialect::{Role, Structured};
+use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, Module, Op, Point, Text, TypeKind, Use, Value};
+
+pub(in crate::dialect) fn form(module: &Module, op: Op, name: &str) -> Option<&'static Form> {
+    let has_memref = module.operands(op).iter().any(|&value| module.is_memref(value));
+    let is_structured = matches!(module.role(op), Role::Structured(_)) && !matches!(name, "pack" | "unpack");
+    let has_results = module.results(op).len() == module.outputs(op).len();
+    (is_structured && (has_results || has_memref && module.results(op).is_empty())).then_some(&Form {
+        effect,
+        lower,
+        ..Form::READER
+    })
+}
+
+fn effect(module: &Module, at: Use) -> Effect {
+    let (op, index) = (at.op, at.index());
+    let element = module.entry_block(op, 0).and_then(|body| module.args(body).get(index));
+    let body_reads = element.map(|&element| !module.uses(element).is_empty());
+    let outputs = module.outputs(op);
+    if !outputs.contains(&index) {
+        let is_window = index == 1 && module.op_name(op).starts_with("linalg.pooling_");
+        return Effect { reads: body_reads.unwrap_or(!is_window), ..Effect::default() };
+    }
+    let accumulates = module.role(op) == Role::Structured(Structured::Accumulate);
+    let skips_elements = module.indexing_map(op, index).is_some_and(|map| !covers(module, map, module.used(at)));
+    Effect::destination(index - outputs.start, body_reads.unwrap_or(accumulates) || skips_elements)
+}
+
+/// Whether `map` reaches every element of `output`.
+fn covers(module: &Module, map: &AffineMap, output: Value) -> bool {
+    let shape = module.shape(module.type_of(output)).unwrap_or_default();
+    map.results.iter().zip(shape).enumerate().all(|(axis, (expr, &size))| {
+        size == 1 || matches!(expr, AffineExpr::Dim(_)) && !map.results[..axis].contains(expr)
+    })
+}
+
+pub(in crate::dialect) fn is_elementwise(
+    module: &Module,
+    op: Op,
+    read: usize,
+    written: usize,
+    any_order: bool,
+) -> bool {
+    let is_identity =
+        |index| module.indexing_map(op, index).is_none_or(|map| *map == AffineMap::identity(map.dims as usize));
+    module.is_elementwise(op, read, written) && (any_order || is_identity(read) && is_identity(written))
+}
+
+fn lower(to: &mut Lowering, op: Op) {
+    let first = to.module.outputs(op).start;
+    for index in (0..to.module.results(op).len()).rev() {
+        to.drop_result(op, index, to.module.operand(op, first + index));
+    }
+}
+
+impl Builder<'_> {
+    /// Sets every element of the ranked memref `buffer`.
+    pub fn fill(&mut self, element: Value, buffer: Value) {
+        let ty = self.module.type_of(element);
+        if matches!(self.module.type_kind(ty), TypeKind::Int { .. } | TypeKind::Float { .. } | TypeKind::Index) {
+            let op = self.op("linalg.fill", &[element, buffer], &[]);
+            self.module.set_segments(op, &[1, 1]);
+        } else {
+            let op = self.pointwise(&[], buffer);
+            let region = self.module.add_region(op);
+            let body = self.module.add_block(region);
+            self.module.add_arg(body, ty);
+            self.module.at(Point::End(body)).op("linalg.yield", &[element], &[]);
+        }
+    }
+
+    /// Sets every element of `buffer` by the region of `owner`, which takes the element's indices.
+    pub(in crate::dialect) fn for_each_element(&mut self, owner: Op, buffer: Value) {
+        let op = self.pointwise(&[], buffer);
+        let module = &mut *self.module;
+        module.move_regions(owner, op);
+        let body = module.entry_block(op, 0).expect("the region has a block");
+        for (axis, arg) in module.args(body).to_vec().into_iter().enumerate().rev() {
+            if !module.uses(arg).is_empty() {
+                let ty = module.type_of(arg);
+                let index = module.at(Point::Start(body)).op("linalg.index", &[], &[ty]);
+                module.set_int_attr(index, "dim", axis as i64);
+                module.set_value_name(module.result(index, 0), module.value_name(arg));
+                module.replace_uses(arg, module.result(index, 0));
+            }
+            module.remove_arg(body, axis);
+        }
+        let element = module.add_arg(body, module.element_type(module.type_of(buffer)));
+        module.name_value(element, "out");
+        module.rename_op(module.last_op(body).expect("the block ends in a yield"), "linalg.yield");
+    }
+
+    /// A `linalg.generic`, still without its region, that visits the same element of each operand.
+    pub(in crate::dialect) fn pointwise(&mut self, inputs: &[Value], output: Value) -> Op {
+        let rank = self.module.shape(self.module.type_of(output)).map_or(0, <[i64]>::len);
+        let op = self.op("linalg.generic", &[inputs, &[output]].concat(), &[]);
+        let module = &mut *self.module;
+        let map = module.intern_attr(AttrKind::AffineMap(AffineMap::identity(rank)));
+        module.set_attr_kind(op, "indexing_maps", AttrKind::Array(vec![map; inputs.len() + 1]));
+        let parallel = module.intern("#linalg.iterator_type<parallel>");
+        let parallel = module.intern_attr(AttrKind::Opaque(Text::Interned(parallel)));
+        module.set_attr_kind(op, "iterator_types", AttrKind::Array(vec![parallel; rank]));
+        module.set_segments(op, &[inputs.len(), 1]);
+        op
+    }
+}

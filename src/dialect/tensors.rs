@@ -1,0 +1,250 @@
+//! What an op does to the tensors it names, and how it is turned into an op on buffers.
+
+use super::lowering::Lowering;
+use super::{Loop, Role, arith, bufferization, linalg, scf, tensor, vector};
+use crate::ir::{List, Module, Op, RegionKind, Type, Use, Value};
+
+/// How a result's buffer relates to that of an operand that stays in place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Same,
+    /// All of it in another shape, or a copy if its layout does not allow that.
+    Reshaped,
+    /// The part that `Module::slice` gives.
+    Slice,
+    /// Perhaps some of it.
+    Maybe,
+}
+
+/// What an op does to one tensor operand, if that keeps its buffer.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effect {
+    /// The contents matter. An op that writes only some elements needs the others, so it reads.
+    pub reads: bool,
+    pub writes: bool,
+    /// A copy would defeat the op's purpose.
+    pub in_place_only: bool,
+    /// The buffer lives on in the op's memref result.
+    pub lends: bool,
+    /// The results that lie in the buffer, by position.
+    pub results: List<(usize, Relation)>,
+}
+
+impl Effect {
+    pub fn read() -> Effect {
+        Effect { reads: true, ..Effect::default() }
+    }
+
+    pub fn view(relation: Relation) -> Effect {
+        Effect { results: List::from_elem((0, relation), 1), ..Effect::default() }
+    }
+
+    /// A destination, whose buffer becomes that of `result`.
+    pub fn destination(result: usize, reads: bool) -> Effect {
+        Effect { reads, writes: true, results: List::from_elem((result, Relation::Same), 1), ..Effect::default() }
+    }
+}
+
+/// What a result that lies in no operand holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contents {
+    /// A new buffer that the op fills.
+    Computed,
+    /// A new buffer that holds nothing yet.
+    Undefined,
+    Constant,
+    /// The memref that is operand 0.
+    Borrowed {
+        writable: bool,
+        /// No other tensor stands for that memref.
+        unique: bool,
+    },
+}
+
+/// The tensor behaviour and the bufferized form of an op that is not control flow.
+pub(crate) struct Form {
+    pub effect: fn(&Module, Use) -> Effect,
+    pub contents: fn(&Module, Op) -> Contents,
+    /// The buffer type of a result that lies in a buffer of the given type. None asks for a
+    /// source with the identity layout.
+    pub result_type: fn(&mut Module, Op, usize, Type) -> Option<Type>,
+    /// It writes operand 0 to the part of operand 1 that `Module::slice` gives.
+    pub inserts_slice: bool,
+    /// Finishes an op whose operands and results have memref types already.
+    pub lower: fn(&mut Lowering, Op),
+}
+
+impl Form {
+    /// Reads its operands, and works on memrefs as it stands.
+    pub const READER: Form = Form {
+        effect: |_, _| Effect::read(),
+        contents: |_, _| Contents::Computed,
+        result_type: |_, _, _, source| Some(source),
+        inserts_slice: false,
+        lower: |_, _| {},
+    };
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Behaviour {
+    Unknown,
+    Computes(&'static Form),
+    /// A select or a branch: its operands become its `tensor_targets`.
+    Chooses,
+    /// A conditional or scope, whose results are what it yields.
+    Encloses,
+    /// Ends a region of a conditional or scope.
+    Yields(fn(&mut Lowering, Op)),
+    /// A sequential loop.
+    Carries,
+    /// Ends a region of a sequential loop.
+    Feeds,
+    /// A parallel loop whose iterations share its outputs, which are its last operands and arguments.
+    Shares(&'static Form),
+    Calls,
+    /// Calls the function value that is operand 0.
+    CallsIndirectly,
+    Returns,
+}
+
+impl Module {
+    /// Meant for ops that have a tensor among their operands, results or arguments.
+    pub fn behaviour(&self, op: Op) -> Behaviour {
+        let (dialect, name) = self.op_name(op).split_once('.').unwrap_or_default();
+        let form = match dialect {
+            "tensor" if name == "bitcast" => arith::tensors::pointwise_form(self, op),
+            "tensor" => tensor::tensors::form(name),
+            "linalg" => linalg::tensors::form(self, op, name),
+            "arith" => arith::tensors::form(name),
+            "bufferization" => bufferization::tensors::form(name),
+            "vector" => vector::tensors::form(name),
+            "func" if name == "call_indirect" => return Behaviour::CallsIndirectly,
+            _ => None,
+        };
+        form.map_or_else(|| self.control_behaviour(op), Behaviour::Computes)
+    }
+
+    fn control_behaviour(&self, op: Op) -> Behaviour {
+        match self.role(op) {
+            Role::Call => Behaviour::Calls,
+            Role::Return => Behaviour::Returns,
+            Role::Branch => Behaviour::Chooses,
+            Role::Select if !self.is_tensor(self.operand(op, 0)) => Behaviour::Chooses,
+            Role::Loop(Loop::Forall) => Behaviour::Shares(&scf::tensors::FORALL),
+            Role::Loop(Loop::For | Loop::AffineFor | Loop::While) if self.has_known_exits(op) => Behaviour::Carries,
+            Role::Conditional | Role::Scope if self.has_known_exits(op) => Behaviour::Encloses,
+            role if role == Role::Condition || self.is_yield(op) => {
+                match self.parent_op(op).map(|owner| self.control_behaviour(owner)) {
+                    Some(Behaviour::Carries) => Behaviour::Feeds,
+                    Some(Behaviour::Encloses) => Behaviour::Yields(vector::tensors::lower_yield),
+                    _ => Behaviour::Unknown,
+                }
+            }
+            _ if vector::tensors::is_mask(self, op) => Behaviour::Encloses,
+            Role::Described => self.described_behaviour(op),
+            _ => Behaviour::Unknown,
+        }
+    }
+
+    fn has_known_exits(&self, op: Op) -> bool {
+        let mut exits = self.regions(op).iter().flat_map(|&region| self.exits(region));
+        exits.all(|exit| self.is_yield(exit) || self.role(exit) == Role::Condition)
+    }
+
+    /// A described op bufferizes if the description accounts for every tensor that it makes.
+    fn described_behaviour(&self, op: Op) -> Behaviour {
+        let Some(described) = self.description(op) else { return Behaviour::Unknown };
+        let is_paired = |result: usize| {
+            let is_tensor = |operand: usize| self.operands(op).get(operand).is_some_and(|&value| self.is_tensor(value));
+            described.result_operands.iter().any(|&(paired, operand)| paired == result && is_tensor(operand))
+        };
+        if self.blocks_in(op).any(|block| self.args(block).iter().any(|&arg| self.is_tensor(arg))) {
+            Behaviour::Unknown
+        } else if (0..self.results(op).len()).all(|at| !self.is_tensor(self.result(op, at)) || is_paired(at)) {
+            Behaviour::Computes(&DESCRIBED)
+        } else if described.regions == RegionKind::Once
+            && !self.regions(op).is_empty()
+            && self.has_known_exits(op)
+            && !self.operands(op).iter().any(|&value| self.is_tensor(value))
+        {
+            Behaviour::Encloses
+        } else {
+            Behaviour::Unknown
+        }
+    }
+
+    /// Whether the op stays correct if the two tensor operands are the very same buffer. Unless
+    /// `any_order`, only identity indexing maps count, as in mlir-opt.
+    pub fn may_share_buffer(&self, op: Op, read: usize, written: usize, any_order: bool) -> bool {
+        match self.role(op) {
+            Role::Structured(_) => linalg::tensors::is_elementwise(self, op, read, written, any_order),
+            _ => bufferization::tensors::is_materialization(self, op),
+        }
+    }
+
+    /// The behaviour of an op that applies to each element of its tensors, such as `arith.addf`.
+    /// mlir-opt leaves these to `convert-elementwise-to-linalg`.
+    pub fn pointwise_behaviour(&self, op: Op) -> Option<Behaviour> {
+        arith::tensors::pointwise_form(self, op).map(Behaviour::Computes)
+    }
+
+    /// Whether the op writes operand 0 to operand 1, or to a slice of that.
+    pub fn offers_destination(&self, op: Op) -> bool {
+        bufferization::tensors::is_materialization(self, op)
+            || matches!(self.behaviour(op), Behaviour::Computes(form) if form.inserts_slice)
+    }
+
+    /// The `flow_targets` of a tensor, which also passes out of a `vector.mask`.
+    pub fn tensor_targets(&self, at: Use) -> List<Value> {
+        match self.parent_op(at.op).filter(|&owner| vector::tensors::is_mask(self, owner)) {
+            Some(mask) => self.results(mask).get(at.index()).copied().into_iter().collect(),
+            None => self.flow_targets(at),
+        }
+    }
+
+    /// Whether the op's regions run at most once each time that it does.
+    pub fn runs_regions_once(&self, op: Op) -> bool {
+        match self.role(op) {
+            Role::Module => true,
+            Role::Loop(Loop::Forall) => scf::tensors::has_one_trip(self, op),
+            _ => self.region_kind(op) == RegionKind::Once || self.holds_single_ops(op),
+        }
+    }
+
+    /// Whether no other op may be put into the op's region.
+    pub fn holds_single_ops(&self, op: Op) -> bool {
+        scf::tensors::is_combining_terminator(self, op) || vector::tensors::is_mask(self, op)
+    }
+
+    /// The op before which whatever prepares the operands of `op` has to go.
+    pub fn preparation_point(&self, op: Op) -> Op {
+        self.parent_op(op).filter(|&owner| self.holds_single_ops(owner)).unwrap_or(op)
+    }
+}
+
+static DESCRIBED: Form = Form { effect: described_effect, result_type: described_type, ..Form::READER };
+
+fn described_effect(module: &Module, at: Use) -> Effect {
+    let Some(described) = module.description(at.op) else { return Effect::read() };
+    let relation = |result: usize| {
+        let result = module.results(at.op).get(result).filter(|&&result| module.is_tensor(result))?;
+        let is_same = module.type_of(*result) == module.type_of(module.used(at));
+        Some(if is_same { Relation::Same } else { Relation::Maybe })
+    };
+    let paired = described.result_operands.iter().filter(|pair| pair.1 == at.index());
+    Effect {
+        reads: described.reads.contains(&at.index()),
+        writes: described.writes.contains(&at.index()),
+        results: paired.filter_map(|&(result, _)| Some((result, relation(result)?))).collect(),
+        ..Effect::default()
+    }
+}
+
+fn described_type(module: &mut Module, op: Op, result: usize, source: Type) -> Option<Type> {
+    let result = module.type_of(module.result(op, result));
+    if module.shape(result) == module.shape(source) && module.element_type(result) == module.element_type(source) {
+        return Some(source);
+    }
+    let plain = module.plain_buffer_type(result, module.memref(source)?.space);
+    Some(module.with_dynamic_layout(plain))
+}
