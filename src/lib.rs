@@ -1,4 +1,21 @@
 //! bufsat bufferizes MLIR and chooses every function's buffer calling convention.
+//!
+//! ```
+//! use bufsat::{Rewriter, Source};
+//!
+//! let source = Source::new("fill.mlir", r"
+//!     func.func private @fill(%t: tensor<8xf32>, %x: f32) -> tensor<8xf32> {
+//!       %r = linalg.fill ins(%x : f32) outs(%t : tensor<8xf32>) -> tensor<8xf32>
+//!       return %r : tensor<8xf32>
+//!     }");
+//! let rewritten = Rewriter::new().rewrite(&source)?;
+//! assert!(!rewritten.to_text().contains("tensor"));
+//! # Ok::<(), bufsat::Diagnostic>(())
+//! ```
+//!
+//! Parsing and rewriting recurse once per level of nesting in the input. For input that is nested
+//! up to the limit, call them on a thread with a stack of [`STACK_SIZE`] bytes.
+#![warn(missing_docs)]
 #![allow(dead_code, unused_imports)]
 
 mod diagnostic;
@@ -18,3 +35,20 @@ mod memory;
 mod convention;
 
 mod pipeline;
+
+mod passes;
+
+mod rewriter;
+mod source;
+
+#[doc(hidden)]
+pub mod cli;
+
+pub use convention::selection::Extractor;
+pub use convention::{Argument, CostModel, Rule, RuleSet};
+pub use diagnostic::{Diagnostic, Severity, Span};
+pub use ir::MlirVersion;
+pub use passes::Pass;
+pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};
+pub use source::Source;
+pub use syntax::PrintStyle;

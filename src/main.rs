@@ -1,1 +1,5 @@
-fn main() {}
+//! The `bufsat` command.
+
+fn main() -> std::process::ExitCode {
+    bufsat::cli::main()
+}

@@ -5,10 +5,5 @@ use super::{Role, Row};
 
 pub(super) const OPS: &[Row] = &[
     ops("module", Role::Module, "#sym_name?:name {}", "{ #sym_name}$attributes $body"),
-    ops(
-        "unrealized_conversion_cast",
-        Role::Unknown,
-        "inputs* -> results*",
-        "{ %inputs : !inputs} to !results$attrs",
-    ),
+    ops("unrealized_conversion_cast", Role::Unknown, "inputs* -> results*", "{ %inputs : !inputs} to !results$attrs"),
 ];

@@ -17,7 +17,12 @@ pub(super) const OPS: &[Row] = &[
         " %source{(%size)}$attrs : !source to !result",
     ),
     ops("dealloc", Role::Dealloc, "buffer:any_memref", " %buffer$attrs : !buffer"),
-    ops("copy", Role::Copy, "source:any_memref target:any_memref &copy", " %source, %target$attrs : !source to !target"),
+    ops(
+        "copy",
+        Role::Copy,
+        "source:any_memref target:any_memref &copy",
+        " %source, %target$attrs : !source to !target",
+    ),
     ops(
         "load",
         access(1, 0, true),

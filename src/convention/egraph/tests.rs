@@ -26,7 +26,8 @@ fn with_rules(text: &str) -> RuleSet {
 /// Every parameter is a donor of the functions whose names say so.
 fn plain_facts(module: &Module, function: Op) -> Facts {
     let (params, results) = module.signature(function);
-    let donors = if module.symbol_name(function).starts_with("donates") { (0..params.len()).collect() } else { Vec::new() };
+    let donors =
+        if module.symbol_name(function).starts_with("donates") { (0..params.len()).collect() } else { Vec::new() };
     Facts {
         is_changeable: module.is_private(function),
         params: vec![ParamFacts::default(); params.len()],
@@ -106,7 +107,8 @@ fn what_the_analyses_found_is_offered() {
     let facts = |module: &Module, function| {
         let mut facts = Facts { has_temporaries: true, ..plain_facts(module, function) };
         facts.params[0].is_ignored = true;
-        facts.results[0] = ResultFacts { is_unread: true, ownership: Ownership::SometimesOwned, ..ResultFacts::default() };
+        facts.results[0] =
+            ResultFacts { is_unread: true, ownership: Ownership::SometimesOwned, ..ResultFacts::default() };
         facts
     };
     assert_eq!(
@@ -135,7 +137,11 @@ fn false_offers_are_rejected_by_name() {
         let rules = with_rules(&format!("(rule wishful {rule})"));
         let mut saturator = Saturator::new(&rules);
         assert_eq!(offers(&mut saturator, &parse(FRESH), plain_facts), ["@f Result(0): out-param [arg1]"], "{rule}");
-        assert_eq!(saturator.rejections.iter().map(|rejection| &*rejection.rule).collect::<Vec<_>>(), ["wishful"], "{rule}");
+        assert_eq!(
+            saturator.rejections.iter().map(|rejection| &*rejection.rule).collect::<Vec<_>>(),
+            ["wishful"],
+            "{rule}"
+        );
     }
 }
 
@@ -144,7 +150,9 @@ fn a_predicate_of_the_user_guards_a_rule() {
     for (name, count) in [("f", 1), ("g", 0)] {
         let mut rules = RuleSet::default().subset(&["casts.rules"]);
         rules.add_predicate("is-hot", 1, move |arguments| arguments == [Argument::Text(name.into())]).unwrap();
-        rules.add("a", "(version 1) (rule hot (return _ _ ?sizes) (is-hot (function-name)) => (out-param ?sizes))").unwrap();
+        rules
+            .add("a", "(version 1) (rule hot (return _ _ ?sizes) (is-hot (function-name)) => (out-param ?sizes))")
+            .unwrap();
         assert_eq!(offers_of(&rules, FRESH).len(), count);
     }
 }
@@ -153,7 +161,10 @@ fn a_predicate_of_the_user_guards_a_rule() {
 fn endless_rules_cost_a_warning_and_no_offer() {
     for (rule, limit) in [
         ("(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?n) => (seen (+ ?n 1)))", Limit::Iterations),
-        ("(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?a) (seen ?b) => (seen (product (arg ?a) ?b)))", Limit::Matches),
+        (
+            "(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?a) (seen ?b) => (seen (product (arg ?a) ?b)))",
+            Limit::Matches,
+        ),
     ] {
         let rules = with_rules(&format!("(symbol seen (value) fact) {rule}"));
         let mut saturator = Saturator::new(&rules);
@@ -175,11 +186,18 @@ fn an_offer_is_explained_by_the_rules_behind_it() {
     offers(&mut saturator, &module, plain_facts);
     let chain = |name: &str| {
         let mut chains = saturator.inspection.as_ref().unwrap().chains.iter();
-        let mut chain = chains.find(|(key, _)| (module.symbol_name(key.0), key.1, key.2) == (name, Slot::Result(0), 1)).unwrap().1.clone();
+        let mut chain = chains
+            .find(|(key, _)| (module.symbol_name(key.0), key.1, key.2) == (name, Slot::Result(0), 1))
+            .unwrap()
+            .1
+            .clone();
         chain.sort();
         chain
     };
-    assert_eq!(chain("through_loop"), ["every arm agrees", "returned-argument", "strip-cast", "what @through_casts returns"]);
+    assert_eq!(
+        chain("through_loop"),
+        ["every arm agrees", "returned-argument", "strip-cast", "what @through_casts returns"]
+    );
     assert_eq!(chain("stretches"), ["out-param", "size-of-alloc"]);
 }
 
@@ -193,7 +211,10 @@ fn long_chains_need_no_more_iterations_and_no_deep_stack() {
     text.push_str("return %v3000 : memref<?xf32>\n}");
     let rules = RuleSet::default();
     let mut saturator = Saturator::new(&rules);
-    assert_eq!(offers(&mut saturator, &parse(&text), plain_facts), ["@f Result(0): as-argument 0; out-param [dim(arg0, 0)]"]);
+    assert_eq!(
+        offers(&mut saturator, &parse(&text), plain_facts),
+        ["@f Result(0): as-argument 0; out-param [dim(arg0, 0)]"]
+    );
     assert!(saturator.statistics.iterations < 6);
 }
 

@@ -42,7 +42,12 @@ pub(super) const OPS: &[Row] = &[
          #fastmath?:flags(arith.fastmath) -> result=bool(x)",
         " #predicate, %x, %y{ fastmath#fastmath}$attrs : !x",
     ),
-    ops("select", Role::Select, "condition:bool x=result y=result -> result &select", " %condition, %x, %y$attrs : $select_types"),
+    ops(
+        "select",
+        Role::Select,
+        "condition:bool x=result y=result -> result &select",
+        " %condition, %x, %y$attrs : $select_types",
+    ),
     ops("bitcast index_cast index_castui", Role::Pure, "source -> result &same_shape", CAST),
     ops("extsi extui", Role::Pure, "source:int -> result:int &same_shape", CAST),
     ops("fptosi fptoui", Role::Pure, "source:float -> result:int &same_shape", CAST),

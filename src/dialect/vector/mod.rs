@@ -112,7 +112,12 @@ pub(super) const OPS: &[Row] = &[
         " %value, %dest[{%position : !position}]$attrs : !dest",
     )
     .until(V19),
-    ops("extract_strided_slice", Role::Pure, "source:vector #offsets:array #sizes:array #strides:array -> result:vector", CAST),
+    ops(
+        "extract_strided_slice",
+        Role::Pure,
+        "source:vector #offsets:array #sizes:array #strides:array -> result:vector",
+        CAST,
+    ),
     ops(
         "insert_strided_slice",
         Role::Pure,
@@ -176,7 +181,8 @@ pub(super) const OPS: &[Row] = &[
         "source:vector start:vector #kind:flags(vector.kind) -> result=source last=start",
         " #kind, %source, %start$attrs : !source, !start",
     ),
-    ops("flat_transpose", Role::Pure, "source:vector -> result:vector", " %source$attrs : !source -> !result").until(V19),
+    ops("flat_transpose", Role::Pure, "source:vector -> result:vector", " %source$attrs : !source -> !result")
+        .until(V19),
     ops("matrix_multiply", Role::Pure, "x:vector y:vector -> result:vector", " %x, %y$attrs : $signature").until(V19),
     kept("reshape warp_execute_on_lane_0").until(V19),
     kept("extract_map insert_map").until(V15),

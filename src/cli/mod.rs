@@ -1,0 +1,46 @@
+//! The command line: one file per subcommand. Nothing else in the crate does I/O.
+
+mod failure;
+mod files;
+mod opt;
+mod pass_flags;
+mod settings;
+mod statistics;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use failure::{Failure, Result};
+
+use crate::STACK_SIZE;
+
+/// Bufferizes MLIR and chooses every function's buffer calling convention.
+#[derive(Parser)]
+#[command(name = "bufsat", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Opt(opt::Opt),
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
+        match self {
+            Command::Opt(command) => command.run(),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Cli::parse_from(pass_flags::with_two_dashes(std::env::args_os())).command;
+    let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run()) {
+        Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,129 @@
+//! The flags that several subcommands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::failure::{Failure, Result};
+use super::files;
+use crate::diagnostic::Diagnostic;
+use crate::{CostModel, Extractor, MlirVersion, Rewriter, RuleSet};
+
+/// Which rules offer conventions.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Rules")]
+pub(super) struct RuleFlags {
+    /// Add the rules of a file, or of every .rules file in a folder
+    #[arg(long = "rules", value_name = "FILE|DIR")]
+    paths: Vec<PathBuf>,
+    /// Start without the built-in rules
+    #[arg(long)]
+    no_default_rules: bool,
+    /// Leave out the rule of this name
+    #[arg(long, value_name = "NAME")]
+    disable_rule: Vec<String>,
+}
+
+/// How MLIR is read.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Input")]
+pub(super) struct InputFlags {
+    /// Write new ops as this release of MLIR spells them, and give passes its defaults
+    #[arg(long, value_name = "VERSION", value_parser = one_of(VERSIONS))]
+    mlir_version: Option<MlirVersion>,
+}
+
+/// All that decides what the default pipeline does.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Conventions")]
+pub(super) struct Settings {
+    /// The cost model: balanced (the default), speed, memory, or a cost file
+    #[arg(long, value_name = "NAME|FILE")]
+    cost: Option<PathBuf>,
+    /// Pack temporaries of static size into one buffer
+    #[arg(long)]
+    workspace: bool,
+    /// Choose the signatures of public functions too, and record the choices in attributes
+    #[arg(long)]
+    modify_public_functions: bool,
+    /// How signatures are picked: exact (the default), greedy, or random:SEED
+    #[arg(long, value_name = "NAME", value_parser = extractor)]
+    extractor: Option<Extractor>,
+    #[command(flatten)]
+    rules: RuleFlags,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+const VERSIONS: &[(&str, MlirVersion)] =
+    &[("15", MlirVersion::V15), ("19", MlirVersion::V19), ("22", MlirVersion::V22)];
+
+/// Parses a flag's value by a table of names.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(table: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(table.iter().map(|row| row.0))
+        .try_map(move |name| table.iter().find(|row| row.0 == name).map(|row| row.1).ok_or("unknown value"))
+}
+
+fn extractor(text: &str) -> std::result::Result<Extractor, &'static str> {
+    match (text, text.strip_prefix("random:").and_then(|seed| seed.parse().ok())) {
+        ("exact", _) => Ok(Extractor::Exact),
+        ("greedy", _) => Ok(Extractor::Greedy),
+        (_, Some(seed)) => Ok(Extractor::Random(seed)),
+        _ => Err("expected exact, greedy, or random:SEED with a whole number"),
+    }
+}
+
+impl RuleFlags {
+    pub fn rule_set(&self) -> Result<RuleSet> {
+        let mut rules = if self.no_default_rules { RuleSet::empty() } else { RuleSet::default() };
+        self.paths.iter().try_for_each(|path| add_rules(&mut rules, path))?;
+        for (index, name) in self.disable_rule.iter().enumerate() {
+            if !self.disable_rule[..index].contains(name) {
+                rules.disable(name).map_err(Failure::usage)?;
+            }
+        }
+        Ok(rules)
+    }
+}
+
+/// Adds a rule file, or a folder of them.
+pub(super) fn add_rules(rules: &mut RuleSet, path: &Path) -> Result<()> {
+    let paths = files::expand(path, "rules")?;
+    paths.iter().try_for_each(|path| files::parse(path, |source| rules.add(source.name(), source.text())))
+}
+
+/// The preset of this name, or else the cost file.
+pub(super) fn cost_model(name: &Path) -> Result<CostModel> {
+    if let Some(preset) = name.to_str().and_then(CostModel::preset) {
+        return Ok(preset);
+    }
+    if !name.exists() {
+        let error = Diagnostic::error(None, format!("`{}` is neither a cost model nor a file", name.display()));
+        let presets: Vec<&str> = CostModel::preset_names().collect();
+        return Err(error.with_help(format!("the built-in models are {}", presets.join(", "))).into());
+    }
+    files::parse(name, |source| CostModel::parse(source.text()))
+}
+
+impl InputFlags {
+    /// A rewriter with the default settings, which reads MLIR as these flags say.
+    pub fn rewriter(&self) -> Result<Rewriter> {
+        let mut rewriter = Rewriter::new();
+        rewriter.parsing.version = self.mlir_version;
+        Ok(rewriter)
+    }
+}
+
+impl Settings {
+    pub fn rewriter(&self) -> Result<Rewriter> {
+        Ok(self
+            .input
+            .rewriter()?
+            .with_rules(self.rules.rule_set()?)
+            .with_cost_model(self.cost.as_deref().map(cost_model).transpose()?.unwrap_or_default())
+            .with_extractor(self.extractor.unwrap_or_default())
+            .with_workspace(self.workspace)
+            .with_modify_public_functions(self.modify_public_functions))
+    }
+}

@@ -1,0 +1,36 @@
+//! What `--timing` and `--stats` say.
+
+use std::time::Duration;
+
+use super::failure::tell;
+use crate::Rewritten;
+use crate::convention::selection::Selection;
+use crate::dialect::Role;
+
+pub(super) fn tell_timings(timings: &[(&str, Duration)]) {
+    let total = ("total", timings.iter().map(|timing| timing.1).sum());
+    for (name, time) in timings.iter().chain([&total]) {
+        tell(format!("{:>10.2} ms  {name}", time.as_secs_f64() * 1e3));
+    }
+}
+
+pub(super) fn tell_statistics(Rewritten { module, outcome, .. }: &Rewritten) {
+    let ops = module.nested_ops(module.root());
+    let count = |role: Role| ops.iter().filter(|&&op| module.role(op) == role).count();
+    let changed = |selection: &Selection| selection.variables.values().filter(|variable| variable.chosen != 0).count();
+    let (conventions, saturation) = (&outcome.conventions, &outcome.saturation);
+    let row = |name: &str, value: &dyn std::fmt::Display| tell(format!("{value:>12}  {name}"));
+    row("functions", &count(Role::Function));
+    row("allocation ops", &count(Role::Alloc));
+    row("copy ops", &count(Role::Copy));
+    row("layouts narrowed", &changed(&outcome.layouts));
+    row("slots", &conventions.variables.len());
+    row("slots changed", &changed(conventions));
+    row("cost of the choices", &conventions.cost.round());
+    row("lower bound on that cost", &conventions.lower_bound.round());
+    row("e-nodes", &saturation.nodes);
+    row("iterations", &saturation.iterations);
+    for (rule, firings) in &saturation.firings {
+        row(&format!("firings of {rule}"), firings);
+    }
+}

@@ -1,0 +1,77 @@
+//! Every pass: its name, its options and what it runs.
+
+use super::options::{Arguments, Kind};
+use super::{Context, one_shot};
+use crate::bufferize::eliminate_empty_tensors;
+use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
+use crate::diagnostic::Result;
+use crate::ir::Module;
+use crate::memory::cleanup;
+
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(super) options: &'static [(&'static str, Kind)],
+    pub(super) run: fn(&mut Module, &Arguments, &mut Context) -> Result<()>,
+}
+
+impl Definition {
+    pub fn option_names(&self) -> impl Iterator<Item = &'static str> {
+        self.options.iter().map(|option| option.0)
+    }
+}
+
+pub(crate) static PASSES: &[Definition] = &[
+    Definition {
+        name: "one-shot-bufferize",
+        summary: "Turn tensors into memrefs",
+        options: one_shot::OPTIONS,
+        run: one_shot::run,
+    },
+    Definition {
+        name: "eliminate-empty-tensors",
+        summary: "Build tensors in the place that they are inserted into",
+        options: &[],
+        run: |module, _, _| eliminate_empty_tensors(module),
+    },
+    Definition {
+        name: "drop-equivalent-buffer-results",
+        summary: "Drop results that are arguments",
+        options: &[("modify-public-functions", Kind::Flag)],
+        run: drop_results,
+    },
+    Definition {
+        name: "buffer-results-to-out-params",
+        summary: "Turn memref results into parameters",
+        options: &[
+            ("add-result-attr", Kind::Flag),
+            ("hoist-dynamic-allocs", Kind::Flag),
+            ("hoist-static-allocs", Kind::Flag),
+            ("modify-public-functions", Kind::Flag),
+        ],
+        run: out_params,
+    },
+    Definition { name: "canonicalize", summary: "Clean up casts, views and dead buffers", options: &[], run: clean_up },
+    Definition { name: "cse", summary: "The same as --canonicalize", options: &[], run: clean_up },
+];
+
+fn drop_results(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
+    drop_equivalent_results(module, context.rules, arguments.is_set("modify-public-functions"));
+    Ok(())
+}
+
+fn out_params(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
+    let options = OutParamOptions {
+        modify_public_functions: arguments.is_set("modify-public-functions"),
+        hoist_static_allocs: arguments.is_set("hoist-static-allocs"),
+        hoist_dynamic_allocs: arguments.is_set("hoist-dynamic-allocs"),
+        add_result_attr: arguments.is_set("add-result-attr"),
+    };
+    results_to_out_params(module, context.rules, options)
+}
+
+fn clean_up(module: &mut Module, _: &Arguments, _: &mut Context) -> Result<()> {
+    cleanup::module(module);
+    Ok(())
+}

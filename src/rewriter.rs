@@ -1,0 +1,130 @@
+//! The library's entry point: text in, rewritten module out.
+
+use std::io;
+use std::time::Instant;
+
+use crate::convention::selection::Extractor;
+use crate::convention::{CostModel, RuleSet};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{MlirVersion, Module};
+use crate::passes::{self, Pass};
+use crate::pipeline::{self, Outcome};
+use crate::source::Source;
+use crate::syntax::{self, ParseOptions, PrintStyle};
+
+/// The bytes of stack that are enough for any input. Only the part that is used takes memory.
+pub const STACK_SIZE: usize = 256 << 20;
+
+/// The settings of a rewrite. The default is what `bufsat opt` does with no flag.
+#[derive(Clone, Default)]
+pub struct Rewriter {
+    pub(crate) parsing: ParseOptions,
+    pub(crate) options: pipeline::Options,
+    /// None for the default pipeline.
+    pub(crate) passes: Option<Vec<Pass>>,
+    pub(crate) style: Option<PrintStyle>,
+}
+
+/// A rewritten module, ready to be printed.
+pub struct Rewritten {
+    pub(crate) module: Module,
+    pub(crate) outcome: Outcome,
+    style: PrintStyle,
+}
+
+impl Rewriter {
+    /// The default pipeline, rules and cost model.
+    pub fn new() -> Rewriter {
+        Rewriter::default()
+    }
+
+    /// Uses these rules in place of the default ones.
+    pub fn with_rules(mut self, rules: RuleSet) -> Rewriter {
+        self.options.rules = rules;
+        self
+    }
+
+    /// Prices conventions with this model.
+    pub fn with_cost_model(mut self, cost: CostModel) -> Rewriter {
+        self.options.cost = cost;
+        self
+    }
+
+    /// Picks signatures from the legal ones in this way.
+    pub fn with_extractor(mut self, extractor: Extractor) -> Rewriter {
+        self.options.extractor = extractor;
+        self
+    }
+
+    /// Whether temporaries of static size are packed into one buffer.
+    pub fn with_workspace(mut self, workspace: bool) -> Rewriter {
+        self.options.workspace = workspace;
+        self
+    }
+
+    /// Whether the signatures of public functions are chosen too.
+    pub fn with_modify_public_functions(mut self, modify: bool) -> Rewriter {
+        self.options.modify_public_functions = modify;
+        self
+    }
+
+    /// Writes new ops in this release's spellings, and gives passes its defaults.
+    pub fn with_mlir_version(mut self, version: MlirVersion) -> Rewriter {
+        self.parsing.version = Some(version);
+        self
+    }
+
+    /// Runs just these passes of mlir-opt, in order, in place of the default pipeline.
+    pub fn with_passes(mut self, passes: impl IntoIterator<Item = Pass>) -> Rewriter {
+        self.passes = Some(passes.into_iter().collect());
+        self
+    }
+
+    /// Lays the text out in this style. The default is lossless, or normal with passes.
+    pub fn with_print_style(mut self, style: PrintStyle) -> Rewriter {
+        self.style = Some(style);
+        self
+    }
+
+    /// Parses, verifies and rewrites a module. [`Source::render`] shows an error on its line.
+    pub fn rewrite(&self, source: &Source) -> Result<Rewritten> {
+        let started = Instant::now();
+        let module = self.parse(source)?;
+        let parsing = started.elapsed();
+        let mut rewritten = self.rewrite_module(module)?;
+        rewritten.outcome.timings.insert(0, ("parse", parsing));
+        Ok(rewritten)
+    }
+
+    pub(crate) fn parse(&self, source: &Source) -> Result<Module> {
+        syntax::parse(source.text.clone(), &self.parsing)
+    }
+
+    pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {
+        let (outcome, style) = match &self.passes {
+            None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
+            Some(list) => {
+                let version = self.parsing.version.unwrap_or_default();
+                (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)
+            }
+        };
+        Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style) })
+    }
+}
+
+impl Rewritten {
+    /// What the rewrite left as it was, and why.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.outcome.warnings
+    }
+
+    /// The module as MLIR text.
+    pub fn to_text(&self) -> String {
+        syntax::print_to_string(&self.module, self.style)
+    }
+
+    /// Writes the text without building it in memory first. `out` should be buffered.
+    pub fn write_to(&self, mut out: impl io::Write) -> io::Result<()> {
+        syntax::print(&self.module, self.style, &mut out)
+    }
+}
