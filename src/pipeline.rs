@@ -10,7 +10,7 @@ use crate::convention::stage::Stage;
 use crate::convention::{CostModel, RuleSet, Saturator, Statistics};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
-use crate::memory::coalesce;
+use crate::memory::{coalesce, free};
 
 /// The weight of an allocation when the entry point is to make none.
 const FORBIDDING_ALLOCATION: f64 = 1e7;
@@ -91,6 +91,7 @@ fn rewrite_buffers(
     goes_on_after: &mut impl FnMut(Step) -> Option<()>,
 ) -> Option<()> {
     let graph = CallGraph::new(module);
+    free::strip(module, &graph);
     let frequencies = Frequencies::new(module, &graph, options.guesses());
     let mut model = options.cost.clone();
     if options.workspace && options.modify_public_functions {
@@ -123,5 +124,6 @@ fn rewrite_buffers(
     stage.coalesce(module, &mut context, &outcome.conventions);
     goes_on_after(Step::Coalesce)?;
 
+    outcome.warnings.extend(free::place(module, &graph, &context));
     goes_on_after(Step::Free)
 }

@@ -149,6 +149,7 @@ pub(crate) fn of_body(module: &Module, buffers: &Buffers) -> Summary {
     for exit in module.returns(function) {
         include_return(module, buffers, exit, &mut summary.results);
     }
+    disown_results(module, buffers, &mut summary.results);
     summary.sharing = sharing(module, buffers);
     summary
 }
@@ -167,6 +168,18 @@ fn include_return(module: &Module, buffers: &Buffers, exit: Op, results: &mut [O
                 fresh_by_group[&buffers.group_id(base)].iter().copied().filter(|&other| other != index).collect();
         }
         results[index].include(&origin);
+    }
+}
+
+/// Callers must not free a result that escaped, or whose ownership the program tracks by itself.
+fn disown_results(module: &Module, buffers: &Buffers, results: &mut [Origin]) {
+    for exit in module.returns(buffers.timeline.function) {
+        for (origin, &value) in results.iter_mut().zip(module.operands(exit)) {
+            let family = buffers.base_of(value).map(|base| buffers.family(base)).unwrap_or_default();
+            if origin.fresh && (family.escapes || (family.is_managed && !origin.is_unique())) {
+                (origin.foreign, origin.mutable) = (true, true);
+            }
+        }
     }
 }
 

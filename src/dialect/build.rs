@@ -1,7 +1,8 @@
 //! The ops that stages create.
 
 use super::views::{Extent, Reassociation, Slice};
-use crate::ir::{AttrKind, Block, Builder, DYNAMIC, Layout, List, Module, Op, Shape, Type, Value};
+use super::Role;
+use crate::ir::{MemRef, MlirVersion, TypeKind, AttrKind, Block, Builder, DYNAMIC, Layout, List, Module, Op, Shape, Type, Value};
 
 /// The alignment of new buffers in bytes, unless a pass option gives another.
 pub(crate) const DEFAULT_ALIGNMENT: u64 = 64;
@@ -95,6 +96,35 @@ impl Builder<'_> {
 
     pub fn dealloc(&mut self, buffer: Value) -> Op {
         self.op("memref.dealloc", &[buffer], &[])
+    }
+
+    /// The allocation under `buffer`, which is what may be freed.
+    pub fn allocation(&mut self, buffer: Value) -> Value {
+        let module = &mut *self.module;
+        let is_allocated = module.defining_op(buffer).is_some_and(|op| module.role(op) == Role::Alloc);
+        let Some(memref) = module.memref_of(buffer).filter(|memref| memref.layout != Layout::Identity).cloned() else {
+            return buffer;
+        };
+        let Some(shape) = memref.shape.as_ref().filter(|_| !is_allocated && module.version > MlirVersion::V15) else {
+            return buffer;
+        };
+        let mut types = vec![module.index_type(); 2 + 2 * shape.len()];
+        types[0] = module.intern_type(TypeKind::MemRef(MemRef { shape: Some(Shape::new()), layout: Layout::Identity, ..memref }));
+        let op = self.op("memref.extract_strided_metadata", &[buffer], &types);
+        self.named(op, "base")
+    }
+
+    /// Whether two memrefs lie in the same allocation, or with `same` false, whether they do not.
+    pub fn compare_buffers(&mut self, left: Value, right: Value, same: bool) -> Value {
+        let (index, bit) = (self.module.index_type(), self.module.int_type(1));
+        let addresses = [left, right].map(|buffer| self.value("memref.extract_aligned_pointer_as_index", &[buffer], index));
+        let op = self.op("arith.cmpi", &addresses, &[bit]);
+        self.module.set_int_attr(op, "predicate", i64::from(!same));
+        self.named(op, if same { "same" } else { "differs" })
+    }
+
+    pub fn clone_buffer(&mut self, source: Value) -> Value {
+        self.value("bufferization.clone", &[source], self.module.type_of(source))
     }
 
     pub fn copy(&mut self, source: Value, target: Value) -> Op {
@@ -193,6 +223,23 @@ impl Builder<'_> {
 }
 
 impl Module {
+    /// MLIR 15 has no op that gives the address of a memref.
+    pub fn can_compare_buffers(&self) -> bool {
+        self.version > MlirVersion::V15
+    }
+
+    /// Sends the branch to its successor number `index` through a new block, whose branch is returned.
+    pub fn split_edge(&mut self, branch: Op, index: usize) -> Op {
+        let (mut operands, mut successors) = (self.operands(branch).to_vec(), self.successors(branch).to_vec());
+        let passed: Vec<Value> = operands.drain(self.successor_operands(branch, index)).collect();
+        let block = self.add_block(self.region_of(self.block_of(branch)));
+        let jump = self.at(crate::ir::Point::End(block)).op("cf.br", &passed, &[]);
+        self.set_successors(jump, &[std::mem::replace(&mut successors[index], block)]);
+        self.set_operands(branch, &operands);
+        self.set_successors(branch, &successors);
+        jump
+    }
+
     /// Stores the numbers in `attr` and appends the values as operands. Returns how many those are.
     fn push_extents(&mut self, op: Op, attr: &str, extents: &[Extent]) -> usize {
         let numbers: Shape = extents.iter().map(|extent| extent.number()).collect();

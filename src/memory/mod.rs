@@ -5,6 +5,7 @@ pub(crate) mod coalesce;
 mod dead;
 mod elide;
 pub(crate) mod forward;
+pub(crate) mod free;
 pub(crate) mod hoist;
 pub(crate) mod motion;
 pub(crate) mod narrow;

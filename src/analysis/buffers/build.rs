@@ -66,12 +66,20 @@ impl<'a> Buffers<'a> {
                 buffers.define(module, value, &incoming);
             }
         }
+        let mut frees = Vec::new();
         for &op in &ops {
-            buffers.record_uses(module, op);
+            buffers.record_uses(module, op, &mut frees);
         }
         buffers.timeline.ops = ops;
         buffers.connect(module);
         buffers.spread_origins(module);
+        for (op, base) in frees {
+            let origin = &buffers.base(base).origin;
+            let is_plain = module.role(op) == Role::Dealloc && !origin.foreign && origin.params.is_empty();
+            let family = buffers.family_mut(base);
+            family.is_freed = true;
+            family.is_managed |= !is_plain;
+        }
         buffers
     }
 
@@ -204,7 +212,7 @@ impl<'a> Buffers<'a> {
         self.pin(id);
     }
 
-    fn record_uses(&mut self, module: &Module, op: Op) {
+    fn record_uses(&mut self, module: &Module, op: Op, frees: &mut Vec<(Op, BaseId)>) {
         let role = module.role(op);
         let is_opaque = role == Role::Unknown || (role == Role::Call && self.callee(op).is_none());
         if is_opaque || self.callee(op).is_some_and(|summary| summary.touches_shared) {
@@ -225,6 +233,8 @@ impl<'a> Buffers<'a> {
                 self.bases[base as usize].origin.include(&foreign(true));
                 self.merge(base, SHARED);
             }
+            frees.extend(access.frees.then_some((op, base)));
+            self.family_mut(base).escapes |= access.escapes || (is_opaque && module.next_op(op).is_none());
             let is_lost_in_callee = self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false));
             let is_lost = is_opaque || is_lost_in_callee || matches!(role, Role::ToTensor | Role::Address);
             if access.escapes || access.frees || is_lost || self.is_captured(module, base, op) {

@@ -97,6 +97,18 @@ pub(crate) struct Family {
     pub has_outsider: bool,
     /// It has an argument of a block that is branched to.
     pub has_branch: bool,
+    /// A member may be reached by a way that the IR does not show.
+    pub escapes: bool,
+    /// The program itself frees a member.
+    pub is_freed: bool,
+    /// It does so in a way that cannot be placed anew: in a callee, or where the buffer may not be its own.
+    pub is_managed: bool,
+}
+
+impl Family {
+    pub fn is_ours_to_free(self) -> bool {
+        !self.escapes && !self.is_managed
+    }
 }
 
 pub(crate) struct Buffers<'a> {
@@ -222,6 +234,9 @@ impl<'a> Buffers<'a> {
             is_returned: left.is_returned || right.is_returned,
             has_outsider: left.has_outsider || right.has_outsider,
             has_branch: left.has_branch || right.has_branch,
+ escapes: left.escapes || right.escapes,
+ is_freed: left.is_freed || right.is_freed,
+ is_managed: left.is_managed || right.is_managed,
         };
     }
 

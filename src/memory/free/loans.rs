@@ -1,0 +1,121 @@
+//! Which bases borrow from which, and so how long each must live.
+
+use std::ops::RangeInclusive;
+
+use super::edges::Blocks;
+use crate::analysis::buffers::{BaseId, Buffers};
+use crate::analysis::timeline::{Interval, Time};
+use crate::ir::{Block, List, Map, Module, Op, OrderedSet, Set};
+
+/// How many borrowers one question may look at. Past that, the base counts as in use.
+const BORROWER_LIMIT: usize = 64;
+
+pub(super) struct Loans {
+    /// Per base, its definition and then its uses. A block's arguments are defined by its owner.
+    uses: Vec<Vec<(Time, Op)>>,
+    lenders: Vec<List<BaseId>>,
+    borrowers: Vec<List<BaseId>>,
+    pairs: Set<(BaseId, BaseId)>,
+}
+
+impl Loans {
+    pub fn new(module: &Module, buffers: &Buffers) -> Loans {
+        let count = buffers.bases.len();
+        let mut uses = vec![Vec::new(); count];
+        for id in buffers.ids().skip(1) {
+            let value = buffers.base(id).value;
+            let op = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
+            uses[id as usize].push((buffers.timeline.defined_at(module, value), op));
+        }
+        for &op in &buffers.timeline.ops {
+            for base in module.operands(op).iter().filter_map(|&value| buffers.base_of(value)) {
+                uses[base as usize].push((buffers.timeline.of(op).start, op));
+            }
+        }
+        Loans { uses, lenders: vec![List::new(); count], borrowers: vec![List::new(); count], pairs: Set::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub fn lend(&mut self, lender: BaseId, borrower: BaseId) {
+        if lender != borrower && self.pairs.insert((lender, borrower)) {
+            self.lenders[borrower as usize].push(lender);
+            self.borrowers[lender as usize].push(borrower);
+        }
+    }
+
+    pub fn lenders(&self, base: BaseId) -> &[BaseId] {
+        &self.lenders[base as usize]
+    }
+
+    fn uses_in(&self, base: BaseId, times: &RangeInclusive<Time>) -> &[(Time, Op)] {
+        let uses = &self.uses[base as usize];
+        let uses = &uses[uses.partition_point(|(time, _)| time < times.start())..];
+        &uses[..uses.partition_point(|(time, _)| time <= times.end())]
+    }
+
+    pub fn is_used(&self, base: BaseId, times: RangeInclusive<Time>) -> bool {
+        !self.uses_in(base, &times).is_empty()
+    }
+
+    /// Visits the base and all that borrow from it, directly or not, but none behind one for which
+    /// `visit` says no.
+    fn walk(&self, base: BaseId, mut visit: impl FnMut(BaseId) -> bool) {
+        let (mut pending, mut seen) = (List::from_elem(base, 1), Set::default());
+        while let Some(next) = pending.pop() {
+            if visit(next) {
+                let borrowers = self.borrowers[next as usize].iter();
+                pending.extend(borrowers.filter(|&&borrower| borrower != base && seen.insert(borrower)).copied());
+            }
+        }
+    }
+
+    /// Whether a borrower that is not defined inside the op at `op` is used from its start until `end`.
+    pub fn is_lent_during(&self, base: BaseId, op: Interval, end: Time) -> bool {
+        let (mut visited, mut is_lent) = (0, false);
+        self.walk(base, |next| {
+            let defined = self.uses[next as usize][0].0;
+            let is_outer = next != base && !(op.start < defined && defined < op.end);
+            visited += 1;
+            is_lent |= visited > BORROWER_LIMIT || (is_outer && self.is_used(next, op.start..=end));
+            !is_lent && (next == base || is_outer)
+        });
+        is_lent
+    }
+
+    /// The last use in `block` of the base or a borrower. Asking about later bases first keeps it quick.
+    pub fn last_use(&self, base: BaseId, block: Interval, known: &mut LastUses) -> Option<(Time, Op)> {
+        let mut last = None;
+        self.walk(base, |next| {
+            let found = known.get(&(next, block.start));
+            let own = || self.uses_in(next, &(block.start..=block.end)).last().copied();
+            last = last.max(found.copied().unwrap_or_else(own));
+            found.is_none()
+        });
+        if !self.borrowers[base as usize].is_empty() {
+            known.insert((base, block.start), last);
+        }
+        last
+    }
+
+    /// The blocks at whose start a base that is held from `home` on is still needed.
+    pub fn live_in(&self, base: BaseId, home: Block, blocks: &Blocks) -> OrderedSet<Block> {
+        let (mut live, mut pending) = (OrderedSet::default(), Vec::new());
+        if blocks.reached.len() > 1 {
+            self.walk(base, |next| {
+                pending.extend(self.uses[next as usize].iter().filter_map(|&(time, _)| blocks.at(time)));
+                true
+            });
+        }
+        while let Some(block) = pending.pop() {
+            if block != home && live.insert(block) {
+                pending.extend(blocks.predecessors(block));
+            }
+        }
+        live
+    }
+}
+
+pub(super) type LastUses = Map<(BaseId, Time), Option<(Time, Op)>>;

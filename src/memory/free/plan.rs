@@ -1,0 +1,57 @@
+//! Where, in one function, ownership passes on and where each holder frees.
+
+use super::edges::Edge;
+use super::ownership::Holds;
+use crate::analysis::buffers::{BaseId, Buffers};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{List, Module, Op, OrderedSet, Value};
+
+/// One buffer operand of an edge.
+pub(super) struct Passed {
+    /// Its place among the operands of the edge.
+    pub position: usize,
+    pub value: Value,
+    pub targets: List<BaseId>,
+    /// The holder that it is a view of, and that it takes over from.
+    pub takes: Option<BaseId>,
+    /// The holders that end here, and that only their addresses can tell from it.
+    pub may_take: List<BaseId>,
+}
+
+pub(super) struct Handover {
+    pub edge: Edge,
+    pub passed: Vec<Passed>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Before(Op),
+    On(Edge),
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub holds: Vec<Holds>,
+    pub handovers: Vec<Handover>,
+    pub frees: Vec<(Place, BaseId)>,
+    /// Holders for which there is no safe place to free.
+    pub abandoned: OrderedSet<BaseId>,
+}
+
+impl Plan {
+    pub fn warnings(&self, module: &Module, buffers: &Buffers) -> Vec<Diagnostic> {
+        let escaped = buffers.ids().filter(|&id| {
+            let (family, base) = (buffers.family(id), buffers.base(id));
+            family.escapes && !family.is_freed && base.origin.fresh && base.sources.is_empty()
+        });
+        let abandoned = self.abandoned.iter().copied().filter(|&id| self.holds[id as usize].is_possible());
+        let warn = |id: BaseId| {
+            let value = buffers.base(id).value;
+            let op = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
+            Diagnostic::warning(module.span(op), "this buffer escapes, so it is not freed")
+                .with_help("free it with `memref.dealloc` where its last user is done")
+        };
+        escaped.chain(abandoned).map(warn).collect()
+    }
+}
+
