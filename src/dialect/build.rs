@@ -1,8 +1,10 @@
 //! The ops that stages create.
 
-use super::views::{Extent, Reassociation, Slice};
 use super::Role;
-use crate::ir::{MemRef, MlirVersion, TypeKind, AttrKind, Block, Builder, DYNAMIC, Layout, List, Module, Op, Shape, Type, Value};
+use super::views::{Extent, Reassociation, Slice};
+use crate::ir::{
+    AttrKind, Block, Builder, DYNAMIC, Layout, List, MemRef, MlirVersion, Module, Op, Shape, Type, TypeKind, Value,
+};
 
 /// The alignment of new buffers in bytes, unless a pass option gives another.
 pub(crate) const DEFAULT_ALIGNMENT: u64 = 64;
@@ -109,7 +111,11 @@ impl Builder<'_> {
             return buffer;
         };
         let mut types = vec![module.index_type(); 2 + 2 * shape.len()];
-        types[0] = module.intern_type(TypeKind::MemRef(MemRef { shape: Some(Shape::new()), layout: Layout::Identity, ..memref }));
+        types[0] = module.intern_type(TypeKind::MemRef(MemRef {
+            shape: Some(Shape::new()),
+            layout: Layout::Identity,
+            ..memref
+        }));
         let op = self.op("memref.extract_strided_metadata", &[buffer], &types);
         self.named(op, "base")
     }
@@ -117,7 +123,8 @@ impl Builder<'_> {
     /// Whether two memrefs lie in the same allocation, or with `same` false, whether they do not.
     pub fn compare_buffers(&mut self, left: Value, right: Value, same: bool) -> Value {
         let (index, bit) = (self.module.index_type(), self.module.int_type(1));
-        let addresses = [left, right].map(|buffer| self.value("memref.extract_aligned_pointer_as_index", &[buffer], index));
+        let addresses =
+            [left, right].map(|buffer| self.value("memref.extract_aligned_pointer_as_index", &[buffer], index));
         let op = self.op("arith.cmpi", &addresses, &[bit]);
         self.module.set_int_attr(op, "predicate", i64::from(!same));
         self.named(op, if same { "same" } else { "differs" })

@@ -234,9 +234,9 @@ impl<'a> Buffers<'a> {
             is_returned: left.is_returned || right.is_returned,
             has_outsider: left.has_outsider || right.has_outsider,
             has_branch: left.has_branch || right.has_branch,
- escapes: left.escapes || right.escapes,
- is_freed: left.is_freed || right.is_freed,
- is_managed: left.is_managed || right.is_managed,
+            escapes: left.escapes || right.escapes,
+            is_freed: left.is_freed || right.is_freed,
+            is_managed: left.is_managed || right.is_managed,
         };
     }
 

@@ -65,7 +65,8 @@ impl Blocks {
     pub fn new(module: &Module, timeline: &Timeline, region: Region) -> Blocks {
         let all = module.blocks(region);
         let interval = |block: Block| block_interval(module, timeline, block);
-        let mut blocks = Blocks { reached: List::new(), predecessors: Map::default(), dominator_starts: Map::default() };
+        let mut blocks =
+            Blocks { reached: List::new(), predecessors: Map::default(), dominator_starts: Map::default() };
         blocks.reached.extend(all.first().map(|&entry| (interval(entry), entry)));
         if all.len() > 1 {
             let mut graph: DiGraph<Block, ()> = DiGraph::new();

@@ -28,7 +28,11 @@ impl Flag {
     fn combine(self, builder: &mut Builder, other: Flag, dominant: bool) -> Flag {
         match (self, other) {
             (Flag::Known(truth), rest) | (rest, Flag::Known(truth)) => {
-                if truth == dominant { Flag::Known(truth) } else { rest }
+                if truth == dominant {
+                    Flag::Known(truth)
+                } else {
+                    rest
+                }
             }
             (Flag::Computed(a), Flag::Computed(b)) => {
                 Flag::Computed(builder.arith(if dominant { "ori" } else { "andi" }, a, b))
@@ -114,14 +118,16 @@ impl Emitter<'_> {
     fn flagged_positions(&self, results: &Flags) -> OrderedMap<Edge, Appended> {
         let module = &*self.module;
         let returned = results.returned.get(&self.buffers.timeline.function);
-        let has_flag = |join: &Value| self.buffers.base_of(*join).is_some_and(|base| self.holds(base) == Holds::Sometimes);
+        let has_flag =
+            |join: &Value| self.buffers.base_of(*join).is_some_and(|base| self.holds(base) == Holds::Sometimes);
         let mut flagged = OrderedMap::default();
         for edge in self.buffers.timeline.ops.iter().flat_map(|&op| Edge::all(module, op)).map(|edge| self.edge(edge)) {
             let positions = edge.uses(module).enumerate().filter(|&(position, at)| match module.role(edge.op) {
                 Role::Return => returned.is_some_and(|results| results.contains(&position)),
                 _ => module.flow_targets(at).iter().any(has_flag),
             });
-            let flags: OrderedMap<usize, Flag> = positions.map(|(position, _)| (position, Flag::Known(false))).collect();
+            let flags: OrderedMap<usize, Flag> =
+                positions.map(|(position, _)| (position, Flag::Known(false))).collect();
             if !flags.is_empty() {
                 flagged.insert(edge, Appended { after: edge.operands(module).end, flags });
             }
@@ -148,7 +154,9 @@ impl Emitter<'_> {
         let (module, mut others) = (&mut *self.module, List::new());
         if let Some(origin) = self.buffers.callee(call).map(|summary| &summary.results[index]) {
             others.extend(origin.params.iter().map(|&param| module.operand(call, param)));
-            others.extend(origin.siblings.iter().filter(|&&other| other < index).map(|&other| module.result(call, other)));
+            others.extend(
+                origin.siblings.iter().filter(|&&other| other < index).map(|&other| module.result(call, other)),
+            );
         }
         let (result, mut is_new) = (module.result(call, index), Flag::Known(true));
         others.retain(|other| module.is_memref(*other));
@@ -177,7 +185,8 @@ impl Emitter<'_> {
         for passed in &handover.passed {
             let mut flag = passed.takes.map_or(Flag::Known(false), |base| self.flag(base));
             for &base in passed.may_take.iter().filter(|&&base| self.plan.holds[base as usize].is_possible()) {
-                let (held, holder) = (left.get(&base).copied().unwrap_or(self.flag(base)), self.buffers.base(base).value);
+                let (held, holder) =
+                    (left.get(&base).copied().unwrap_or(self.flag(base)), self.buffers.base(base).value);
                 let mut builder = self.module.before(op);
                 let [is_same, differs] = [true, false].map(|same| builder.compare_buffers(holder, passed.value, same));
                 let taken = held.combine(&mut builder, Flag::Computed(is_same), false);

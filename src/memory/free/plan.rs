@@ -54,4 +54,3 @@ impl Plan {
         escaped.chain(abandoned).map(warn).collect()
     }
 }
-

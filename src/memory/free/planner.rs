@@ -3,28 +3,28 @@
 use super::edges::{Blocks, Edge, block_interval};
 use super::loans::{LastUses, Loans};
 use super::ownership::{self, Holds};
+use super::plan::{Handover, Passed, Place, Plan};
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::analysis::timeline::Time;
-use super::plan::{Handover, Passed, Place, Plan};
 use crate::dialect::{Role, View};
 use crate::ir::{Block, Def, List, Map, Module, Op, OrderedSet, Region, Set, Value};
 
 pub(super) fn plan(module: &Module, buffers: &Buffers) -> Plan {
-        let mut planner = Planner::new(module, buffers);
-        let body = module.regions(buffers.timeline.function)[0];
-        // A loan that a back edge or a later branch reveals can forbid an earlier move.
-        loop {
-            let loans = planner.loans.count();
-            (planner.plan, planner.given, planner.last_uses) = Default::default();
-            planner.region(body, &[]);
-            if planner.loans.count() == loans {
-                break;
-            }
+    let mut planner = Planner::new(module, buffers);
+    let body = module.regions(buffers.timeline.function)[0];
+    // A loan that a back edge or a later branch reveals can forbid an earlier move.
+    loop {
+        let loans = planner.loans.count();
+        (planner.plan, planner.given, planner.last_uses) = Default::default();
+        planner.region(body, &[]);
+        if planner.loans.count() == loans {
+            break;
         }
-        let mut plan = Plan { holds: planner.holds, ..planner.plan };
-        ownership::solve(&mut plan.holds, &plan.handovers);
-        plan
     }
+    let mut plan = Plan { holds: planner.holds, ..planner.plan };
+    ownership::solve(&mut plan.holds, &plan.handovers);
+    plan
+}
 
 struct Planner<'p> {
     module: &'p Module,
@@ -99,7 +99,8 @@ impl<'p> Planner<'p> {
     /// Recurses over the nesting of regions, which the parser limits.
     fn region(&mut self, region: Region, lowered: &[BaseId]) {
         let (module, buffers) = (self.module, self.buffers);
-        let mut scope = Scope { region, blocks: Blocks::new(module, &buffers.timeline, region), live_in: Map::default() };
+        let mut scope =
+            Scope { region, blocks: Blocks::new(module, &buffers.timeline, region), live_in: Map::default() };
         let mut locals = lowered.to_vec();
         lowered.iter().for_each(|&base| self.homes[base as usize] = module.blocks(region).first().copied());
         let defined = |value: &Value| buffers.base_of(*value).filter(|&base| buffers.base(base).value == *value);
@@ -193,7 +194,9 @@ impl<'p> Planner<'p> {
                     passed[index].targets.iter().for_each(|&target| self.loans.lend(base, target));
                     continue;
                 }
-                pending.extend(self.loans.lenders(base).iter().copied().filter(|&next| next != source && seen.insert(next)));
+                pending.extend(
+                    self.loans.lenders(base).iter().copied().filter(|&next| next != source && seen.insert(next)),
+                );
                 if self.may_hold(base) {
                     self.inherit(edge, base, index, &mut passed, heirs.entry(base).or_default(), taken.contains(&base));
                 }
@@ -205,7 +208,15 @@ impl<'p> Planner<'p> {
     }
 
     /// Operand `index` may lie in the allocation of `base`, which ends or moves on this edge.
-    fn inherit(&mut self, edge: Edge, base: BaseId, index: usize, passed: &mut [Passed], heirs: &mut List<usize>, is_taken: bool) {
+    fn inherit(
+        &mut self,
+        edge: Edge,
+        base: BaseId,
+        index: usize,
+        passed: &mut [Passed],
+        heirs: &mut List<usize>,
+        is_taken: bool,
+    ) {
         let module = self.module;
         for &heir in heirs.iter() {
             for (&lender, &borrower) in passed[heir].targets.iter().zip(&passed[index].targets) {
@@ -228,7 +239,11 @@ impl<'p> Planner<'p> {
         let Some(home) = self.home_in(scope, base) else { return };
         if !self.may_hold(base) {
             if !self.loans.lenders(base).is_empty() {
-                self.loans.last_use(base, block_interval(self.module, &self.buffers.timeline, home), &mut self.last_uses);
+                self.loans.last_use(
+                    base,
+                    block_interval(self.module, &self.buffers.timeline, home),
+                    &mut self.last_uses,
+                );
             }
             return;
         }
