@@ -38,6 +38,7 @@ mod pipeline;
 
 mod passes;
 
+mod descriptions;
 mod rewriter;
 mod source;
 
@@ -46,9 +47,10 @@ pub mod cli;
 
 pub use convention::selection::Extractor;
 pub use convention::{Argument, CostModel, Rule, RuleSet};
+pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use ir::MlirVersion;
-pub use passes::Pass;
+pub use passes::{CopyOp, Pass};
 pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};
 pub use source::Source;
 pub use syntax::PrintStyle;

@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
+use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{MlirVersion, Module};
-use crate::passes::{self, Pass};
+use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome};
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
@@ -23,13 +24,14 @@ pub struct Rewriter {
     /// None for the default pipeline.
     pub(crate) passes: Option<Vec<Pass>>,
     pub(crate) style: Option<PrintStyle>,
+    pub(crate) copy_op: CopyOp,
 }
 
 /// A rewritten module, ready to be printed.
 pub struct Rewritten {
     pub(crate) module: Module,
     pub(crate) outcome: Outcome,
-    style: PrintStyle,
+    pub(crate) style: PrintStyle,
 }
 
 impl Rewriter {
@@ -74,6 +76,18 @@ impl Rewriter {
         self
     }
 
+    /// Treats ops of other dialects as they are described.
+    pub fn with_op_descriptions(mut self, descriptions: OpDescriptions) -> Rewriter {
+        self.parsing.descriptions = descriptions.0;
+        self
+    }
+
+    /// Writes new copies as this op.
+    pub fn with_copy_op(mut self, copy_op: CopyOp) -> Rewriter {
+        self.copy_op = copy_op;
+        self
+    }
+
     /// Runs just these passes of mlir-opt, in order, in place of the default pipeline.
     pub fn with_passes(mut self, passes: impl IntoIterator<Item = Pass>) -> Rewriter {
         self.passes = Some(passes.into_iter().collect());
@@ -101,6 +115,7 @@ impl Rewriter {
     }
 
     pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {
+        let parsed = module.op_capacity();
         let (outcome, style) = match &self.passes {
             None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
             Some(list) => {
@@ -108,6 +123,7 @@ impl Rewriter {
                 (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)
             }
         };
+        self.copy_op.apply(&mut module, parsed);
         Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style) })
     }
 }

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use crate::diagnostic::{Diagnostic, Severity, Span};
 
 /// The bytes shown on each side of a fault. A line of weights can have millions.
-const CONTEXT: usize = 240;
+const CONTEXT: usize = 4096;
 
 /// The text of a file, with the name that messages give it. Cloning it does not copy the text.
 #[derive(Clone, Debug)]

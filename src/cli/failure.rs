@@ -39,6 +39,12 @@ impl Failure {
         Failure { status: BAD_USAGE, ..Failure::from(error) }
     }
 
+    /// Both failures, this one first.
+    pub fn and(mut self, next: Failure) -> Failure {
+        self.rendered.extend(["\n", &next.rendered]);
+        self
+    }
+
     pub fn report(self) -> ExitCode {
         tell(self.rendered);
         ExitCode::from(self.status)

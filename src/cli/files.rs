@@ -13,7 +13,7 @@ const LARGEST_FILE: u64 = u32::MAX as u64;
 const BUFFER_SIZE: usize = 1 << 16;
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
-fn is_standard(path: &Path) -> bool {
+pub(super) fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
 }
 

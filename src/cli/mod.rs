@@ -4,19 +4,20 @@ mod failure;
 mod files;
 mod opt;
 mod pass_flags;
+mod pieces;
 mod settings;
 mod statistics;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use failure::{Failure, Result};
 
 use crate::STACK_SIZE;
 
 /// Bufferizes MLIR and chooses every function's buffer calling convention.
 #[derive(Parser)]
-#[command(name = "bufsat", version, max_term_width = 110)]
+#[command(name = "bufsat", version, max_term_width = 110, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,7 +38,14 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = Cli::parse_from(pass_flags::with_two_dashes(std::env::args_os())).command;
+    let arguments = pass_flags::with_two_dashes(std::env::args_os());
+    let command = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            return pass_flags::refusal(&Cli::command(), &arguments, &error)
+                .map_or_else(|| error.exit(), Failure::report);
+        }
+    };
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run()) {
         Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),

@@ -1,5 +1,6 @@
 //! `bufsat opt`.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -9,11 +10,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{self, Failure, Result};
 use super::pass_flags::PassFlags;
 use super::settings::{Settings, one_of};
-use super::{files, statistics};
+use super::{files, pieces, statistics};
 use crate::pipeline::Step;
-use crate::{PrintStyle, Rewriter};
+use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
 
 const STYLES: &[(&str, PrintStyle)] = &[("lossless", PrintStyle::Lossless), ("normal", PrintStyle::Normal)];
+const COPY_OPS: &[(&str, CopyOp)] = &[("memref.copy", CopyOp::Memref), ("linalg.copy", CopyOp::Linalg)];
 
 /// Rewrite a module: bufferize it, choose its calling conventions, and free its buffers
 ///
@@ -29,6 +31,15 @@ pub(super) struct Opt {
     /// lossless keeps the text that did not change; normal, the default with passes, is mlir-opt's layout
     #[arg(long, value_name = "STYLE", value_parser = one_of(STYLES))]
     print: Option<PrintStyle>,
+    /// The op that new copies are written as
+    #[arg(long, value_name = "OP", default_value = "memref.copy", value_parser = one_of(COPY_OPS))]
+    copy_op: CopyOp,
+    /// Rewrite the pieces between `// -----` lines one by one
+    #[arg(long)]
+    split_input_file: bool,
+    /// Accepted for mlir-opt's sake: ops of other dialects always pass through
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
     /// Show on stderr what was chosen, and how much work it took
     #[arg(long)]
     stats: bool,
@@ -54,26 +65,39 @@ impl Opt {
         let rewriter = self.rewriter()?;
         let started = Instant::now();
         let source = files::read(&self.file)?;
-        let reading = started.elapsed();
-        let rewritten = rewriter.rewrite(&source).map_err(|error| Failure::at(&source, error))?;
-        failure::warn(&source, rewritten.warnings());
+        let reading = ("read", started.elapsed());
+        let whole = 0..source.text().len();
+        let pieces = if self.split_input_file { pieces::split(source.text()) } else { vec![whole] };
+        let results: Vec<Result<Rewritten>> =
+            pieces.iter().map(|piece| self.rewrite(&rewriter, &source, piece.clone())).collect();
         let started = Instant::now();
-        files::write(&self.output, |out| rewritten.write_to(out))?;
+        // As in mlir-opt, one bad piece does not hide the others. But a file is written whole or not at all.
+        if files::is_standard(&self.output) || results.iter().all(Result::is_ok) {
+            files::write(&self.output, |out| pieces::write(&source, &pieces, &results, out))?;
+        }
+        let printing = ("print", started.elapsed());
+        let rewritten = || results.iter().flatten();
         if self.timing {
-            let (first, last) = ([("read", reading)], [("print", started.elapsed())]);
-            statistics::tell_timings(&[&first, &rewritten.outcome.timings[..], &last].concat());
+            let stages = rewritten().flat_map(|rewritten| rewritten.outcome.timings.iter().copied());
+            statistics::tell_timings(&[reading].into_iter().chain(stages).chain([printing]).collect::<Vec<_>>());
         }
         if self.stats {
-            statistics::tell_statistics(&rewritten);
+            rewritten().for_each(statistics::tell_statistics);
         }
         // The process is about to end, which frees a large module much faster.
-        std::mem::forget(rewritten);
-        Ok(())
+        let failures = results.into_iter().filter_map(|result| result.map(std::mem::forget).err());
+        failures.reduce(Failure::and).map_or(Ok(()), Err)
+    }
+
+    fn rewrite(&self, rewriter: &Rewriter, source: &Source, piece: Range<usize>) -> Result<Rewritten> {
+        let rewritten = pieces::rewrite(rewriter, source, piece).map_err(|error| Failure::at(source, error))?;
+        failure::warn(source, rewritten.warnings());
+        Ok(rewritten)
     }
 
     fn rewriter(&self) -> Result<Rewriter> {
         let passes = self.passes.passes()?;
-        let mut rewriter = Rewriter { passes, style: self.print, ..self.settings.rewriter()? };
+        let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
         rewriter.options.stop_after = self.stop_after;
         Ok(rewriter)
     }

@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::failure::{Failure, Result};
-use crate::passes::{PASSES, Pass};
+use crate::passes::{PASSES, Pass, unknown};
 
 const PIPELINE: &str = "pass-pipeline";
 
@@ -65,6 +66,15 @@ impl FromArgMatches for PassFlags {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
         PassFlags::from_arg_matches(matches).map(|flags| *self = flags)
     }
+}
+
+/// Names the nearest flag, however far it is, if the error is an unknown flag of `bufsat opt`.
+pub(super) fn refusal(command: &Command, arguments: &[OsString], error: &clap::Error) -> Option<Failure> {
+    let opt = command.find_subcommand(arguments.get(1).filter(|&name| name == "opt")?)?;
+    let given = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?.to_string();
+    let visible = opt.get_arguments().filter(|flag| !flag.is_hide_set());
+    let flags: Vec<String> = visible.filter_map(Arg::get_long).map(|name| format!("--{name}")).collect();
+    given.starts_with("--").then(|| Failure::usage(unknown("pass or flag", &given, flags.iter().map(String::as_str))))
 }
 
 /// Gives a second dash to each long flag of `bufsat opt` that has only one.

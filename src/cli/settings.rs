@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{Failure, Result};
 use super::files;
 use crate::diagnostic::Diagnostic;
-use crate::{CostModel, Extractor, MlirVersion, Rewriter, RuleSet};
+use crate::{CostModel, Extractor, MlirVersion, OpDescriptions, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
 #[derive(Args, Clone, Default)]
@@ -32,6 +32,9 @@ pub(super) struct InputFlags {
     /// Write new ops as this release of MLIR spells them, and give passes its defaults
     #[arg(long, value_name = "VERSION", value_parser = one_of(VERSIONS))]
     mlir_version: Option<MlirVersion>,
+    /// Read what the ops of other dialects do from a file, or from every .ops file in a folder
+    #[arg(long, value_name = "FILE|DIR")]
+    ops: Vec<PathBuf>,
 }
 
 /// All that decides what the default pipeline does.
@@ -109,7 +112,13 @@ pub(super) fn cost_model(name: &Path) -> Result<CostModel> {
 impl InputFlags {
     /// A rewriter with the default settings, which reads MLIR as these flags say.
     pub fn rewriter(&self) -> Result<Rewriter> {
-        let mut rewriter = Rewriter::new();
+        let mut descriptions = OpDescriptions::new();
+        for path in &self.ops {
+            for file in files::expand(path, "ops")? {
+                files::parse(&file, |source| descriptions.add(source.text()))?;
+            }
+        }
+        let mut rewriter = Rewriter::new().with_op_descriptions(descriptions);
         rewriter.parsing.version = self.mlir_version;
         Ok(rewriter)
     }

@@ -7,6 +7,7 @@ mod pbqp;
 mod rules;
 
 pub use cost::CostModel;
+pub(crate) use rules::reader;
 pub use rules::{Argument, Rule, RuleSet};
 mod emit;
 mod forced;

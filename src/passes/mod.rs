@@ -1,12 +1,15 @@
 //! mlir-opt's bufferization passes, under their names and with their options.
 
+mod copy_op;
 mod one_shot;
 mod options;
 mod pipeline_text;
+mod placement;
 mod table;
 
 use std::time::Instant;
 
+pub use copy_op::CopyOp;
 use options::Arguments;
 pub(crate) use table::{Definition, PASSES};
 
@@ -46,7 +49,7 @@ impl Pass {
     }
 }
 
-fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
     let error = Diagnostic::error(None, format!("unknown {kind} `{word}`"));
     match nearest(word, known) {
         Some(meant) => error.with_help(format!("the nearest is `{meant}`")),

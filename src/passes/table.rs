@@ -1,6 +1,7 @@
 //! Every pass: its name, its options and what it runs.
 
 use super::options::{Arguments, Kind};
+use super::placement::{self, StackLimits};
 use super::{Context, one_shot};
 use crate::bufferize::eliminate_empty_tensors;
 use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
@@ -52,6 +53,30 @@ pub(crate) static PASSES: &[Definition] = &[
         ],
         run: out_params,
     },
+    Definition {
+        name: "buffer-hoisting",
+        summary: "Move allocations up to where they dominate all their aliases",
+        options: &[],
+        run: |module, _, _| {
+            placement::hoist(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "buffer-loop-hoisting",
+        summary: "Move allocations out of sequential loops",
+        options: &[],
+        run: |module, _, _| {
+            placement::hoist_from_loops(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "promote-buffers-to-stack",
+        summary: "Put small buffers on the stack",
+        options: &[("max-alloc-size-in-bytes", Kind::Number), ("max-rank-of-allocated-memref", Kind::Number)],
+        run: promote,
+    },
     Definition { name: "canonicalize", summary: "Clean up casts, views and dead buffers", options: &[], run: clean_up },
     Definition { name: "cse", summary: "The same as --canonicalize", options: &[], run: clean_up },
 ];
@@ -69,6 +94,13 @@ fn out_params(module: &mut Module, arguments: &Arguments, context: &mut Context)
         add_result_attr: arguments.is_set("add-result-attr"),
     };
     results_to_out_params(module, context.rules, options)
+}
+
+fn promote(module: &mut Module, arguments: &Arguments, _: &mut Context) -> Result<()> {
+    let bytes = arguments.number("max-alloc-size-in-bytes").unwrap_or(1024);
+    let rank = arguments.number("max-rank-of-allocated-memref").unwrap_or(1);
+    placement::promote_to_stack(module, StackLimits { bytes, rank });
+    Ok(())
 }
 
 fn clean_up(module: &mut Module, _: &Arguments, _: &mut Context) -> Result<()> {

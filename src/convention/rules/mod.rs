@@ -2,7 +2,7 @@
 
 mod compile;
 pub(crate) mod program;
-mod reader;
+pub(crate) mod reader;
 mod terms;
 #[cfg(test)]
 pub(super) mod tests;
@@ -97,11 +97,10 @@ impl RuleSet {
     /// Adds the rules of a file. A rule that the set has already, with the same name and terms, is
     /// skipped. An error's span is in `text`, and leaves the set as it was.
     pub fn add(&mut self, file: &str, text: &str) -> Result<()> {
-        let forms = reader::read(text)?;
-        check_version(forms.first())?;
+        let forms = reader::read_versioned(text, "rule", VERSION)?;
         let mut extended = self.clone();
         let mut names = Names { symbols: BTreeMap::new(), predicates: &self.predicates };
-        for form in &forms[1..] {
+        for form in &forms {
             match form.expr.call() {
                 Some(("rule", [name, body @ ..])) => extended.define(&names, file, form, name, body)?,
                 Some(("symbol", [name, Expr { kind: Kind::List(arguments), .. }, sort])) => {
@@ -203,20 +202,6 @@ impl RuleSet {
     /// In the order of their names.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.rules.values().map(Arc::as_ref)
-    }
-}
-
-fn check_version(first: Option<&Form>) -> Result<()> {
-    match first.and_then(|form| form.expr.call()) {
-        Some(("version", [version])) if version.atom() == Some(VERSION) => Ok(()),
-        Some(("version", [version])) => Err(version
-            .error("unknown version of the rule format")
-            .with_help(format!("this bufsat reads version {VERSION}"))),
-        _ => Err(Diagnostic::error(
-            first.map_or(Span::default(), |form| form.expr.span),
-            "the rule file states no version",
-        )
-        .with_help(format!("start it with `(version {VERSION})`"))),
     }
 }
 

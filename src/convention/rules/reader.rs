@@ -1,4 +1,4 @@
-//! Cuts a rule file into s-expressions that know where they were written.
+//! Cuts a rule or op description file into s-expressions that know where they were written.
 //!
 //! `symbolic_expressions` builds each tree. It knows neither comments nor positions, and recurses,
 //! so a first pass gives it one clean form of bounded size at a time.
@@ -11,12 +11,12 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 const LARGEST_FORM: usize = 256;
 const LARGEST_FILE: usize = 16 << 20;
 
-pub(super) struct Expr<'a> {
+pub(crate) struct Expr<'a> {
     pub span: Span,
     pub kind: Kind<'a>,
 }
 
-pub(super) enum Kind<'a> {
+pub(crate) enum Kind<'a> {
     Atom(&'a str),
     /// What stands between the quotes.
     Quoted(&'a str),
@@ -24,7 +24,7 @@ pub(super) enum Kind<'a> {
 }
 
 /// A top-level expression.
-pub(super) struct Form<'a> {
+pub(crate) struct Form<'a> {
     pub expr: Expr<'a>,
     /// Its text with one space around each token and no comments.
     pub text: String,
@@ -51,9 +51,26 @@ impl<'a> Expr<'a> {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Vec<Form<'_>>> {
+/// The forms after the first, which must be `(version N)`. `format` names the kind of file.
+pub(crate) fn read_versioned<'a>(text: &'a str, format: &str, known: &str) -> Result<Vec<Form<'a>>> {
+    let mut forms = read(text)?.into_iter();
+    let first = forms.next();
+    match first.as_ref().and_then(|form| form.expr.call()) {
+        Some(("version", [version])) if version.atom() == Some(known) => Ok(forms.collect()),
+        Some(("version", [version])) => Err(version
+            .error(format!("unknown version of the {format} format"))
+            .with_help(format!("this bufsat reads version {known}"))),
+        _ => {
+            let span = first.as_ref().map_or(Span::default(), |form| form.expr.span);
+            let error = Diagnostic::error(span, format!("the {format} file states no version"));
+            Err(error.with_help(format!("start it with `(version {known})`")))
+        }
+    }
+}
+
+fn read(text: &str) -> Result<Vec<Form<'_>>> {
     if text.len() > LARGEST_FILE {
-        return Err(Diagnostic::error(Span::new(0, 0), format!("a rule file may have at most {LARGEST_FILE} bytes")));
+        return Err(Diagnostic::error(Span::new(0, 0), format!("the file may have at most {LARGEST_FILE} bytes")));
     }
     let (mut forms, mut clean, mut doc) = (Vec::new(), String::new(), Vec::new());
     // The spans of the form's atoms and lists in the order they start, and which lists are open.
