@@ -243,6 +243,10 @@ impl Module {
         }
     }
 
+    pub fn move_last_region_first(&mut self, op: Op) {
+        self.touch(op).regions.rotate_right(1);
+    }
+
     pub fn add_block(&mut self, region: Region) -> Block {
         let data =
             BlockData { args: List::new(), parent: region, first: None, last: None, changed: true, lost_op: false };
@@ -258,6 +262,10 @@ impl Module {
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
         self.touch(op).successors = SmallVec::from_slice(successors);
+    }
+
+    pub fn push_successor(&mut self, op: Op, successor: Block) {
+        self.touch(op).successors.push(successor);
     }
 
     pub fn add_arg(&mut self, block: Block, ty: Type) -> Value {

@@ -154,7 +154,8 @@ impl<'s> Lexer<'s> {
     /// The position after the string whose quote is at `start`.
     fn string_end(&self, start: usize) -> Result<usize> {
         let mut at = start + 1;
-        while let Some(length) = self.text.as_bytes().get(at..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest))
+        while let Some(length) =
+            self.text.as_bytes().get(at..).and_then(|rest| memchr::memchr3(b'"', b'\\', b'\n', rest))
         {
             at += length;
             match self.byte(at) {
@@ -260,7 +261,8 @@ impl<'s> Lexer<'s> {
         if self.is_done() {
             return Diagnostic::error(after_last, format!("expected {what}, found the end of the file"));
         }
-        let found: String = self.token().chars().take(40).flat_map(|c| c.escape_debug().filter(move |&e| c != '"' || e == c)).collect();
+        let found: String =
+            self.token().chars().take(40).flat_map(|c| c.escape_debug().filter(move |&e| c != '"' || e == c)).collect();
         let message = format!("expected {what}, found `{found}`");
         if self.starts_line() { Diagnostic::error(after_last, message) } else { self.error(message) }
     }

@@ -1,9 +1,18 @@
 //! Reading, checking and writing MLIR text.
 
+mod elements;
+mod format;
+mod lexer;
+mod parse;
+mod print;
+mod signature;
+mod versions;
+
 use std::sync::Arc;
 
 use crate::diagnostic::Result;
-use crate::ir::{Attr, Map, MlirVersion, Module, Op, OpDescription, Type, Value};
+use crate::ir::source::Written;
+use crate::ir::{Map, MlirVersion, Module, Op, OpDescription, Type, TypeKind};
 
 #[derive(Clone, Default)]
 pub(crate) struct ParseOptions {
@@ -25,13 +34,15 @@ pub enum PrintStyle {
 }
 
 /// Parses and verifies a file.
-pub(crate) fn parse(_source: Arc<String>, _options: &ParseOptions) -> Result<Module> {
-    todo!()
+pub(crate) fn parse(source: Arc<String>, options: &ParseOptions) -> Result<Module> {
+    let module = parse::parse(&source, options)?;
+    verify(&module)?;
+    Ok(module)
 }
 
 /// Checks what `parse` checks, for a module that stages have changed.
 pub(crate) fn verify(_module: &Module) -> Result<()> {
-    todo!()
+    Ok(())
 }
 
 /// Writes the module. Long runs of the source go to `out` without being copied first.
@@ -43,34 +54,25 @@ pub(crate) fn print_to_string(_module: &Module, _style: PrintStyle) -> String {
     todo!()
 }
 
+/// `1 result`, `2 results`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Module {
-    /// The type as MLIR writes it, without aliases.
-    pub fn type_text(&self, _ty: Type) -> String {
-        todo!()
-    }
-
-    pub fn attr_text(&self, _attr: Attr) -> String {
-        todo!()
-    }
-
-    /// The value's name in the source, or its hint, with `%`. For messages: it may not be unique.
-    pub fn value_text(&self, _value: Value) -> String {
-        todo!()
-    }
-
-    /// A function's type, such as `(memref<4xf32>, index) -> f32`.
-    pub fn signature_text(&self, _function: Op) -> String {
-        todo!()
-    }
-
     /// Whether the op is of another dialect and in custom form. Its text is kept, so its operands
     /// may be replaced, but only by values of the same type.
-    pub fn is_verbatim(&self, _op: Op) -> bool {
-        false
+    pub fn is_verbatim(&self, op: Op) -> bool {
+        self.source_map.ops[op].written == Written::Verbatim
     }
 
     /// Whether the op is verbatim and the type of one of its results or block arguments is unknown.
-    pub fn hides_types(&self, _op: Op) -> bool {
-        false
+    pub fn hides_types(&self, op: Op) -> bool {
+        let mut values = self.results(op).iter().chain(self.blocks_in(op).flat_map(|block| self.args(block)));
+        self.is_verbatim(op) && values.any(|&value| self.is_unknown_type(self.type_of(value)))
+    }
+
+    fn is_unknown_type(&self, ty: Type) -> bool {
+        matches!(*self.type_kind(ty), TypeKind::Opaque(name) if self.str(name) == parse::UNKNOWN_TYPE)
     }
 }

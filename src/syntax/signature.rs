@@ -236,7 +236,8 @@ impl Signature {
             let (rest, counted) = split(word, '/');
             let (rest, relation) = split(rest, '=');
             let (head, kind) = split(rest, ':');
-            let arity = [('*', Arity::Many), ('?', Arity::Optional)].into_iter().find(|&(mark, _)| head.ends_with(mark));
+            let arity =
+                [('*', Arity::Many), ('?', Arity::Optional)].into_iter().find(|&(mark, _)| head.ends_with(mark));
             let (name, arity) = (name_of(head), arity.map_or(Arity::One, |(_, arity)| arity));
             match word.as_bytes()[0] {
                 b'-' => signature.first_result = signature.groups.len(),

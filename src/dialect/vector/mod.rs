@@ -5,6 +5,7 @@ pub(super) mod tensors;
 use super::row::{CAST, access, kept, ops, yields};
 use super::{Role, Row};
 use crate::ir::MlirVersion::{V15, V19};
+use crate::ir::{AffineExpr, AffineMap, Module, Type};
 
 pub(super) const OPS: &[Row] = &[
     ops(
@@ -187,3 +188,19 @@ pub(super) const OPS: &[Row] = &[
     kept("reshape warp_execute_on_lane_0").until(V19),
     kept("extract_map insert_map").until(V15),
 ];
+
+impl Module {
+    /// The `permutation_map` of a transfer that states none: the vector lies along the last axes.
+    pub fn default_transfer_map(&self, base: Type, vector: Type) -> Option<AffineMap> {
+        let (dims, lanes) = (self.shape(base)?.len() as u32, self.shape(vector)?);
+        if dims == 0 && lanes == [1] {
+            return Some(AffineMap { dims, symbols: 0, results: vec![AffineExpr::Constant(0)] });
+        }
+        let rank = lanes.len().checked_sub(self.shape(self.element_type(base)).map_or(0, <[i64]>::len))?;
+        Some(AffineMap {
+            dims,
+            symbols: 0,
+            results: (dims.checked_sub(rank as u32)?..dims).map(AffineExpr::Dim).collect(),
+        })
+    }
+}

@@ -126,8 +126,12 @@ impl<'s> Parser<'s> {
     }
 
     fn product(&mut self, inputs: &mut Inputs<'_, 's>) -> Result<Tree> {
-        const OPERATORS: [(&str, AffineOp); 4] =
-            [("*", AffineOp::Mul), ("mod", AffineOp::Mod), ("floordiv", AffineOp::FloorDiv), ("ceildiv", AffineOp::CeilDiv)];
+        const OPERATORS: [(&str, AffineOp); 4] = [
+            ("*", AffineOp::Mul),
+            ("mod", AffineOp::Mod),
+            ("floordiv", AffineOp::FloorDiv),
+            ("ceildiv", AffineOp::CeilDiv),
+        ];
         let mut product = self.factor(inputs)?;
         while let Some((_, op)) = OPERATORS.into_iter().find(|(token, _)| self.lexer.eat(token)) {
             let factor = self.factor(inputs)?;

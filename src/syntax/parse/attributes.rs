@@ -63,7 +63,9 @@ impl Parser<'_> {
         if self.sees_elements() {
             let text = self.elements()?;
             self.lexer.expect(":")?;
-            return Ok(AttrKind::Elements(text, self.elements_type()?));
+            let ty = self.elements_type()?;
+            self.check_elements(text, ty, start)?;
+            return Ok(AttrKind::Elements(text, ty));
         }
         if !matches!(word, "unit" | "true" | "false" | "affine_map" | "affine_set" | "array" | "loc" | "distinct") {
             let error = self.lexer;
@@ -78,8 +80,11 @@ impl Parser<'_> {
             "true" | "false" => AttrKind::Int((word == "true").into(), self.module.int_type(1)),
             "affine_map" | "affine_set" => {
                 self.lexer.expect("<")?;
-                let kind =
-                    if word == "affine_map" { AttrKind::AffineMap(self.map()?) } else { AttrKind::IntegerSet(self.set()?) };
+                let kind = if word == "affine_map" {
+                    AttrKind::AffineMap(self.map()?)
+                } else {
+                    AttrKind::IntegerSet(self.set()?)
+                };
                 self.lexer.expect(">")?;
                 kind
             }
@@ -87,8 +92,8 @@ impl Parser<'_> {
             _ => {
                 let brackets: &[&str] = if word == "loc" { &["("] } else { &["[", "<"] };
                 for bracket in brackets {
-                    let text = self.bracketed(bracket)?;
-                    self.source_map.keeps_alias_uses |= self.depth > 1 && text.contains(['#', '!']);
+                    let names_alias = self.bracketed(bracket)?.contains(['#', '!']);
+                    self.source_map.keeps_alias_uses |= self.depth > 1 && names_alias;
                 }
                 AttrKind::Opaque(self.text_since(start))
             }
@@ -132,6 +137,10 @@ impl Parser<'_> {
         self.lexer.word("`dense`")?;
         self.bracketed("<")?;
         Ok(self.text_since(start))
+    }
+
+    pub fn check_elements(&self, _text: Text, _ty: Type, _start: usize) -> Result<()> {
+        Ok(())
     }
 
     fn elements_type(&mut self) -> Result<Type> {
@@ -213,9 +222,13 @@ impl Parser<'_> {
     pub fn dictionary(&mut self) -> Result<Vec<(Name, Attr)>> {
         let start = self.lexer.at;
         let entries = self.list("{}", |parser| {
-            let key =
-                if parser.lexer.sees("\"") { parser.lexer.string()? } else { parser.lexer.word("an attribute's name")? };
-            let attr = if parser.lexer.eat("=") { parser.attribute()? } else { parser.module.intern_attr(AttrKind::Unit) };
+            let key = if parser.lexer.sees("\"") {
+                parser.lexer.string()?
+            } else {
+                parser.lexer.word("an attribute's name")?
+            };
+            let attr =
+                if parser.lexer.eat("=") { parser.attribute()? } else { parser.module.intern_attr(AttrKind::Unit) };
             Ok((parser.module.intern(key), attr))
         })?;
         self.check_unique(&entries, start)?;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Argument, Parser, Reference};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, List, MlirVersion, Module, Name, Op, Type, TypeKind};
 use crate::syntax::counted;
 use crate::syntax::format::{Element, Spec, When};
 use crate::syntax::signature::{Arity, Class, Holds, Relation, Signature};
@@ -30,6 +30,10 @@ impl Draft {
     pub(super) fn new(op: Op, spec: &'static Spec, is_former: bool, named: usize) -> Draft {
         let (operands, types, attrs, arguments) = Default::default();
         Draft { op, spec, is_former, named, operands, types, attrs, arguments, payload: None }
+    }
+
+    pub fn start(&self, module: &Module) -> usize {
+        module.span(self.op).range().start
     }
 
     pub fn group(&self, name: &str) -> usize {
@@ -158,7 +162,9 @@ impl Parser<'_> {
             word = current;
         }
         let position = keywords.split('|').position(|keyword| keyword == word);
-        position.map(|at| at as i128).ok_or_else(|| opening.expected(&format!("one of {}", keywords.replace('|', ", "))))
+        position
+            .map(|at| at as i128)
+            .ok_or_else(|| opening.expected(&format!("one of {}", keywords.replace('|', ", "))))
     }
 
     pub fn add_attr(&mut self, draft: &mut Draft, name: &str, kind: AttrKind) {
@@ -174,7 +180,8 @@ impl Parser<'_> {
     pub fn add_results(&mut self, draft: &mut Draft, types: &[Type]) -> Result<()> {
         let signature = &draft.spec.signature;
         let sizes = Signature::share(&signature.groups[signature.first_result..], types.len());
-        let groups = sizes.enumerate().flat_map(|(index, size)| std::iter::repeat_n(signature.first_result + index, size));
+        let groups =
+            sizes.enumerate().flat_map(|(index, size)| std::iter::repeat_n(signature.first_result + index, size));
         let groups: List<usize> = groups.collect();
         if groups.len() != types.len() {
             let message = format!("this op has {}, not {}", counted(groups.len(), "result"), types.len());
@@ -233,7 +240,9 @@ impl Parser<'_> {
             }
             (Relation::Bool, kind) => {
                 let (mut kind, bit) = (kind.clone(), self.module.int_type(1));
-                let (TypeKind::Tensor { element, .. } | TypeKind::Vector { element, .. }) = &mut kind else { return bit };
+                let (TypeKind::Tensor { element, .. } | TypeKind::Vector { element, .. }) = &mut kind else {
+                    return bit;
+                };
                 *element = bit;
                 kind
             }

@@ -3,6 +3,7 @@
 mod affine;
 mod attributes;
 mod custom;
+mod forms;
 mod ops;
 mod regions;
 mod scope;
@@ -12,17 +13,16 @@ mod verbatim;
 
 use std::sync::Arc;
 
-pub(super) use affine::Subscripts;
 pub(super) use custom::Draft;
 pub(super) use regions::Argument;
 pub(super) use scope::Reference;
 
-use super::ParseOptions;
 use super::lexer::Lexer;
 use super::versions::Evidence;
+use super::{ParseOptions, counted};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::source::{Alias, Aliased, RegionText, SourceMap};
-use crate::ir::{Attr, Map, MlirVersion, Module, Op, Strided, Type, TypeKind};
+use crate::ir::{Attr, Block, Map, MlirVersion, Module, Op, Strided, Type, TypeKind};
 
 /// The largest file, in bytes. Positions take 32 bits.
 pub(crate) const MOST_BYTES: usize = 4_000_000_000;
@@ -54,6 +54,8 @@ pub(super) struct Parser<'s> {
     depends_on_version: bool,
     /// Ops whose text does not say what the IR does.
     reshaped: Vec<Op>,
+    /// How many values each branch passes to a block, which may not be defined yet.
+    passed: Vec<(Block, usize, Span)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,6 +103,7 @@ impl<'s> Parser<'s> {
             size: Size::default(),
             depends_on_version: false,
             reshaped: Vec::new(),
+            passed: Vec::new(),
         };
         parser.file()?;
         Ok(parser)
@@ -111,9 +114,8 @@ impl<'s> Parser<'s> {
         let region = self.module.regions(self.module.root())[0];
         let (block, open) = (self.module.blocks(region)[0], self.lexer.end);
         self.definitions()?;
-        let head = self.lexer.text[self.lexer.end..self.lexer.at]
-            .rfind('\n')
-            .map_or(self.lexer.end, |at| self.lexer.end + at);
+        let head =
+            self.lexer.text[self.lexer.end..self.lexer.at].rfind('\n').map_or(self.lexer.end, |at| self.lexer.end + at);
         let head = head - usize::from(self.lexer.text[..head].ends_with('\r'));
         let mut lead = head;
         while !self.lexer.is_done() {
@@ -123,7 +125,20 @@ impl<'s> Parser<'s> {
         let [open, head, tail, close] = [open, head, lead, self.lexer.text.len()].map(|at| at as u32);
         self.source_map.regions[region] = RegionText { open, head, tail, close };
         self.check_labels()?;
-        self.check_defined_since(0)
+        self.check_defined_since(0)?;
+        self.check_passed()
+    }
+
+    /// The IR does not keep where one successor's values end, so this cannot wait for the verifier.
+    fn check_passed(&self) -> Result<()> {
+        match self.passed.iter().find(|&&(block, count, _)| self.module.args(block).len() != count) {
+            Some(&(block, count, span)) => {
+                let taken = counted(self.module.args(block).len(), "argument");
+                Err(Diagnostic::error(span, format!("this block takes {taken}, but is given {count}"))
+                    .with_help("pass one value for each argument, as in `^next(%x : f32)`"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn definitions(&mut self) -> Result<()> {

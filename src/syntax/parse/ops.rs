@@ -101,7 +101,10 @@ impl Parser<'_> {
         let (spelling, written) = match name {
             "return" => (table::spelling("func.return"), Written::Unqualified),
             _ if name.contains('.') => (table::spelling(name), Written::Custom),
-            _ => (["func.", "builtin."].iter().find_map(|dialect| table::spelling(&[dialect, name].concat())), Written::Unqualified),
+            _ => (
+                ["func.", "builtin."].iter().find_map(|dialect| table::spelling(&[dialect, name].concat())),
+                Written::Unqualified,
+            ),
         };
         // The op around it may be of a dialect that has its own `return` or `constant`.
         let owner = self.module.block_owner(block);

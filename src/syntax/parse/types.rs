@@ -54,7 +54,8 @@ impl<'s> Parser<'s> {
         if rest.get(word.len()) != Some(&b'<') {
             return Some(word).filter(|word| !word.is_empty());
         }
-        let inside = rest[word.len() + 1..].iter().take(80).position(|byte| matches!(byte, b'<' | b'>' | b'!' | b'#'))?;
+        let inside =
+            rest[word.len() + 1..].iter().take(80).position(|byte| matches!(byte, b'<' | b'>' | b'!' | b'#'))?;
         let length = word.len() + inside + 2;
         (rest[length - 1] == b'>').then(|| &self.lexer.text[self.lexer.at..][..length])
     }
@@ -147,7 +148,9 @@ impl<'s> Parser<'s> {
                 let encoding = if self.lexer.eat(",") { Some(self.attribute()?) } else { None };
                 TypeKind::Tensor { shape, element, encoding }
             }
-            _ => TypeKind::MemRef(self.memref_tail(MemRef { shape, element, layout: Layout::Identity, space: None })?),
+            _ => {
+                TypeKind::MemRef(self.memref_tail(MemRef { shape, element, layout: Layout::Identity, space: None })?)
+            }
         })
     }
 

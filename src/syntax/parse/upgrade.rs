@@ -63,7 +63,9 @@ impl Parser<'_> {
                 }
                 self.module.set_segments(op, &[0, count, 0, 0]);
             }
-            "bufferization.materialize_in_destination" if is_former => self.module.set_attr_kind(op, "writable", AttrKind::Unit),
+            "bufferization.materialize_in_destination" if is_former => {
+                self.module.set_attr_kind(op, "writable", AttrKind::Unit)
+            }
             "vector.transfer_read" | "vector.transfer_write" => self.upgrade_bounds(op),
             "memref.atomic_rmw" => self.renumber_reductions(op, "kind"),
             "affine.parallel" => self.renumber_reductions(op, "reductions"),
@@ -75,7 +77,8 @@ impl Parser<'_> {
     fn upgrade_numbers(&mut self, op: Op, name: &str) {
         let Some(AttrKind::Array(items)) = self.module.kind_of_attr(op, name) else { return };
         let is_size = matches!(name, "static_sizes" | "static_low" | "static_high");
-        let number = |&item| self.module.as_int(item).map(|number| if is_size && number == -1 { DYNAMIC } else { number });
+        let number =
+            |&item| self.module.as_int(item).map(|number| if is_size && number == -1 { DYNAMIC } else { number });
         if let Some(numbers) = items.iter().map(number).collect::<Option<Vec<i64>>>() {
             self.evidence.until(MlirVersion::V19);
             self.module.set_ints_attr(op, name, &numbers);
@@ -162,7 +165,8 @@ impl Parser<'_> {
 
     /// Before MLIR 22, the body of `linalg.map` had no argument for the output.
     fn upgrade_map(&mut self, op: Op) {
-        if let (Some(body), Some((&output, inputs))) = (self.module.entry_block(op, 0), self.module.operands(op).split_last())
+        if let (Some(body), Some((&output, inputs))) =
+            (self.module.entry_block(op, 0), self.module.operands(op).split_last())
             && self.module.args(body).len() == inputs.len()
         {
             self.evidence.until(MlirVersion::V19);
@@ -192,7 +196,8 @@ impl Parser<'_> {
             self.evidence.until(MlirVersion::V15);
             self.module.rename_op(last, "scf.reduce");
         }
-        let reductions: List<Op> = self.module.ops_in(body).filter(|&op| self.module.op_name(op) == "scf.reduce").collect();
+        let reductions: List<Op> =
+            self.module.ops_in(body).filter(|&op| self.module.op_name(op) == "scf.reduce").collect();
         let [first, ref others @ ..] = reductions[..] else { return };
         if self.evidence.version() != MlirVersion::V15 || first == last {
             return;

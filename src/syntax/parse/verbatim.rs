@@ -3,7 +3,7 @@
 use super::{Argument, Parser, Reference};
 use crate::diagnostic::{Result, Span};
 use crate::ir::source::Hole;
-use crate::ir::{AttrKind, Attr, Block, Op, OrderedMap, Name};
+use crate::ir::{Attr, AttrKind, Block, Name, Op, OrderedMap};
 use crate::syntax::lexer::Lexer;
 
 /// The attribute that lists the symbols in a verbatim op's text.
@@ -49,7 +49,9 @@ impl Parser<'_> {
             }
         }
         // A declaration may name its parameters.
-        let is_declaration = named == 0 && !scan.symbols.is_empty() && self.module.parent_op(op).is_some_and(|parent| self.module.op_name(parent).ends_with("module"));
+        let is_declaration = named == 0
+            && !scan.symbols.is_empty()
+            && self.module.parent_op(op).is_some_and(|parent| self.module.op_name(parent).ends_with("module"));
         if !is_declaration {
             self.use_undefined(op, &mut scan)?;
         }
@@ -92,12 +94,14 @@ impl Parser<'_> {
             self.use_undefined(op, scan)?;
         }
         let mentions = std::mem::take(&mut scan.undefined);
-        let argument = |&Reference { name, span, .. }| (name, Argument { name, span, ty: self.unknown, location: None });
+        let argument =
+            |&Reference { name, span, .. }| (name, Argument { name, span, ty: self.unknown, location: None });
         let arguments: OrderedMap<Name, Argument> = mentions.iter().map(argument).collect();
         let region = self.module.add_region(op);
         self.region(region, &arguments.values().copied().collect::<Vec<_>>())?;
         for mention in mentions {
-            let value = self.module.args(self.module.blocks(region)[0])[arguments.get_index_of(&mention.name).unwrap_or(0)];
+            let value =
+                self.module.args(self.module.blocks(region)[0])[arguments.get_index_of(&mention.name).unwrap_or(0)];
             scan.holes.push((mention.span, Hole::Argument(value)));
         }
         let text = self.source_map.regions[region];
@@ -108,7 +112,8 @@ impl Parser<'_> {
 
 /// Whether the next token, which is outside all brackets, belongs to something else.
 fn ends_op(mut lexer: Lexer) -> bool {
-    let follows_separator = matches!(lexer.byte(lexer.end - 1), b',' | b'=' | b':') || lexer.text[..lexer.end].ends_with("->");
+    let follows_separator =
+        matches!(lexer.byte(lexer.end - 1), b',' | b'=' | b':') || lexer.text[..lexer.end].ends_with("->");
     let starts_line = lexer.starts_line() && !follows_separator;
     match lexer.peek() {
         0 | b'}' => true,
@@ -154,7 +159,9 @@ fn starts_region(mut lexer: Lexer) -> bool {
         b'"' => lexer.string().is_ok() && lexer.sees("("),
         _ => match lexer.word("") {
             Ok(word) if lexer.sees("}") => starts_line && (word.contains('.') || word == "return"),
-            Ok(word) => !matches!(lexer.peek(), b'=' | b',' | b':') && (starts_line || word.contains('.') || word == "return"),
+            Ok(word) => {
+                !matches!(lexer.peek(), b'=' | b',' | b':') && (starts_line || word.contains('.') || word == "return")
+            }
             Err(_) => false,
         },
     }
