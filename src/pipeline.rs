@@ -7,7 +7,7 @@ use crate::analysis::frequency::{Frequencies, Guesses};
 use crate::bufferize::{self, InsertedCopy};
 use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
-use crate::convention::{CostModel, RuleSet, Saturator, Statistics};
+use crate::convention::{CostModel, Inspection, RuleSet, Saturator, Statistics};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
 use crate::memory::{coalesce, free};
@@ -45,6 +45,8 @@ pub(crate) struct Options {
     pub modify_public_functions: bool,
     /// The last step to run, if not all are wanted.
     pub stop_after: Option<Step>,
+    /// Comes back filled in, in the outcome.
+    pub inspection: Option<Inspection>,
 }
 
 /// What the pipeline found and chose.
@@ -57,6 +59,7 @@ pub(crate) struct Outcome {
     pub layouts: Selection,
     pub conventions: Selection,
     pub saturation: Statistics,
+    pub inspection: Option<Inspection>,
 }
 
 impl Options {
@@ -99,7 +102,7 @@ fn rewrite_buffers(
     }
     let mut stage = Stage {
         graph: &graph,
-        saturator: Saturator::new(&options.rules),
+        saturator: Saturator::inspecting(&options.rules, options.inspection.clone()),
         model: &model,
         frequencies: &frequencies,
         extractor: options.extractor,
@@ -116,6 +119,7 @@ fn rewrite_buffers(
     outcome.conventions = selection;
     outcome.warnings.append(&mut stage.saturator.warnings);
     outcome.saturation = std::mem::take(&mut stage.saturator.statistics);
+    outcome.inspection = stage.saturator.inspection.take();
     goes_on_after(Step::Choose)?;
 
     conventions.iter().for_each(|convention| convention.emit(module, &graph, &mut context));

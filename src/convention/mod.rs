@@ -17,5 +17,5 @@ pub(crate) mod selection;
 pub(crate) mod stage;
 mod survey;
 pub(crate) mod tally;
-pub(crate) use egraph::{Saturator, Statistics};
+pub(crate) use egraph::{Inspection, Picture, Reasoning, Saturator, Statistics};
 pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};

@@ -6,11 +6,13 @@ use egg::{Id, TreeTerm};
 
 use super::joins::REASON;
 use super::language::Node;
-use super::offers::Grounds;
+use super::offers::{Checked, Grounds, Refusal};
+use super::saturate::Proposal;
 use super::slice::Slice;
+use crate::convention::choice::{Choice, Slot};
 use crate::convention::rules::vocabulary::{Head, Symbol};
 use crate::dialect::Role;
-use crate::ir::{Map, OrderedSet, Set};
+use crate::ir::{Map, Module, Op, OrderedMap, OrderedSet, Set};
 
 /// egg's explanations recurse along terms, so larger e-graphs are not explained.
 const LARGEST_EXPLAINED: usize = 4000;
@@ -20,12 +22,71 @@ const LARGEST_EXPLAINED: usize = 4000;
 pub(crate) struct Picture {
     /// Per class, its nodes: each a label and the classes of its children.
     pub classes: Vec<Vec<(String, Vec<usize>)>>,
-    /// The classes of the slots.
+    /// The classes of the slots or, if the signature is fixed, of the results.
     pub roots: Vec<usize>,
 }
 
+/// What is kept of saturation only on request.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inspection {
+    /// The name of the one function that is asked about, if not all are.
+    pub only: Option<String>,
+    pub slots: OrderedMap<(Op, Slot), Reasoning>,
+    /// By function, its last e-graph.
+    pub pictures: Map<Op, Picture>,
+}
+
+/// How the offers for one slot came about.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reasoning {
+    /// Per offer, the rules and other steps that lead to it, with the rule that made it last.
+    pub chains: Vec<(Choice, Vec<String>)>,
+    /// What a rule proposed and was not offered: the word for the choice, the rule, and why.
+    pub withheld: Vec<(&'static str, String, &'static str)>,
+    /// The parameters of the result's type that the function reads after it starts to write the result.
+    pub busy_params: Vec<usize>,
+}
+
+impl Inspection {
+    pub fn covers(&self, module: &Module, function: Op) -> bool {
+        self.only.as_ref().is_none_or(|name| name == module.symbol_name(function))
+    }
+
+    pub(super) fn note_proposal(
+        &mut self,
+        slice: &mut Slice,
+        proposal: &Proposal,
+        checked: &Checked<Choice>,
+        grounds: Grounds,
+    ) {
+        let reasoning = self.slots.entry((slice.function, slice.slots[proposal.slot].0)).or_default();
+        let rule = proposal.rule.name().to_string();
+        match checked {
+            Ok(choice) => reasoning.chains.push((choice.clone(), [slice.reasons(grounds), vec![rule]].concat())),
+            Err(Refusal::Unusable(reason) | Refusal::Illegal(reason)) => {
+                reasoning.withheld.push((proposal.choice.name(), rule, reason));
+            }
+        }
+    }
+
+    pub(super) fn note_slice(&mut self, slice: &mut Slice) {
+        for &(slot, _) in &slice.slots {
+            let Slot::Result(index) = slot else { continue };
+            let (donors, ty) = (&slice.facts.results[index].donors, slice.result_types[index]);
+            let busy =
+                (0..slice.param_types.len()).filter(|param| slice.param_types[*param] == ty && !donors.contains(param));
+            self.slots.entry((slice.function, slot)).or_default().busy_params = busy.collect();
+        }
+        self.pictures.insert(slice.function, slice.picture());
+    }
+}
+
 impl Slice<'_> {
-    pub fn picture(&mut self) -> Picture {
+    pub fn is_inspected(&self) -> bool {
+        self.graph.egg.are_explanations_enabled()
+    }
+
+    fn picture(&mut self) -> Picture {
         self.graph.egg.rebuild();
         let egg = &self.graph.egg;
         let mut classes: Vec<Id> = egg.classes().map(|class| class.id).collect();
@@ -39,10 +100,11 @@ impl Slice<'_> {
                 egg[*class].iter().map(|node| (self.label(node.head), node.children.iter().map(number).collect()));
             nodes.chain(arms.get(&number(class)).map(|arms| ("join".into(), arms.clone()))).collect()
         };
-        Picture {
-            classes: classes.iter().map(nodes).collect(),
-            roots: self.slots.iter().map(|(_, class)| number(class)).collect(),
-        }
+        let roots = match self.slots.is_empty() {
+            true => self.results.iter().flatten().map(|returned| number(&returned.whole)).collect(),
+            false => self.slots.iter().map(|(_, class)| number(class)).collect(),
+        };
+        Picture { classes: classes.iter().map(nodes).collect(), roots }
     }
 
     fn label(&self, head: Head) -> String {
@@ -84,7 +146,7 @@ impl Slice<'_> {
     }
 
     /// The rules, joins and callees that make each pair equal, each once.
-    pub fn reasons(&mut self, mut grounds: Grounds) -> Vec<String> {
+    fn reasons(&mut self, mut grounds: Grounds) -> Vec<String> {
         if self.graph.egg.nodes().len() > LARGEST_EXPLAINED {
             return Vec::new();
         }

@@ -24,7 +24,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use inspect::Picture;
+pub(crate) use inspect::{Inspection, Picture, Reasoning};
 use lower::Lowering;
 use offers::Refusal;
 use saturate::Proposal;
@@ -37,7 +37,7 @@ use super::rules::program::Action;
 use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Map, Module, Op, Set};
+use crate::ir::{Module, Op, Set};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
 pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;
@@ -67,27 +67,12 @@ pub(crate) struct Statistics {
     pub iterations: usize,
     /// Per rule that changed an e-graph, how often it did.
     pub firings: BTreeMap<Arc<str>, usize>,
+    /// Per rule that offered a choice which the facts do not support, the first reason.
+    pub rejections: BTreeMap<Arc<str>, &'static str>,
+    /// The first two numbers that the rules proved equal.
+    pub contradiction: Option<(i64, i64)>,
     /// The first limit that was reached. None if every e-graph saturated.
     pub limit: Option<Limit>,
-}
-
-/// A choice that a rule offered and the facts do not support.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Rejection {
-    pub function: Op,
-    pub slot: Slot,
-    pub rule: Arc<str>,
-    pub reason: &'static str,
-}
-
-/// What is kept only on request.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Inspection {
-    /// By function, slot and the number of an offer: the rules and other steps that lead to it,
-    /// with the rule that made the offer last.
-    pub chains: Map<(Op, Slot, usize), Vec<String>>,
-    /// By function, its last e-graph.
-    pub pictures: Map<Op, Picture>,
 }
 
 /// It serves one module, whose functions must not change between calls of `component`.
@@ -101,13 +86,16 @@ pub(crate) struct Saturator<'a> {
     pub statistics: Statistics,
     /// The first limit that was reached, and the first rejection of each rule.
     pub warnings: Vec<Diagnostic>,
-    pub rejections: Vec<Rejection>,
-    /// Set it to have it filled in, which is several times slower.
     pub inspection: Option<Inspection>,
 }
 
 impl<'a> Saturator<'a> {
     pub fn new(rules: &'a RuleSet) -> Saturator<'a> {
+        Saturator::inspecting(rules, None)
+    }
+
+    /// Fills in `inspection`, which is several times slower.
+    pub fn inspecting(rules: &'a RuleSet, inspection: Option<Inspection>) -> Saturator<'a> {
         let (choice_rules, value_rules) =
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
         Saturator {
@@ -118,14 +106,13 @@ impl<'a> Saturator<'a> {
             limited: Set::default(),
             statistics: Statistics::default(),
             warnings: Vec::new(),
-            rejections: Vec::new(),
-            inspection: None,
+            inspection,
         }
     }
 
     /// The layout slots of a function.
     pub fn layouts(&mut self, module: &Module, function: Op, facts: &Facts) -> Slots {
-        let mut slice = Slice::new(module, function, facts, self.inspection.is_some());
+        let mut slice = Slice::new(module, function, facts, self.inspects(module, function));
         if facts.is_changeable {
             slice.add_layout_slots();
         }
@@ -141,13 +128,14 @@ impl<'a> Saturator<'a> {
     /// first. `facts` has an entry per function.
     pub fn component(&mut self, module: &Module, calls: &CallGraph, functions: &[Op], facts: &[Facts]) -> Vec<Slots> {
         let is_called = |function: Op| !calls.call_sites(function).is_empty();
-        if module.is_external(functions[0]) || !(facts[0].is_changeable || is_called(functions[0])) {
+        let is_wanted = facts[0].is_changeable || is_called(functions[0]) || self.inspects(module, functions[0]);
+        if module.is_external(functions[0]) || !is_wanted {
             return vec![Vec::new(); functions.len()];
         }
         let is_recursive = calls.is_recursive(functions[0]);
         let mut slices = Vec::with_capacity(functions.len());
         for (&function, facts) in functions.iter().zip(facts) {
-            let mut slice = Slice::new(module, function, facts, self.inspection.is_some());
+            let mut slice = Slice::new(module, function, facts, self.inspects(module, function));
             self.lower(calls, &mut slice, is_recursive.then_some(Half::Wholes), |lowering| lowering.boundary());
             slices.push(slice);
         }
@@ -168,6 +156,10 @@ impl<'a> Saturator<'a> {
         slices.into_iter().map(finish).collect()
     }
 
+    fn inspects(&self, module: &Module, function: Op) -> bool {
+        self.inspection.as_ref().is_some_and(|inspection| inspection.covers(module, function))
+    }
+
     /// Lowers what `start` asks for, and all that it depends on.
     fn lower(&mut self, calls: &CallGraph, slice: &mut Slice, open: Option<Half>, start: impl FnOnce(&mut Lowering)) {
         let before = slice.graph.egg.nodes().len();
@@ -185,40 +177,40 @@ impl<'a> Saturator<'a> {
             let (slot, mut offers) = (slice.slots[group[0].slot].0, vec![Offer { choice: Choice::Plain, rule: None }]);
             for proposal in group {
                 let mut grounds = Vec::new();
-                match slice.check(proposal, &first_results, &mut grounds) {
+                let checked = slice.check(proposal, &first_results, &mut grounds);
+                if let Some(inspection) = self.inspection.as_mut().filter(|_| slice.is_inspected()) {
+                    inspection.note_proposal(&mut slice, proposal, &checked, grounds);
+                }
+                match checked {
                     Ok(choice) if offers.iter().all(|offer| offer.choice != choice) => {
-                        if let Some(inspection) = &mut self.inspection {
-                            let mut chain = slice.reasons(grounds);
-                            chain.push(proposal.rule.name().into());
-                            inspection.chains.insert((slice.function, slot, offers.len()), chain);
-                        }
                         offers.push(Offer { choice, rule: Some(proposal.rule.name.clone()) });
                     }
-                    Ok(_) | Err(Refusal::Unusable) => {}
+                    Ok(_) | Err(Refusal::Unusable(_)) => {}
                     Err(Refusal::Illegal(reason)) => self.reject(&slice, proposal, reason),
                 }
             }
             slots.extend((offers.len() > 1).then_some((slot, offers)));
         }
         self.statistics.nodes += slice.graph.egg.total_number_of_nodes();
-        if let Some(inspection) = &mut self.inspection {
-            inspection.pictures.insert(slice.function, slice.picture());
+        if let Some(inspection) = self.inspection.as_mut().filter(|_| slice.is_inspected()) {
+            inspection.note_slice(&mut slice);
         }
         slots
     }
 
     fn reject(&mut self, slice: &Slice, proposal: &Proposal, reason: &'static str) {
         let (function, rule) = (slice.function, proposal.rule.name.clone());
-        if self.rejections.iter().all(|earlier| earlier.rule != rule) {
+        if !self.statistics.rejections.contains_key(&rule) {
             let (choice, name) = (proposal.choice.name(), slice.module.symbol_name(function));
             let message = format!("rule `{rule}` offers `{choice}` for @{name}, which is rejected: {reason}");
             let help = format!("`bufsat rules check {}` looks for a small counterexample", proposal.rule.file());
             self.warnings.push(Diagnostic::warning(slice.module.span(function), message).with_help(help));
+            self.statistics.rejections.insert(rule, reason);
         }
-        self.rejections.push(Rejection { function, slot: slice.slots[proposal.slot].0, rule, reason });
     }
 
     fn contradict(&mut self, slice: &Slice, a: i64, b: i64) {
+        self.statistics.contradiction.get_or_insert((a, b));
         let name = slice.module.symbol_name(slice.function);
         let message = format!("the rules prove that {a} is {b} in @{name}, so it keeps its convention");
         let help = "one of the rules is unsound; `bufsat rules check` looks for it";

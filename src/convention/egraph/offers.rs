@@ -11,8 +11,8 @@ use crate::ir::{DYNAMIC, Map, Type};
 
 /// Why a proposal is not offered.
 pub(super) enum Refusal {
-    /// It is true, but the caller could not compute a term or cast a buffer.
-    Unusable,
+    /// It may be true, but the caller could not compute a term or cast a buffer.
+    Unusable(&'static str),
     /// The rule claimed something that is not known to hold.
     Illegal(&'static str),
 }
@@ -20,7 +20,7 @@ pub(super) enum Refusal {
 /// Pairs of classes that a choice needs to be equal, for explanations.
 pub(super) type Grounds = Vec<(Id, Id)>;
 
-type Checked<T> = Result<T, Refusal>;
+pub(super) type Checked<T> = Result<T, Refusal>;
 
 fn require(holds: bool, otherwise: &'static str) -> Checked<()> {
     if holds { Ok(()) } else { Err(Refusal::Illegal(otherwise)) }
@@ -63,8 +63,10 @@ impl Slice<'_> {
     ) -> Checked<Choice> {
         let (facts, ty) = (&self.facts.results[index], self.result_types[index]);
         let Some(Returned { whole, .. }) = self.results[index] else { return Err(WRONG_SLOT) };
-        let castable =
-            |from: Type| if from == ty || self.module.can_cast(from, ty) { Ok(()) } else { Err(Refusal::Unusable) };
+        let castable = |from: Type| {
+            let can_cast = from == ty || self.module.can_cast(from, ty);
+            can_cast.then_some(()).ok_or(Refusal::Unusable("no cast leads from that buffer's type to the result's"))
+        };
         match (proposal.choice, &proposal.arguments[..]) {
             (Symbol::Unused, _) => require(facts.is_unread, "a caller uses the result").map(|()| Choice::Unused),
             (Symbol::Borrowed, _) => require(facts.ownership == Ownership::Lent, "the function may own the result")
@@ -93,7 +95,7 @@ impl Slice<'_> {
                 Extractor::new(self, first_results)
                     .rebuilt(value, index)
                     .map(Choice::Recomputed)
-                    .ok_or(Refusal::Unusable)
+                    .ok_or(Refusal::Unusable("the caller could not rebuild it from its operands"))
             }
             (Symbol::InPlace, &[param]) => {
                 let param = self.buffer_position(param, self.param_types)?;
@@ -101,7 +103,7 @@ impl Slice<'_> {
                 require(self.holds_same_elements(param, index), "the parameter has other elements or another rank")?;
                 let sizes =
                     self.param_sizes(param).zip(self.results[index].as_ref().and_then(|result| result.sizes.clone()));
-                let (offered, actual) = sizes.ok_or(Refusal::Unusable)?;
+                let (offered, actual) = sizes.ok_or(UNRANKED)?;
                 for (offered, actual) in offered.into_iter().zip(actual) {
                     self.require_same(actual, offered, grounds, "the parameter may have other sizes")?;
                 }
@@ -126,7 +128,7 @@ impl Slice<'_> {
         grounds: &mut Grounds,
     ) -> Checked<Choice> {
         let actual = self.results[index].as_ref().and_then(|result| result.sizes.as_ref());
-        let (actual, offered) = actual.zip(self.graph.items(sizes)).ok_or(Refusal::Unusable)?;
+        let (actual, offered) = actual.zip(self.graph.items(sizes)).ok_or(UNRANKED)?;
         require(actual.len() == offered.len(), "there is not one size per axis")?;
         let shape = self.module.shape(self.result_types[index]).unwrap_or_default();
         let mut is_bound = false;
@@ -134,14 +136,15 @@ impl Slice<'_> {
             if !self.graph.same(actual, offered) {
                 require(self.is_at_most(actual, offered), "a size is not the result's, nor known to bound it")?;
                 if stated != DYNAMIC || layout.is_some() {
-                    return Err(Refusal::Unusable);
+                    return Err(Refusal::Unusable("only a dynamic size of a whole buffer can be bounded"));
                 }
                 is_bound = true;
             }
             grounds.extend(self.graph.egg.are_explanations_enabled().then(|| (actual, self.witness(actual))));
         }
         let mut extractor = Extractor::new(self, first_results);
-        let sizes = offered.iter().map(|&size| extractor.size(size)).collect::<Option<_>>().ok_or(Refusal::Unusable)?;
+        let sizes = offered.iter().map(|&size| extractor.size(size)).collect::<Option<_>>();
+        let sizes = sizes.ok_or(Refusal::Unusable("the caller could not compute a size from its operands"))?;
         Ok(Choice::OutParam { sizes, is_bound, layout })
     }
 
@@ -179,3 +182,4 @@ impl Slice<'_> {
 }
 
 const WRONG_SLOT: Refusal = Refusal::Illegal("it is no choice for this kind of slot");
+const UNRANKED: Refusal = Refusal::Unusable("the result has no rank");

@@ -73,7 +73,7 @@ fn each_function_gets_the_offers_listed_above_it() {
     rules.add("bounded-sizes.rules", include_str!("../../../examples/bounded-sizes.rules")).unwrap();
     let expected: Vec<&str> = CASES.lines().filter_map(|line| line.strip_prefix("// offers: ")).collect();
     for inspection in [None, Some(Inspection::default())] {
-        let mut saturator = Saturator { inspection, ..Saturator::new(&rules) };
+        let mut saturator = Saturator::inspecting(&rules, inspection);
         assert_eq!(offers(&mut saturator, &parse(CASES), plain_facts), expected);
         assert_eq!(saturator.warnings, []);
     }
@@ -138,7 +138,7 @@ fn false_offers_are_rejected_by_name() {
         let mut saturator = Saturator::new(&rules);
         assert_eq!(offers(&mut saturator, &parse(FRESH), plain_facts), ["@f Result(0): out-param [arg1]"], "{rule}");
         assert_eq!(
-            saturator.rejections.iter().map(|rejection| &*rejection.rule).collect::<Vec<_>>(),
+            saturator.statistics.rejections.keys().map(|rule| &**rule).collect::<Vec<_>>(),
             ["wishful"],
             "{rule}"
         );
@@ -182,15 +182,12 @@ fn rules_that_equate_two_numbers_offer_nothing() {
 #[test]
 fn an_offer_is_explained_by_the_rules_behind_it() {
     let (rules, module) = (RuleSet::default(), parse(CASES));
-    let mut saturator = Saturator { inspection: Some(Inspection::default()), ..Saturator::new(&rules) };
+    let mut saturator = Saturator::inspecting(&rules, Some(Inspection::default()));
     offers(&mut saturator, &module, plain_facts);
     let chain = |name: &str| {
-        let mut chains = saturator.inspection.as_ref().unwrap().chains.iter();
-        let mut chain = chains
-            .find(|(key, _)| (module.symbol_name(key.0), key.1, key.2) == (name, Slot::Result(0), 1))
-            .unwrap()
-            .1
-            .clone();
+        let mut slots = saturator.inspection.as_ref().unwrap().slots.iter();
+        let (_, slot) = slots.find(|(key, _)| (module.symbol_name(key.0), key.1) == (name, Slot::Result(0))).unwrap();
+        let mut chain = slot.chains[0].1.clone();
         chain.sort();
         chain
     };
