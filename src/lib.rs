@@ -45,6 +45,7 @@ mod source;
 #[doc(hidden)]
 pub mod cli;
 
+pub use convention::pin::Pin;
 pub use convention::selection::Extractor;
 pub use convention::{Argument, CostModel, Rule, RuleSet};
 pub use descriptions::OpDescriptions;

@@ -2,9 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::{Frequencies, Guesses};
 use crate::bufferize::{self, InsertedCopy};
+use crate::convention::pin::Pin;
 use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
 use crate::convention::{CostModel, Inspection, RuleSet, Saturator, Statistics};
@@ -43,6 +45,7 @@ pub(crate) struct Options {
     pub extractor: Extractor,
     pub workspace: bool,
     pub modify_public_functions: bool,
+    pub pins: Vec<Pin>,
     /// The last step to run, if not all are wanted.
     pub stop_after: Option<Step>,
     /// Comes back filled in, in the outcome.
@@ -59,6 +62,8 @@ pub(crate) struct Outcome {
     pub layouts: Selection,
     pub conventions: Selection,
     pub saturation: Statistics,
+    /// What the new signatures promise.
+    pub context: Context,
     pub inspection: Option<Inspection>,
 }
 
@@ -84,7 +89,10 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     if goes_on_after(Step::Bufferize).is_some() {
         rewrite_buffers(module, options, &mut outcome, &mut goes_on_after);
     }
-    Ok(Outcome { timings, ..outcome })
+    match outcome.layouts.unmet_pin.take().or(outcome.conventions.unmet_pin.take()) {
+        Some(error) => Err(error),
+        None => Ok(Outcome { timings, ..outcome }),
+    }
 }
 
 fn rewrite_buffers(
@@ -108,6 +116,7 @@ fn rewrite_buffers(
         extractor: options.extractor,
         packs: options.workspace,
         modifies_public: options.modify_public_functions,
+        pins: &options.pins,
     };
     outcome.layouts = stage.narrow_layouts(module);
     goes_on_after(Step::Layouts)?;
@@ -125,9 +134,10 @@ fn rewrite_buffers(
     conventions.iter().for_each(|convention| convention.emit(module, &graph, &mut context));
     goes_on_after(Step::Emit)?;
 
-    stage.coalesce(module, &mut context, &outcome.conventions);
+    stage.coalesce(module, &mut context, &mut outcome.conventions);
     goes_on_after(Step::Coalesce)?;
 
     outcome.warnings.extend(free::place(module, &graph, &context));
+    outcome.context = context;
     goes_on_after(Step::Free)
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Instant;
 
+use crate::convention::pin::Pin;
 use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
@@ -67,6 +68,12 @@ impl Rewriter {
     /// Whether the signatures of public functions are chosen too.
     pub fn with_modify_public_functions(mut self, modify: bool) -> Rewriter {
         self.options.modify_public_functions = modify;
+        self
+    }
+
+    /// Insists on these choices. The rewrite fails, and says why, if one is impossible.
+    pub fn with_pins(mut self, pins: impl IntoIterator<Item = Pin>) -> Rewriter {
+        self.options.pins = pins.into_iter().collect();
         self
     }
 

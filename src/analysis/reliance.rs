@@ -10,7 +10,7 @@ use crate::dialect::{Role, View};
 use crate::ir::{DYNAMIC, Def, Module, Name, Op, Set, Use, Value};
 
 /// Positions in signatures, by the function's name so that new calls are covered too.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Reliance {
     params: Set<(Name, usize)>,
     results: Set<(Name, usize)>,

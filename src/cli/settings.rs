@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{Failure, Result};
 use super::files;
 use crate::diagnostic::Diagnostic;
-use crate::{CostModel, Extractor, MlirVersion, OpDescriptions, Rewriter, RuleSet};
+use crate::{CostModel, Extractor, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
 #[derive(Args, Clone, Default)]
@@ -53,6 +53,10 @@ pub(super) struct Settings {
     /// How signatures are picked: exact (the default), greedy, or random:SEED
     #[arg(long, value_name = "NAME", value_parser = extractor)]
     extractor: Option<Extractor>,
+    /// Insist on a choice, and choose the rest around it: FUNCTION:SLOT=CHOICE[,SLOT=CHOICE]..., as in
+    /// step:result0=in-place. `bufsat explore` lists the pins of a module
+    #[arg(long = "pin", value_name = "SPEC")]
+    pins: Vec<Pin>,
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
@@ -132,6 +136,7 @@ impl Settings {
             .with_rules(self.rules.rule_set()?)
             .with_cost_model(self.cost.as_deref().map(cost_model).transpose()?.unwrap_or_default())
             .with_extractor(self.extractor.unwrap_or_default())
+            .with_pins(self.pins.clone())
             .with_workspace(self.workspace)
             .with_modify_public_functions(self.modify_public_functions))
     }

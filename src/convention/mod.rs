@@ -1,6 +1,6 @@
 //! Chooses how every function passes its buffers.
 
-mod choice;
+pub(crate) mod choice;
 mod cost;
 mod egraph;
 mod pbqp;
@@ -12,6 +12,7 @@ pub use rules::{Argument, Rule, RuleSet};
 mod emit;
 mod forced;
 mod legality;
+pub(crate) mod pin;
 mod price;
 pub(crate) mod selection;
 pub(crate) mod stage;

@@ -1,10 +1,12 @@
 //! The slots of a module as the variables of one problem, and the choices that solve it.
 
-use super::choice::{Choice, Offer, Slot};
+use super::choice::{Choice, Offer, Slot, Term};
 use super::cost::CostModel;
 use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
+use super::pin::Pins;
 use super::tally::Tally;
-use crate::ir::{Op, OrderedMap};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{List, Map, Op, OrderedMap, Value};
 
 /// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
 const RESOLUTION: f64 = 256.0;
@@ -34,6 +36,8 @@ pub(crate) struct Variable {
     pub offers: Vec<Offer>,
     /// The offers that memory does not allow, each with the reason.
     pub refused: Vec<(Offer, &'static str)>,
+    /// The offers that a pin rules out.
+    pub barred: List<usize>,
     pub chosen: usize,
 }
 
@@ -46,6 +50,10 @@ pub(crate) struct Selection {
     pub lower_bound: f64,
     /// What the choices are expected to allocate and copy.
     pub predicted: Tally,
+    /// Why the pins cannot hold, if they cannot. Every choice is `Plain` then.
+    pub unmet_pin: Option<Diagnostic>,
+    /// The sizes of the temporaries that became parameters, over the new parameters.
+    pub scratch_sizes: Map<Value, Vec<Term>>,
 }
 
 /// Takes down costs: of all options for the solver or, once those are made, of the choices.
@@ -61,22 +69,48 @@ impl Selection {
     }
 
     /// `price` must enter the same costs each time it is called.
-    pub(super) fn solve(&mut self, model: &CostModel, extractor: Extractor, price: impl Fn(&mut Ledger)) {
+    pub(super) fn solve(&mut self, model: &CostModel, extractor: Extractor, pins: Pins, price: impl Fn(&mut Ledger)) {
+        if let Err(error) = pins.apply(self) {
+            return self.unmet_pin = Some(error);
+        }
         for variable in self.variables.values() {
-            self.problem.add_variable((0..variable.offers.len()).map(|option| Cost::finite(option as u64)));
+            let cost =
+                |option| if variable.barred.contains(&option) { Cost::INFINITE } else { Cost::finite(option as u64) };
+            self.problem.add_variable((0..variable.offers.len()).map(cost));
         }
         price(&mut Ledger { selection: self, model, is_solved: false });
         let Solution { options, cost, lower_bound } = match extractor {
             Extractor::Exact => self.problem.solve(DEFAULT_STEPS),
-            Extractor::Greedy => self.problem.greedy(),
+            // A pin can leave no legal start for single steps.
+            Extractor::Greedy => Some(self.problem.greedy())
+                .filter(|solution| solution.cost != Cost::INFINITE)
+                .unwrap_or_else(|| self.problem.solve(DEFAULT_STEPS)),
             Extractor::Random(seed) => self.problem.random(seed),
         };
         if cost != Cost::INFINITE {
             self.variables.values_mut().zip(options).for_each(|(variable, option)| variable.chosen = option);
+        } else if self.variables.values().any(|variable| !variable.barred.is_empty()) {
+            let key = |variable: usize| self.variables.keys()[variable];
+            self.unmet_pin = Some(pins.conflict(self.problem.clash().map(|pair| pair.map(key))));
         }
-        [self.cost, self.lower_bound] =
-            [cost, lower_bound].map(|cost| cost.amount().map_or(f64::INFINITY, |amount| amount as f64 / RESOLUTION));
+        [self.cost, self.lower_bound] = [cost, lower_bound].map(amount);
         price(&mut Ledger { selection: self, model, is_solved: true });
+    }
+
+    /// The least cost if each of these slots had this offer, and the offers at which it is reached.
+    /// None if they exclude each other.
+    pub fn suppose(&self, forced: &[(Key, usize)]) -> Option<(f64, Vec<usize>)> {
+        let mut problem = self.problem.clone();
+        for (key, option) in forced {
+            problem.force(self.variables.get_index_of(key)?, *option);
+        }
+        let solution = problem.solve(DEFAULT_STEPS);
+        (solution.cost != Cost::INFINITE).then(|| (amount(solution.cost), solution.options))
+    }
+
+    /// The exact extractor's lower bound, whichever extractor chose.
+    pub fn optimum(&self) -> f64 {
+        amount(self.problem.solve(DEFAULT_STEPS).lower_bound)
     }
 }
 
@@ -125,6 +159,10 @@ impl Ledger<'_> {
             (None, _) => self.enter(b, |choice| cost(&Choice::Plain, choice)),
         }
     }
+}
+
+fn amount(cost: Cost) -> f64 {
+    cost.amount().map_or(f64::INFINITY, |amount| amount as f64 / RESOLUTION)
 }
 
 fn weigh(model: &CostModel, tally: Option<Tally>) -> Cost {

@@ -5,6 +5,7 @@ use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
 use super::emit::{Convention, ResultPlan, promote_temporaries};
 use super::legality::Judge;
+use super::pin::{Pin, Pins, why_fixed};
 use super::price::{Pricer, layout_cost};
 use super::selection::{Extractor, Selection, Variable};
 use super::survey::{self, Disposal, Surveys};
@@ -27,6 +28,7 @@ pub(crate) struct Stage<'a> {
     pub extractor: Extractor,
     pub packs: bool,
     pub modifies_public: bool,
+    pub pins: &'a [Pin],
 }
 
 impl<'a> Stage<'a> {
@@ -59,7 +61,7 @@ impl<'a> Stage<'a> {
             );
         }
         let keys: Vec<(Op, Slot)> = selection.variables.keys().copied().collect();
-        selection.solve(self.model, self.extractor, |ledger| {
+        selection.solve(self.model, self.extractor, self.pins(module, true), |ledger| {
             for &(function, slot) in &keys {
                 let declared = match slot {
                     Slot::ParamLayout(index) => module.signature(function).0[index],
@@ -115,7 +117,7 @@ impl<'a> Stage<'a> {
             }
         }
         let pricer = Pricer { module, model: self.model, frequencies: self.frequencies, surveys: &surveys };
-        selection.solve(self.model, self.extractor, |ledger| {
+        selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
             graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
         });
         let donated = donated_params(&surveys);
@@ -128,9 +130,11 @@ impl<'a> Stage<'a> {
     }
 
     fn is_changeable(&self, module: &Module, function: Op) -> bool {
-        let is_opened =
-            self.modifies_public && !module.is_external(function) && !self.graph.is_named_elsewhere(function);
-        (is_opened || self.graph.is_internal(module, function)) && !module.is_verbatim(function)
+        why_fixed(module, self.graph, function, self.modifies_public).is_none()
+    }
+
+    fn pins<'m>(&'m self, module: &'m Module, of_layouts: bool) -> Pins<'m> {
+        Pins { pins: self.pins, module, graph: self.graph, modifies_public: self.modifies_public, of_layouts }
     }
 
     fn convention(
@@ -171,9 +175,9 @@ impl<'a> Stage<'a> {
 
     /// Coalesces callees first. A function's temporaries are known only then, and it hands them to
     /// its callers before their turn comes.
-    pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &Selection) {
+    pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &mut Selection) {
         update_callees_first(module, self.graph, context, |module, context, function| {
-            self.coalesce_function(module, context, selection.choice((function, Slot::Temporaries)), function)
+            self.coalesce_function(module, context, selection, function)
         });
     }
 
@@ -181,9 +185,10 @@ impl<'a> Stage<'a> {
         &self,
         module: &mut Module,
         context: &mut Context,
-        temporaries: &Choice,
+        selection: &mut Selection,
         function: Op,
     ) -> Summary {
+        let temporaries = selection.choice((function, Slot::Temporaries));
         let mut coalescer = Coalescer::new(module, self.graph, context, self.policy(), function);
         coalescer.remove_copies();
         coalescer.share();
@@ -197,7 +202,10 @@ impl<'a> Stage<'a> {
         if granted.is_empty() {
             return of_body(module, &buffers);
         }
-        context.grants.extend(granted);
+        for (param, grant, sizes) in granted {
+            context.grants.insert(param, grant);
+            selection.scratch_sizes.insert(param, sizes);
+        }
         cleanup::function(module, function);
         of_body(module, &Buffers::new(module, self.graph, context, function))
     }

@@ -97,7 +97,7 @@ pub(crate) struct Grant {
     pub tied: Option<Value>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
     pub reliance: Reliance,
     pub summaries: Map<Op, Summary>,

@@ -13,13 +13,13 @@ use crate::memory::hoist::Carried;
 /// How many ops deep a caller recomputes a size.
 const SIZE_DEPTH: usize = 6;
 
-/// Returns the new parameters, with what callers promise of them. A function that callers outside
+/// Returns the new parameters, with what callers promise of them, and their sizes. A function that callers outside
 /// the module may see takes only its `workspace`.
 pub(in crate::convention) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
     workspace: Option<Value>,
-) -> Vec<(Value, Grant)> {
+) -> Vec<(Value, Grant, Vec<Term>)> {
     let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
     let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(module, function))
     else {
@@ -52,13 +52,13 @@ pub(in crate::convention) fn promote_temporaries(
     }
     let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
     let mut granted = Vec::new();
-    for (buffer, alloc, _) in temporaries {
+    for (buffer, alloc, sizes) in temporaries {
         let param = module.add_arg(entry, module.type_of(buffer));
         module.name_value(param, if Some(buffer) == workspace { "workspace" } else { "scratch" });
         module.replace_uses(buffer, param);
         module.erase(alloc);
         inputs.push(module.type_of(param));
-        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, tied: None }));
+        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, tied: None }, sizes));
     }
     let last = inputs.len() - 1;
     module.set_signature(function, inputs, outputs);

@@ -105,6 +105,16 @@ impl Problem {
         }
     }
 
+    /// Two variables whose allowed options all exclude each other.
+    pub fn clash(&self) -> Option<[usize; 2]> {
+        let is_clash = |(low, high): (usize, usize), cells: &[Cost]| {
+            let (rows, columns) = (&self.variables[low], &self.variables[high]);
+            let total = |at: usize| rows[at / columns.len()] + columns[at % columns.len()] + cells[at];
+            (0..cells.len()).all(|at| total(at) == Cost::INFINITE)
+        };
+        self.edges.iter().find(|(pair, cells)| is_clash(**pair, cells)).map(|(&pair, _)| pair.into())
+    }
+
     pub fn evaluate(&self, options: &[usize]) -> Cost {
         let alone = self.variables.iter().zip(options).map(|(costs, &option)| costs[option]);
         alone.chain((0..self.edges.len()).map(|edge| self.edge_cost(edge, options))).sum()
