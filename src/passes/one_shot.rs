@@ -6,6 +6,7 @@ use crate::bufferize::{self, Heuristic, LayoutChoice, Options};
 use crate::convention::drop_equivalent_results;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Module;
+use crate::memory::free;
 
 const LAYOUTS: &[&str] = &["identity-layout-map", "fully-dynamic-layout-map", "infer-layout-map"];
 
@@ -39,8 +40,14 @@ pub(super) fn run(module: &mut Module, arguments: &Arguments, context: &mut Cont
     let mut outcome = bufferize::run(module, &options)?;
     context.outcome.warnings.append(&mut outcome.warnings);
     context.outcome.copies.append(&mut outcome.copies);
-    if options.drop_equivalent_func_results && !options.test_analysis_only {
+    if options.test_analysis_only {
+        return Ok(());
+    }
+    if options.drop_equivalent_func_results {
         drop_equivalent_results(module, context.rules, true);
+    }
+    if options.create_deallocs {
+        context.outcome.warnings.extend(free::run(module, |_, _| false));
     }
     Ok(())
 }

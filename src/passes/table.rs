@@ -7,7 +7,7 @@ use crate::bufferize::eliminate_empty_tensors;
 use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 use crate::diagnostic::Result;
 use crate::ir::Module;
-use crate::memory::cleanup;
+use crate::memory::{cleanup, free};
 
 #[derive(Debug)]
 pub(crate) struct Definition {
@@ -77,6 +77,21 @@ pub(crate) static PASSES: &[Definition] = &[
         options: &[("max-alloc-size-in-bytes", Kind::Number), ("max-rank-of-allocated-memref", Kind::Number)],
         run: promote,
     },
+    Definition {
+        name: "buffer-deallocation",
+        summary: "Free every buffer; a function may return one that its caller does not own",
+        options: &[],
+        run: |module, _, context| {
+            context.outcome.warnings.extend(free::run(module, |_, _| false));
+            Ok(())
+        },
+    },
+    Definition {
+        name: "buffer-deallocation-pipeline",
+        summary: "Free every buffer; the caller owns all that a function returns",
+        options: &[("private-function-dynamic-ownership", Kind::Flag)],
+        run: deallocation_pipeline,
+    },
     Definition { name: "canonicalize", summary: "Clean up casts, views and dead buffers", options: &[], run: clean_up },
     Definition { name: "cse", summary: "The same as --canonicalize", options: &[], run: clean_up },
 ];
@@ -100,6 +115,14 @@ fn promote(module: &mut Module, arguments: &Arguments, _: &mut Context) -> Resul
     let bytes = arguments.number("max-alloc-size-in-bytes").unwrap_or(1024);
     let rank = arguments.number("max-rank-of-allocated-memref").unwrap_or(1);
     placement::promote_to_stack(module, StackLimits { bytes, rank });
+    Ok(())
+}
+
+fn deallocation_pipeline(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
+    let is_dynamic = arguments.is_set("private-function-dynamic-ownership");
+    let clones_results =
+        |module: &Module, function| !is_dynamic || !module.is_private(function) || module.is_external(function);
+    context.outcome.warnings.extend(free::run(module, clones_results));
     Ok(())
 }
 
