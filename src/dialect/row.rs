@@ -12,7 +12,7 @@ pub(crate) struct Row {
     pub signature: &'static str,
     /// The custom form after the op's name, spaced as it is printed. None keeps the text as written.
     pub format: Option<&'static str>,
-    /// What mlir-opt calls the result. Empty for the op's own name, None for a number.
+    /// What mlir-opt calls the results, separated by spaces. Empty for the op's own name, None for a number.
     pub result_name: Option<&'static str>,
     /// The last release that has these ops.
     pub until: MlirVersion,

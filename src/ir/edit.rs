@@ -49,7 +49,7 @@ impl Module {
     /// Declares every op and block equal to its text. For the parser.
     pub fn mark_parsed(&mut self) {
         self.ops.values_mut().for_each(|op| op.changed = false);
-        self.blocks.values_mut().for_each(|block| block.changed = false);
+        self.blocks.values_mut().for_each(|block| (block.changed, block.lost_op) = (false, false));
     }
 
     /// Has the op printed anew.
@@ -257,7 +257,10 @@ impl Module {
 
     /// Puts the region's blocks in another order, or leaves out some that are empty.
     pub fn set_blocks(&mut self, region: Region, blocks: &[Block]) {
-        self.regions[region].blocks = SmallVec::from_slice(blocks);
+        if self.blocks(region) != blocks {
+            self.touch(self.region_owner(region));
+            self.regions[region].blocks = SmallVec::from_slice(blocks);
+        }
     }
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {

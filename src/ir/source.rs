@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Attr, Block, Map, Name, Op, Region, Type, Value};
+use super::{Attr, Block, Map, Name, Op, Region, Set, Type, Value};
 use crate::diagnostic::Span;
 
 /// The bytes of an op or a block's label, with the comments that belong to it.
@@ -105,6 +105,10 @@ pub(crate) struct SourceMap {
     pub holes: Map<Op, Vec<(Span, Hole)>>,
     /// What stood in `<…>`, for ops of other dialects in generic form.
     pub properties: Map<Op, Attr>,
+    /// For functions with one parameter a line: what stands before the first, and between two.
+    pub parameter_lines: Map<Op, (Span, Span)>,
+    /// Ops that stand for several in the text, which is true only of their block as a whole.
+    pub reshaped: Set<Op>,
     pub aliases: Vec<Alias>,
     /// Whether text that is kept as written names an alias.
     pub keeps_alias_uses: bool,

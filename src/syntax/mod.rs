@@ -46,12 +46,14 @@ pub(crate) fn verify(_module: &Module) -> Result<()> {
 }
 
 /// Writes the module. Long runs of the source go to `out` without being copied first.
-pub(crate) fn print(_module: &Module, _style: PrintStyle, _out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    todo!()
+pub(crate) fn print(module: &Module, style: PrintStyle, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    print::print(module, style, out)
 }
 
-pub(crate) fn print_to_string(_module: &Module, _style: PrintStyle) -> String {
-    todo!()
+pub(crate) fn print_to_string(module: &Module, style: PrintStyle) -> String {
+    let mut bytes = Vec::new();
+    print(module, style, &mut bytes).expect("writing to memory cannot fail");
+    String::from_utf8(bytes).expect("the printer writes whole characters")
 }
 
 /// `1 result`, `2 results`.

@@ -27,8 +27,9 @@ pub(super) const OPS: &[Row] = &[
     ops("ceildivsi ceildivui floordivsi remsi remui", Role::Guarded, INTEGERS, PLAIN),
     ops("divsi divui", Role::Guarded, MAYBE_EXACT, EXACT),
     ops("shrsi shrui", Role::Pure, MAYBE_EXACT, EXACT),
-    ops("addui_extended", Role::Pure, "x:int y=x -> sum=x carry=bool(x)", " %x, %y$attrs : !x, !carry"),
-    ops("mulsi_extended mului_extended", Role::Pure, "x:int y=x -> low=x high=x", PLAIN),
+    ops("addui_extended", Role::Pure, "x:int y=x -> sum=x carry=bool(x)", " %x, %y$attrs : !x, !carry")
+        .result_named("sum overflow"),
+    ops("mulsi_extended mului_extended", Role::Pure, "x:int y=x -> low=x high=x", PLAIN).result_named("low high"),
     ops(
         "cmpi",
         Role::Pure,

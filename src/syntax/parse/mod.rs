@@ -52,8 +52,7 @@ pub(super) struct Parser<'s> {
     size: Size,
     /// Something was read whose meaning in the IR depends on `module.version`.
     depends_on_version: bool,
-    /// Ops whose text does not say what the IR does.
-    reshaped: Vec<Op>,
+
     /// How many values each branch passes to a block, which may not be defined yet.
     passed: Vec<(Block, usize, Span)>,
 }
@@ -75,11 +74,11 @@ pub(super) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Modu
         drop(parser);
         parser = Parser::read(source, options, version)?;
     }
-    let Parser { mut module, source_map, reshaped, .. } = parser;
+    let Parser { mut module, source_map, .. } = parser;
     module.version = version;
     module.source_map = Arc::new(source_map);
     module.mark_parsed();
-    reshaped.into_iter().for_each(|op| module.mark_changed(op));
+
     Ok(module)
 }
 
@@ -102,7 +101,7 @@ impl<'s> Parser<'s> {
             depth: 0,
             size: Size::default(),
             depends_on_version: false,
-            reshaped: Vec::new(),
+
             passed: Vec::new(),
         };
         parser.file()?;

@@ -46,8 +46,8 @@ impl Parser<'_> {
         }
         let count = self.module.operands(op).len();
         match self.module.op_name(op) {
-            "cf.switch" => drop(self.module.remove_attr(op, "case_operand_segments")),
-            "tensor.empty" if is_former => drop(self.module.remove_attr(op, "static_sizes")),
+            "cf.switch" => _ = self.module.remove_attr(op, "case_operand_segments"),
+            "tensor.empty" if is_former => _ = self.module.remove_attr(op, "static_sizes"),
             "affine.for" if self.module.attr(op, SEGMENTS).is_none() => {
                 let inputs = |name| self.module.as_map(self.module.attr(op, name)?).map(|map| map.dims + map.symbols);
                 let [lower, upper] = ["lowerBoundMap", "upperBoundMap"].map(|name| inputs(name).unwrap_or(0) as usize);
@@ -211,7 +211,7 @@ impl Parser<'_> {
         }
         self.module.place(first, Point::End(body));
         if others.iter().any(|&other| other != last) || self.module.operands(first).len() > 1 {
-            self.reshaped.push(first);
+            self.source_map.reshaped.insert(first);
         }
     }
 }

@@ -39,7 +39,7 @@ impl Parser<'_> {
                     let path = self.symbol_path()?;
                     scan.symbols.push(self.module.intern_attr(path));
                 }
-                b'"' => drop(self.lexer.string()?),
+                b'"' => _ = self.lexer.string()?,
                 byte => {
                     depth += usize::from(matches!(byte, b'(' | b'[' | b'{'));
                     depth -= usize::from(matches!(byte, b')' | b']' | b'}') && depth > 0);

@@ -1,16 +1,96 @@
 //! The printer.
 
+mod changes;
+mod forms;
+mod generic;
+mod layout;
+mod names;
 mod numbers;
+mod ops;
 mod output;
 mod spell;
 
-use self::output::Output;
+use std::io;
+
+use self::changes::Changes;
+use self::layout::{Entry, Layout};
+use self::names::Names;
+use self::output::Printer;
 use super::PrintStyle;
-use crate::ir::{Attr, Module, Op, Type, Value};
+use crate::dialect::Role;
+use crate::ir::{Attr, Module, Op, OrderedMap, Type, Value};
+
+pub(super) fn print(module: &Module, style: PrintStyle, writer: &mut dyn io::Write) -> io::Result<()> {
+    let mut out = Printer::to(writer, module, style);
+    if style == PrintStyle::Normal {
+        out.normal_file();
+        return out.finish();
+    }
+    out.changes = Changes::of(module);
+    if out.changes.is_touched(module.root()) {
+        out.names.keep(module, module.root(), &mut out.changes);
+        out.layout = Layout::of_source(module);
+        out.lossless_file();
+    } else {
+        out.put_long(module.source());
+    }
+    out.finish()
+}
+
+impl Printer<'_> {
+    fn normal_file(&mut self) {
+        let (module, map) = (self.module, &self.module.source_map);
+        (self.names, self.layout) = (Names::numbered(module), Layout::normal());
+        if map.keeps_alias_uses {
+            for alias in &map.aliases {
+                self.new_line();
+                self.copy(alias.definition.start, alias.definition.end);
+            }
+        } else {
+            self.made_definitions();
+        }
+        self.top_module();
+        for resources in &map.resources {
+            self.put("\n\n");
+            self.copy(resources.start, resources.end);
+        }
+        self.put("\n");
+    }
+
+    /// The maps and sets are defined before their uses, so a dry run has to find them.
+    fn made_definitions(&mut self) {
+        let mut sink = io::sink();
+        let mut rehearsal = Printer::to(&mut sink, self.module, self.style);
+        (rehearsal.made_aliases, rehearsal.layout) = (Some(OrderedMap::default()), Layout::normal());
+        rehearsal.names = self.names.clone();
+        rehearsal.top_module();
+        let made = rehearsal.take_made_aliases();
+        for (kind, name) in &made {
+            self.new_line();
+            self.put_all([name, " = "]);
+            self.attr_of_kind(kind);
+        }
+        self.made_aliases = Some(made);
+    }
+
+    /// The file's one module, or else one around its ops.
+    fn top_module(&mut self) {
+        let (module, region) = (self.module, self.module.regions(self.module.root())[0]);
+        let block = module.blocks(region)[0];
+        self.new_line();
+        match module.first_op(block) {
+            Some(op) if module.last_op(block) == Some(op) && module.role(op) == Role::Module => self.op(op),
+            _ => {
+                self.put("module ");
+                self.region(region, Entry::Labelled, None);
+            }
+        }
+    }
+}
 
 impl Module {
-    fn spelt(&self, write: impl FnOnce(&mut Output)) -> String {
-        let mut out = Output::new(self);
+    fn spelt(&self, write: impl FnOnce(&mut Printer)) -> String {
+        let mut out = Printer::new(self);
         write(&mut out);
         out.text
     }

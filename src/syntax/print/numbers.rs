@@ -1,22 +1,21 @@
 //! Literals. The normal style spells them as mlir-opt does.
 
-use super::PrintStyle;
-use super::output::Output;
-use crate::ir::{Signedness, Text, Type, TypeKind};
+use super::Printer;
+use crate::ir::{Module, Signedness, Text, Type, TypeKind};
 
-impl Output<'_> {
+impl Module {
     /// mlir-opt shows a signless integer as signed.
-    pub fn integer(&self, value: i128, ty: Type) -> i128 {
-        match *self.module.type_kind(ty) {
-            TypeKind::Int { width: width @ 2..127, signedness: Signedness::Signless }
-                if self.style == PrintStyle::Normal =>
-            {
+    pub(super) fn signed(&self, value: i128, ty: Type) -> i128 {
+        match *self.type_kind(ty) {
+            TypeKind::Int { width: width @ 2..127, signedness: Signedness::Signless } => {
                 value << (128 - width) >> (128 - width)
             }
             _ => value,
         }
     }
+}
 
+impl Printer<'_> {
     pub fn float(&mut self, literal: &str, _ty: Type) {
         self.put(literal);
     }

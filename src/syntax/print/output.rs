@@ -3,13 +3,16 @@
 use std::io;
 
 use super::PrintStyle;
+use super::changes::Changes;
+use super::layout::Layout;
+use super::names::Names;
 use crate::ir::source::{Alias, Aliased};
-use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, OrderedMap};
+use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap};
 
 /// The buffer is emptied when it is this full, and longer text passes it by.
 const BUFFER_BYTES: usize = 1 << 16;
 
-pub(super) struct Output<'m> {
+pub(super) struct Printer<'m> {
     pub module: &'m Module,
     pub style: PrintStyle,
     pub text: String,
@@ -23,12 +26,17 @@ pub(super) struct Output<'m> {
     /// The maps and sets that get a name as they do in mlir-opt. None if none do.
     pub made_aliases: Option<OrderedMap<AttrKind, String>>,
     made_counts: [usize; 2],
+    pub names: Names<'m>,
+    pub changes: Changes,
+    pub layout: Layout<'m>,
+    /// An op whose results need no names.
+    pub unnamed: Option<Op>,
 }
 
-impl<'m> Output<'m> {
+impl<'m> Printer<'m> {
     /// Keeps all text in `text`, and uses no aliases.
-    pub fn new(module: &'m Module) -> Output<'m> {
-        Output {
+    pub fn new(module: &'m Module) -> Printer<'m> {
+        Printer {
             module,
             style: PrintStyle::Lossless,
             text: String::new(),
@@ -39,22 +47,29 @@ impl<'m> Output<'m> {
             source_maps: Map::default(),
             made_aliases: None,
             made_counts: [0; 2],
+            names: Names::default(),
+            changes: Changes::default(),
+            layout: Layout::default(),
+            unnamed: None,
         }
     }
 
-    pub fn to(writer: &'m mut dyn io::Write, module: &'m Module, style: PrintStyle) -> Output<'m> {
-        let mut out = Output { writer: Some(writer), style, ..Output::new(module) };
-        for &alias in module.source_map.aliases.iter().rev().filter(|_| style == PrintStyle::Lossless) {
+    pub fn to(writer: &'m mut dyn io::Write, module: &'m Module, style: PrintStyle) -> Printer<'m> {
+        let mut out = Printer { writer: Some(writer), style, ..Printer::new(module) };
+        let keeps_aliases = style == PrintStyle::Lossless || module.source_map.keeps_alias_uses;
+        for &alias in module.source_map.aliases.iter().rev().filter(|_| keeps_aliases) {
             match alias.meaning {
                 Aliased::Attr(attr) => match module.attr_kind(attr) {
                     kind @ (AttrKind::AffineMap(_) | AttrKind::IntegerSet(_)) => {
-                        drop(out.source_maps.insert(kind, alias))
+                        _ = out.source_maps.insert(kind, alias)
                     }
+                    _ if style == PrintStyle::Normal => {}
                     // The same number or string elsewhere seldom means the same.
                     AttrKind::Unit | AttrKind::Int(..) | AttrKind::Float(..) | AttrKind::String(_) => {}
-                    _ => drop(out.source_aliases.insert(alias.meaning, alias)),
+                    _ => _ = out.source_aliases.insert(alias.meaning, alias),
                 },
-                Aliased::Type(_) => drop(out.source_aliases.insert(alias.meaning, alias)),
+                Aliased::Type(_) if style == PrintStyle::Normal => {}
+                Aliased::Type(_) => _ = out.source_aliases.insert(alias.meaning, alias),
             }
         }
         out

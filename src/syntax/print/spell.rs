@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::output::Output;
+use super::{PrintStyle, Printer};
 use crate::ir::source::Aliased;
 use crate::ir::{
     AffineExpr, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Layout, MemRef, MlirVersion, Name, Signedness, Text,
@@ -12,9 +12,9 @@ use crate::syntax::lexer::is_word;
 use crate::syntax::versions::layout_map;
 
 /// Writes a dimension or a symbol.
-pub(super) type Leaf<'a, 'm> = &'a dyn Fn(&mut Output<'m>, &AffineExpr);
+pub(super) type Leaf<'a, 'm> = &'a dyn Fn(&mut Printer<'m>, &AffineExpr);
 
-impl<'m> Output<'m> {
+impl<'m> Printer<'m> {
     pub fn number(&mut self, number: impl std::fmt::Display) {
         // Writing to a string cannot fail.
         let _ = write!(self.text, "{number}");
@@ -28,7 +28,7 @@ impl<'m> Output<'m> {
     }
 
     pub fn types(&mut self, types: impl IntoIterator<Item = Type>) {
-        self.commas(types, Output::ty);
+        self.commas(types, Printer::ty);
     }
 
     pub fn ty(&mut self, ty: Type) {
@@ -91,7 +91,7 @@ impl<'m> Output<'m> {
             Layout::Strided(strided) if self.module.version == MlirVersion::V15 => self.map_attr(&layout_map(strided)),
             Layout::Strided(strided) => {
                 self.put("strided<[");
-                self.commas(strided.strides.iter().copied(), Output::size);
+                self.commas(strided.strides.iter().copied(), Printer::size);
                 self.put("]");
                 if strided.offset != 0 {
                     self.put(", offset: ");
@@ -140,7 +140,7 @@ impl<'m> Output<'m> {
         }
     }
 
-    fn attr_of_kind(&mut self, kind: &'m AttrKind) {
+    pub fn attr_of_kind(&mut self, kind: &AttrKind) {
         let module = self.module;
         match kind {
             AttrKind::Unit => self.put("unit"),
@@ -150,7 +150,7 @@ impl<'m> Output<'m> {
                 self.put(if value == 0 { "false" } else { "true" })
             }
             &AttrKind::Int(value, ty) => {
-                self.number(self.integer(value, ty));
+                self.number(if self.style == PrintStyle::Normal { module.signed(value, ty) } else { value });
                 self.typed(ty);
             }
             &AttrKind::Float(literal, ty) => {
@@ -161,7 +161,7 @@ impl<'m> Output<'m> {
             &AttrKind::Type(ty) => self.ty(ty),
             AttrKind::Array(items) => {
                 self.put("[");
-                self.commas(items.iter().copied(), Output::item);
+                self.commas(items.iter().copied(), Printer::item);
                 self.put("]");
             }
             AttrKind::Dictionary(entries) => self.dictionary(entries),
@@ -178,7 +178,7 @@ impl<'m> Output<'m> {
                 self.map_inputs(&set.map);
                 self.put(" : (");
                 self.commas(set.map.results.iter().zip(&set.equalities), |out, (expr, &is_equality)| {
-                    out.expr(expr, &Output::input);
+                    out.expr(expr, &Printer::input);
                     out.put(if is_equality { " == 0" } else { " >= 0" });
                 });
                 self.put(")>");
@@ -187,7 +187,7 @@ impl<'m> Output<'m> {
                 self.put("array<");
                 self.ty(*ty);
                 self.put(if numbers.is_empty() { "" } else { ": " });
-                self.commas(numbers, Output::number);
+                self.commas(numbers, Printer::number);
                 self.put(">");
             }
             &AttrKind::Elements(text, ty) => {
@@ -223,14 +223,16 @@ impl<'m> Output<'m> {
 
     pub fn dictionary(&mut self, entries: &[(Name, Attr)]) {
         self.put("{");
-        self.commas(self.ordered(entries), |out, (key, attr)| {
-            out.key(key);
-            if *out.module.attr_kind(attr) != AttrKind::Unit {
-                out.put(" = ");
-                out.attr(attr);
-            }
-        });
+        self.commas(self.ordered(entries), |out, (key, attr)| out.entry(key, attr));
         self.put("}");
+    }
+
+    pub fn entry(&mut self, key: Name, attr: Attr) {
+        self.key(key);
+        if *self.module.attr_kind(attr) != AttrKind::Unit {
+            self.put(" = ");
+            self.attr(attr);
+        }
     }
 
     pub fn map_attr(&mut self, map: &AffineMap) {
@@ -244,7 +246,7 @@ impl<'m> Output<'m> {
     pub fn map(&mut self, map: &AffineMap) {
         self.map_inputs(map);
         self.put(" -> (");
-        self.commas(&map.results, |out, expr| out.expr(expr, &Output::input));
+        self.commas(&map.results, |out, expr| out.expr(expr, &Printer::input));
         self.put(")");
     }
 

@@ -1,7 +1,7 @@
 //! The syntax of functions, branches and loops.
 
-use crate::diagnostic::Result;
-use crate::ir::{Attr, AttrKind, List, MlirVersion, Type, TypeKind};
+use crate::diagnostic::{Result, Span};
+use crate::ir::{Attr, AttrKind, List, MlirVersion, Op, Type, TypeKind};
 use crate::syntax::elements;
 use crate::syntax::parse::{Argument, Draft, Parser};
 
@@ -14,7 +14,13 @@ impl Parser<'_> {
         let name = self.lexer.symbol()?;
         let name = self.module.intern(name);
         self.add_attr(draft, "sym_name", AttrKind::String(name));
-        let params = self.list("()", |parser| parser.parameter(&mut draft.arguments))?;
+        let mut gaps = List::new();
+        let mut end = self.lexer.at + 1;
+        let params = self.list("()", |parser| {
+            gaps.push(Span::new(end, parser.lexer.at));
+            parser.parameter(&mut draft.arguments).inspect(|_| end = parser.lexer.end)
+        })?;
+        self.note_parameter_lines(draft.op, &gaps);
         let results = match self.lexer.eat("->") {
             true if self.lexer.sees("(") => self.list("()", Parser::annotated_type)?,
             true => vec![(self.ty()?, None)],
@@ -39,6 +45,16 @@ impl Parser<'_> {
             self.ensure_block(region);
         }
         Ok(())
+    }
+
+    fn note_parameter_lines(&mut self, function: Op, gaps: &[Span]) {
+        let text = |gap: &Span| &self.lexer.text[gap.range()];
+        if let [first, second, ..] = *gaps
+            && gaps[1..].iter().all(|gap| text(gap).contains('\n'))
+            && !gaps.iter().any(|gap| text(gap).contains('/'))
+        {
+            self.source_map.parameter_lines.insert(function, (first, second));
+        }
     }
 
     /// A type, perhaps with a name before it.

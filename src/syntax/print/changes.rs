@@ -1,0 +1,74 @@
+//! Which parts of the source no longer say what the module does.
+
+use cranelift_entity::EntitySet;
+
+use crate::ir::{Block, Def, Module, Op, Value};
+
+#[derive(Default)]
+pub(super) struct Changes {
+    /// Ops that are printed anew, apart from what is in their regions.
+    stale_ops: EntitySet<Op>,
+    stale_labels: EntitySet<Block>,
+    /// Ops that are stale, or that hold something which changed.
+    touched: EntitySet<Op>,
+}
+
+impl Changes {
+    pub fn of(module: &Module) -> Changes {
+        let mut changes = Changes::default();
+        for op in std::iter::once(module.root()).chain(module.nested_ops(module.root())) {
+            if module.is_changed(op) {
+                changes.mark_op(module, op);
+            }
+            for block in module.blocks_in(op) {
+                if module.is_block_changed(block) {
+                    changes.stale_labels.insert(block);
+                }
+                let was_elsewhere = |inner| module.source_map.ops[inner].block != Some(block);
+                if module.is_block_changed(block)
+                    || module.has_lost_op(block)
+                    || module.ops_in(block).any(was_elsewhere)
+                {
+                    changes.touch(module, op);
+                }
+            }
+        }
+        changes
+    }
+
+    fn touch(&mut self, module: &Module, op: Op) {
+        let mut next = Some(op);
+        while let Some(op) = next.filter(|&op| self.touched.insert(op)) {
+            next = module.parent_op(op);
+        }
+    }
+
+    fn mark_op(&mut self, module: &Module, op: Op) {
+        self.stale_ops.insert(op);
+        self.touch(module, op);
+    }
+
+    /// The value has another name than in the source.
+    pub fn mark_renamed(&mut self, module: &Module, value: Value) {
+        match module.def(value) {
+            Def::Result(op, _) => self.mark_op(module, op),
+            Def::Argument(block, _) => {
+                self.stale_labels.insert(block);
+                self.mark_op(module, module.block_owner(block));
+            }
+        }
+        module.uses(value).iter().for_each(|at| self.mark_op(module, at.op));
+    }
+
+    pub fn is_stale(&self, op: Op) -> bool {
+        self.stale_ops.contains(op)
+    }
+
+    pub fn is_label_stale(&self, block: Block) -> bool {
+        self.stale_labels.contains(block)
+    }
+
+    pub fn is_touched(&self, op: Op) -> bool {
+        self.touched.contains(op)
+    }
+}
