@@ -42,6 +42,9 @@ mod descriptions;
 mod rewriter;
 mod source;
 
+#[cfg(test)]
+mod mutation_tests;
+
 #[doc(hidden)]
 pub mod cli;
 

@@ -1,7 +1,9 @@
 //! The command line: one file per subcommand. Nothing else in the crate does I/O.
 
+mod completions;
 mod failure;
 mod files;
+mod man;
 mod opt;
 mod pass_flags;
 mod pieces;
@@ -26,12 +28,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
     fn run(self) -> Result<()> {
         match self {
             Command::Opt(command) => command.run(),
+            Command::Completions(command) => command.run(Cli::command()),
+            Command::Man(command) => command.run(Cli::command()),
         }
     }
 }

@@ -95,9 +95,10 @@ fn setting(name: &str, kind: Kind, value: &str) -> Result<Setting> {
         Kind::Alignment => {
             (number.filter(|number| number.count_ones() <= 1).map(Setting::Number), "0 or a power of two".into())
         }
-        Kind::Word(words) => {
-            (words.iter().find(|&&word| word == value).map(|word| Setting::Word(word)), words.join(" or "))
-        }
+        Kind::Word(words) => (
+            words.iter().find(|&&word| word == value).map(|word| Setting::Word(word)),
+            format!("one of {}", words.join(", ")),
+        ),
         Kind::List => {
             let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
             return Ok(Setting::List(items.map(String::from).collect()));
