@@ -10,13 +10,15 @@ use super::selection::{Key, Ledger};
 use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, Surveys};
 use super::tally::Tally;
 use crate::analysis::frequency::Frequencies;
-use crate::ir::{DYNAMIC, Layout, Module, Op, Strided, Type};
+use crate::ir::{DYNAMIC, Layout, Module, Op, Set, Strided, Type};
 
 pub(super) struct Pricer<'a> {
     pub module: &'a Module,
     pub model: &'a CostModel,
     pub frequencies: &'a Frequencies,
     pub surveys: &'a Surveys,
+    /// The parameters for which some call passes a buffer that dies there.
+    pub donated: &'a Set<(Op, usize)>,
 }
 
 fn allocations(demanded: Demanded) -> Tally {
@@ -73,6 +75,17 @@ impl Pricer<'_> {
                 let staged = Tally::allocation(result.bytes) * result.staged;
                 ledger.pair(key, own, |choice, own| {
                     Some(if is_supplied(choice) && takes_scratch(own) { Tally::ZERO } else { staged })
+                });
+            }
+            if !result.late_donors.is_empty() {
+                let displaced = Tally::allocation(result.bytes) * runs;
+                let is_tied = result.late_donors.iter().any(|&donor| self.donated.contains(&(function, donor)));
+                ledger.pair(key, own, |choice, own| {
+                    let displaces = match choice {
+                        Choice::InPlace(donor) => result.late_donors.contains(donor),
+                        _ => is_tied && is_supplied(choice),
+                    };
+                    Some(if displaces && !takes_scratch(own) { displaced } else { Tally::ZERO })
                 });
             }
         }

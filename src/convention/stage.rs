@@ -116,11 +116,12 @@ impl<'a> Stage<'a> {
                 ownerships.insert(function, facts.results.iter().map(|result| result.ownership).collect::<Vec<_>>());
             }
         }
-        let pricer = Pricer { module, model: self.model, frequencies: self.frequencies, surveys: &surveys };
+        let donated = donated_params(&surveys);
+        let pricer =
+            Pricer { module, model: self.model, frequencies: self.frequencies, surveys: &surveys, donated: &donated };
         selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
             graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
         });
-        let donated = donated_params(&surveys);
         let changeable = graph.functions().iter().filter(|&&function| self.is_changeable(module, function));
         let conventions = changeable.map(|&function| {
             self.convention(module, &selection, &surveys[&function], &ownerships[&function], &donated, function)

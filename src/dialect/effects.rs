@@ -157,6 +157,17 @@ impl Module {
         (is_copy && self.memref_of(source)?.element == self.memref_of(target)?.element).then_some((source, target))
     }
 
+    /// The buffer, if the op loads one element.
+    pub fn as_load(&self, op: Op) -> Option<Value> {
+        (matches!(self.role(op), Role::Access { .. }) && self.op_name(op) == "memref.load").then(|| self.operand(op, 0))
+    }
+
+    /// The element and the buffer, if the op stores one.
+    pub fn as_store(&self, op: Op) -> Option<(Value, Value)> {
+        (matches!(self.role(op), Role::Access { .. }) && self.op_name(op) == "memref.store")
+            .then(|| (self.operand(op, 0), self.operand(op, 1)))
+    }
+
     /// Whether the operand may be given any strided layout without a change to the op.
     pub fn accepts_any_layout(&self, at: Use) -> bool {
         match self.role(at.op) {

@@ -119,10 +119,16 @@ impl Module {
         Some(self.reshaped(&source, shape, layout))
     }
 
+    /// MLIR takes `strided<[1]>` for the identity, since the two have the same affine map.
+    fn reshapes_as_identity(&self, source: &MemRef) -> bool {
+        let is_unit = |layout: Strided| layout.offset == 0 && layout.strides[..] == [1];
+        source.layout == Layout::Identity || self.strided(source).is_some_and(is_unit)
+    }
+
     /// The type of a collapse of `source`, if its type shows that each group is contiguous.
     pub fn collapsed_type(&mut self, source: Type, groups: &Reassociation, shape: &[i64]) -> Option<Type> {
         let source = self.memref(source)?.clone();
-        if source.layout == Layout::Identity {
+        if self.reshapes_as_identity(&source) {
             return Some(self.reshaped(&source, shape, Layout::Identity));
         }
         let (outer, sizes) = (self.strided(&source)?, source.sizes());
@@ -146,7 +152,7 @@ impl Module {
 
     pub fn expanded_type(&mut self, source: Type, groups: &Reassociation, shape: &[i64]) -> Option<Type> {
         let source = self.memref(source)?.clone();
-        if source.layout == Layout::Identity {
+        if self.reshapes_as_identity(&source) {
             return Some(self.reshaped(&source, shape, Layout::Identity));
         }
         let outer = self.strided(&source)?;

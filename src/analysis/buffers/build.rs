@@ -191,7 +191,7 @@ impl<'a> Buffers<'a> {
             self.views.insert(value, view);
             return;
         }
-        let kind = if origin.is_unique() { Kind::CallResult } else { Kind::Other };
+        let kind = if origin.is_new() { Kind::CallResult } else { Kind::Other };
         let sources = origin.params.iter().map(|&param| Use::new(call, param)).collect();
         let own = Origin { fresh: origin.fresh, foreign: origin.foreign, mutable: origin.mutable, ..Origin::default() };
         let id = self.add_base(module, value, kind, sources, own);

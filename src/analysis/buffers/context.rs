@@ -25,7 +25,12 @@ pub(crate) struct Origin {
 impl Origin {
     /// Whether it is always a new buffer that nothing else refers to.
     pub fn is_unique(&self) -> bool {
-        self.fresh && !self.foreign && self.params.is_empty() && self.siblings.is_empty()
+        self.is_new() && self.siblings.is_empty()
+    }
+
+    /// Whether it always lies in a new buffer.
+    pub fn is_new(&self) -> bool {
+        self.fresh && !self.foreign && self.params.is_empty()
     }
 
     fn is_nothing(&self) -> bool {

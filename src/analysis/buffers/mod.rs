@@ -27,7 +27,7 @@ pub(crate) type BaseId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Alloc,
-    /// A result that the callee allocated, and that nothing else refers to.
+    /// A result that the callee allocated, and that only other results of the call may refer to.
     CallResult,
     Param(usize),
     /// A join that takes over the memory of its source.

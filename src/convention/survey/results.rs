@@ -41,6 +41,8 @@ pub(in crate::convention) struct ResultSurvey {
     /// Whether it could be built in the layout of `Demand::destination`.
     pub suits_destination: bool,
     pub donors: Vec<usize>,
+    /// The donors that are still needed when a temporary would start to use the result's buffer.
+    pub late_donors: Vec<usize>,
 }
 
 impl Surveyor<'_> {
@@ -83,6 +85,8 @@ impl Surveyor<'_> {
             demand.destination.is_some_and(|wanted| roots.iter().all(|&root| self.suits(module, root, wanted)));
         if survey.is_replaceable && survey.copies == 0.0 && !roots.is_empty() {
             survey.donors = self.donors(module, plain, &roots);
+            survey.late_donors = survey.donors.clone();
+            survey.late_donors.retain(|&donor| roots.iter().any(|&root| self.displaces(module, donor, root)));
         }
         Some(survey)
     }
@@ -159,6 +163,15 @@ impl Surveyor<'_> {
                     retype::can_replace(module, &self.buffers.context.reliance, module.result(at.op, 0), ty)
                 })
             })
+    }
+
+    /// Whether the first of the temporaries that share the root's cell could not live in the donor.
+    fn displaces(&self, module: &Module, donor: usize, root: BaseId) -> bool {
+        let buffers = self.buffers;
+        let cell = self.cell_of.get(&root).map(|&cell| &self.plan.cells[cell]).filter(|cell| !cell.is_lent(buffers));
+        let first = cell.and_then(|cell| cell.tenants.first()).filter(|first| first.base != root);
+        let donor = buffers.base_of(module.params(buffers.timeline.function)[donor]);
+        first.zip(donor).is_some_and(|(first, donor)| !hands_over(module, buffers, donor, first.base))
     }
 
     fn donors(&self, module: &Module, plain: Type, roots: &[BaseId]) -> Vec<usize> {

@@ -100,6 +100,11 @@ impl Surveyor<'_> {
                 (if is_movable { &mut temporaries.movable } else { &mut temporaries.fixed }).add(frequency, bytes);
             }
         }
+        for result in
+            survey.results.iter().flatten().filter(|result| result.staged > 0.0 || !result.late_donors.is_empty())
+        {
+            temporaries.supplied.add(1.0, result.bytes);
+        }
         self.share_scratch(survey);
     }
 

@@ -8,6 +8,7 @@ mod dead;
 mod folds;
 mod merge;
 mod redundant;
+mod scalars;
 
 use crate::analysis::joins::{Joins, joins_among};
 use crate::dialect::Role;
@@ -30,6 +31,7 @@ pub(crate) fn function(module: &mut Module, function: Op) {
     for round in 0..=ROUND_LIMIT {
         let body = Body::of(module, function);
         casts::push_forward(module, &body);
+        scalars::forward_stores(module, &body);
         if round == ROUND_LIMIT || !(redundant::fold_joins(module, &body) | folds::fold_ops(module, &body)) {
             break;
         }
