@@ -39,6 +39,7 @@ mod pipeline;
 mod passes;
 
 mod descriptions;
+mod explain;
 mod rewriter;
 mod source;
 
@@ -53,6 +54,7 @@ pub use convention::selection::Extractor;
 pub use convention::{Argument, CostModel, Rule, RuleSet};
 pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, Severity, Span};
+pub use explain::{EGraph, Explanation, Note, Topic};
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
 pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};

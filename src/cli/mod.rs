@@ -1,6 +1,8 @@
 //! The command line: one file per subcommand. Nothing else in the crate does I/O.
 
 mod completions;
+mod egraph;
+mod explain;
 mod failure;
 mod files;
 mod man;
@@ -28,6 +30,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Explain(explain::Explain),
+    Egraph(egraph::Egraph),
     Completions(completions::Completions),
     Man(man::Man),
 }
@@ -36,6 +40,8 @@ impl Command {
     fn run(self) -> Result<()> {
         match self {
             Command::Opt(command) => command.run(),
+            Command::Explain(command) => command.run(),
+            Command::Egraph(command) => command.run(),
             Command::Completions(command) => command.run(Cli::command()),
             Command::Man(command) => command.run(Cli::command()),
         }

@@ -3,7 +3,7 @@
 pub(crate) mod choice;
 mod cost;
 mod egraph;
-mod pbqp;
+pub(crate) mod pbqp;
 mod rules;
 
 pub use cost::CostModel;

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{List, Map, Op, OrderedMap, Value};
 
 /// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
-const RESOLUTION: f64 = 256.0;
+pub(crate) const RESOLUTION: f64 = 256.0;
 
 /// Larger costs count as this one, so that sums stay exact.
 const LARGEST_COST: f64 = 1e15;

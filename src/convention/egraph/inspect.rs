@@ -12,7 +12,7 @@ use super::slice::Slice;
 use crate::convention::choice::{Choice, Slot};
 use crate::convention::rules::vocabulary::{Head, Symbol};
 use crate::dialect::Role;
-use crate::ir::{Map, Module, Op, OrderedMap, OrderedSet, Set};
+use crate::ir::{Map, Op, OrderedMap, OrderedSet, Set};
 
 /// egg's explanations recurse along terms, so larger e-graphs are not explained.
 const LARGEST_EXPLAINED: usize = 4000;
@@ -29,8 +29,8 @@ pub(crate) struct Picture {
 /// What is kept of saturation only on request.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inspection {
-    /// The name of the one function that is asked about, if not all are.
-    pub only: Option<String>,
+    /// The one function that is asked about, if not all are.
+    pub only: Option<Op>,
     pub slots: OrderedMap<(Op, Slot), Reasoning>,
     /// By function, its last e-graph.
     pub pictures: Map<Op, Picture>,
@@ -48,10 +48,6 @@ pub(crate) struct Reasoning {
 }
 
 impl Inspection {
-    pub fn covers(&self, module: &Module, function: Op) -> bool {
-        self.only.as_ref().is_none_or(|name| name == module.symbol_name(function))
-    }
-
     pub(super) fn note_proposal(
         &mut self,
         slice: &mut Slice,

@@ -112,7 +112,7 @@ impl<'a> Saturator<'a> {
 
     /// The layout slots of a function.
     pub fn layouts(&mut self, module: &Module, function: Op, facts: &Facts) -> Slots {
-        let mut slice = Slice::new(module, function, facts, self.inspects(module, function));
+        let mut slice = Slice::new(module, function, facts, self.inspects(function));
         if facts.is_changeable {
             slice.add_layout_slots();
         }
@@ -128,14 +128,14 @@ impl<'a> Saturator<'a> {
     /// first. `facts` has an entry per function.
     pub fn component(&mut self, module: &Module, calls: &CallGraph, functions: &[Op], facts: &[Facts]) -> Vec<Slots> {
         let is_called = |function: Op| !calls.call_sites(function).is_empty();
-        let is_wanted = facts[0].is_changeable || is_called(functions[0]) || self.inspects(module, functions[0]);
+        let is_wanted = facts[0].is_changeable || is_called(functions[0]) || self.inspects(functions[0]);
         if module.is_external(functions[0]) || !is_wanted {
             return vec![Vec::new(); functions.len()];
         }
         let is_recursive = calls.is_recursive(functions[0]);
         let mut slices = Vec::with_capacity(functions.len());
         for (&function, facts) in functions.iter().zip(facts) {
-            let mut slice = Slice::new(module, function, facts, self.inspects(module, function));
+            let mut slice = Slice::new(module, function, facts, self.inspects(function));
             self.lower(calls, &mut slice, is_recursive.then_some(Half::Wholes), |lowering| lowering.boundary());
             slices.push(slice);
         }
@@ -156,8 +156,8 @@ impl<'a> Saturator<'a> {
         slices.into_iter().map(finish).collect()
     }
 
-    fn inspects(&self, module: &Module, function: Op) -> bool {
-        self.inspection.as_ref().is_some_and(|inspection| inspection.covers(module, function))
+    fn inspects(&self, function: Op) -> bool {
+        self.inspection.as_ref().is_some_and(|inspection| inspection.only.is_none_or(|only| only == function))
     }
 
     /// Lowers what `start` asks for, and all that it depends on.

@@ -2,12 +2,15 @@
 //! pair of options of two variables.
 
 mod graph;
+mod nearby;
 mod search;
 #[cfg(test)]
 mod tests;
 
 use std::iter::Sum;
 use std::ops::Add;
+
+pub(crate) use nearby::{Detour, Nearby};
 
 use crate::ir::{List, OrderedMap};
 

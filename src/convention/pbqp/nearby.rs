@@ -1,0 +1,86 @@
+//! What another option for one variable would cost, if the variables near it may follow.
+
+use super::{Cost, Problem};
+use crate::ir::{List, OrderedSet};
+
+/// The variables that may follow. The others stay, so that asking about each takes linear time in all.
+const NEIGHBOURHOOD: usize = 48;
+const STEPS: u64 = 20_000;
+
+pub(crate) struct Nearby<'a> {
+    problem: &'a Problem,
+    options: Vec<usize>,
+    /// Per variable, its neighbours.
+    neighbours: Vec<List<usize>>,
+}
+
+/// The best assignment that was found with the other option.
+pub(crate) struct Detour {
+    /// What it costs more than the present one.
+    pub extra: i128,
+    /// The other variables that change, with their new options.
+    pub changes: Vec<(usize, usize)>,
+}
+
+impl<'a> Nearby<'a> {
+    pub fn new(problem: &'a Problem, options: Vec<usize>) -> Nearby<'a> {
+        let mut neighbours = vec![List::new(); problem.variables.len()];
+        for &(low, high) in problem.edges.keys() {
+            neighbours[low].push(high);
+            neighbours[high].push(low);
+        }
+        Nearby { problem, options, neighbours }
+    }
+
+    /// Per option of the variable. None where no assignment is feasible.
+    pub fn detours(&self, variable: usize) -> Vec<Option<Detour>> {
+        let members = self.around(variable);
+        let part = self.part(&members);
+        let present: Vec<usize> = members.iter().map(|&member| self.options[member]).collect();
+        let detour = |option: usize| {
+            let mut forced = part.clone();
+            forced.force(0, option);
+            let solution = forced.solve(STEPS);
+            let extra = i128::from(solution.cost.amount()?) - i128::from(part.evaluate(&present).amount()?);
+            let changed = members.iter().copied().zip(solution.options).skip(1);
+            Some(Detour {
+                extra,
+                changes: changed.filter(|&(member, option)| self.options[member] != option).collect(),
+            })
+        };
+        (0..part.variables[0].len()).map(detour).collect()
+    }
+
+    /// The variable, then the nearest others.
+    fn around(&self, variable: usize) -> OrderedSet<usize> {
+        let (mut members, mut next) = (OrderedSet::from_iter([variable]), 0);
+        while let Some(&member) = members.get_index(next) {
+            let few =
+                self.neighbours[member].iter().filter(|&&other| self.neighbours[other].len() <= 4 * NEIGHBOURHOOD);
+            members.extend(few.take(NEIGHBOURHOOD.saturating_sub(members.len())));
+            next += 1;
+        }
+        members
+    }
+
+    /// The problem that is left when all other variables keep their options.
+    fn part(&self, members: &OrderedSet<usize>) -> Problem {
+        let mut part = Problem::default();
+        members.iter().for_each(|&member| _ = part.add_variable(self.problem.variables[member].iter().copied()));
+        for (at, &member) in members.iter().enumerate() {
+            for &other in &self.neighbours[member] {
+                match members.get_index_of(&other) {
+                    Some(later) if later > at => part.add_edge(at, later, |x, y| self.pair((member, x), (other, y))),
+                    Some(_) => {}
+                    None => part.add_edge(at, at, |x, _| self.pair((member, x), (other, self.options[other]))),
+                }
+            }
+        }
+        part
+    }
+
+    fn pair(&self, a: (usize, usize), b: (usize, usize)) -> Cost {
+        let ((low, row), (high, column)) = (a.min(b), a.max(b));
+        self.problem.edges[&(low, high)][row * self.problem.variables[high].len() + column]
+    }
+}

@@ -1,0 +1,222 @@
+//! The rules behind each choice, and why each alternative lost or was illegal.
+
+use super::{Note, Topic};
+use crate::analysis::call_graph::CallGraph;
+use crate::convention::choice::{Choice, Offer, Slot};
+use crate::convention::pbqp::{Detour, Nearby};
+use crate::convention::pin::why_fixed;
+use crate::convention::selection::{Key, RESOLUTION, Selection, Variable};
+use crate::convention::{Inspection, Reasoning};
+use crate::diagnostic::Span;
+use crate::ir::{Map, Module, Op};
+use crate::pipeline::Outcome;
+
+/// More items of a list are only counted.
+const MOST_LISTED: usize = 3;
+
+pub(super) struct Choices<'a> {
+    input: &'a Module,
+    output: &'a Module,
+    calls: CallGraph,
+    inspection: &'a Inspection,
+    modifies_public: bool,
+    /// Layouts, then the other conventions.
+    rounds: [(&'a Selection, Nearby<'a>); 2],
+    slots: Map<Op, Vec<Slot>>,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(
+        input: &'a Module,
+        output: &'a Module,
+        outcome: &'a Outcome,
+        inspection: &'a Inspection,
+        modifies_public: bool,
+    ) -> Choices<'a> {
+        let rounds = [&outcome.layouts, &outcome.conventions].map(|selection| {
+            let options = selection.variables.values().map(|variable| variable.chosen).collect();
+            (selection, Nearby::new(&selection.problem, options))
+        });
+        let mut slots: Map<Op, Vec<Slot>> = Map::default();
+        inspection.slots.keys().for_each(|&(function, slot)| slots.entry(function).or_default().push(slot));
+        slots.values_mut().for_each(|slots| slots.sort());
+        Choices { input, output, calls: CallGraph::new(input), inspection, modifies_public, rounds, slots }
+    }
+
+    pub fn explain(&self, function: Op) -> Vec<Note> {
+        let (slots, returns) = (self.slots.get(&function).map_or(&[][..], Vec::as_slice), self.input.returns(function));
+        let choices = slots.iter().map(|&slot| self.slot((function, slot), &returns));
+        std::iter::once(self.signature(function)).chain(choices).collect()
+    }
+
+    fn signature(&self, function: Op) -> Note {
+        let name = self.input.symbol_name(function);
+        let mut reasons =
+            vec![("before", self.input.signature_text(function)), ("after", self.output.signature_text(function))];
+        reasons.extend(
+            why_fixed(self.input, &self.calls, function, self.modifies_public).map(|why| ("fixed", why.into())),
+        );
+        let labels = vec![(self.mention(function, &format!("@{name}")), String::new())];
+        Note { topic: Topic::Signature, function: name.into(), message: format!("@{name}"), labels, reasons }
+    }
+
+    fn slot(&self, key: Key, returns: &[Op]) -> Note {
+        let reasoning = &self.inspection.slots[&key];
+        let round = self
+            .rounds
+            .iter()
+            .find_map(|(selection, nearby)| Some((*selection, nearby, selection.variables.get_full(&key)?)));
+        let (mut reasons, mut chosen) = (Vec::new(), &Choice::Plain);
+        if let Some((selection, nearby, (number, _, variable))) = round {
+            chosen = &variable.offers[variable.chosen].choice;
+            reasons.extend(chain(reasoning, chosen).map(|chain| ("rules", chain)));
+            for (option, detour) in
+                nearby.detours(number).into_iter().enumerate().filter(|row| row.0 != variable.chosen)
+            {
+                let offer = with_chain(reasoning, &variable.offers[option]);
+                reasons.push(match detour {
+                    Some(detour) => ("lost", format!("{offer}: {}", self.loss(selection, &detour))),
+                    None => ("illegal", format!("{offer}: it excludes what another slot must have")),
+                });
+            }
+            let refused = variable.refused.iter();
+            reasons.extend(refused.map(|(offer, why)| ("illegal", format!("{}: {why}", with_chain(reasoning, offer)))));
+        }
+        reasons.extend(
+            reasoning.withheld.iter().map(|(choice, rule, why)| ("illegal", format!("{choice} [{rule}]: {why}"))),
+        );
+        reasons.extend(self.busy_params(key.0, reasoning, round.map(|(_, _, (_, _, variable))| variable)));
+        if reasons.is_empty() {
+            reasons.push(("rules", "none offers anything else".into()));
+        }
+        let message = format!("{}: {}", self.subject(key), self.describe(key, chosen));
+        Note {
+            topic: Topic::Choice,
+            function: self.input.symbol_name(key.0).into(),
+            message,
+            labels: self.labels(key, returns),
+            reasons,
+        }
+    }
+
+    /// Why donation was not even offered. That is of no interest for a result that is dropped.
+    fn busy_params(
+        &self,
+        function: Op,
+        reasoning: &Reasoning,
+        variable: Option<&Variable>,
+    ) -> Option<(&'static str, String)> {
+        let chosen = variable.map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice);
+        let names: Vec<String> = reasoning.busy_params.iter().map(|&param| self.param(function, param)).collect();
+        (matches!(chosen, Choice::Plain | Choice::OutParam { .. }) && !names.is_empty()).then(|| {
+            ("illegal", format!("in-place in {}: it may be read after the result is first written", listed(names)))
+        })
+    }
+
+    fn loss(&self, selection: &Selection, detour: &Detour) -> String {
+        let extra = (detour.extra as f64 / RESOLUTION).round();
+        let verdict = match extra {
+            1.0.. => format!("the module would cost {extra} more"),
+            ..=-1.0 => format!("the module would cost {} less, but a pin or the extractor decided", -extra),
+            _ => "the module would cost the same".into(),
+        };
+        let changes = detour.changes.iter().filter_map(|&(variable, option)| {
+            let (&key, variable) = selection.variables.get_index(variable)?;
+            Some(format!("{} {}", self.subject(key), variable.offers[option].choice.name()))
+        });
+        match listed(changes.collect()) {
+            changes if changes.is_empty() => verdict,
+            changes => format!("{verdict}, with {changes}"),
+        }
+    }
+
+    fn subject(&self, (function, slot): Key) -> String {
+        let name = self.input.symbol_name(function);
+        match slot {
+            Slot::ParamLayout(index) => format!("the layout of {} of @{name}", self.param(function, index)),
+            Slot::ResultLayout(index) => format!("the layout of result {index} of @{name}"),
+            Slot::Param(index) => format!("{} of @{name}", self.param(function, index)),
+            Slot::Result(index) => format!("result {index} of @{name}"),
+            Slot::Temporaries => format!("the temporaries of @{name}"),
+        }
+    }
+
+    fn describe(&self, (function, slot): Key, choice: &Choice) -> String {
+        let meaning = match (choice, slot) {
+            (Choice::Plain, Slot::Result(_)) => "returned, and the caller frees it".into(),
+            (Choice::Plain, Slot::Param(_)) => "passed".into(),
+            (Choice::Plain, Slot::Temporaries) => "the function allocates them".into(),
+            (Choice::Plain, _) => "as it was".into(),
+            (Choice::Layout(ty), _) => self.output.type_text(*ty),
+            (Choice::Borrowed, _) => "returned, and the caller does not free it".into(),
+            (Choice::Flagged, _) => "returned with an i1 that says whether the caller frees it".into(),
+            (&Choice::AsArgument(param), _) => {
+                format!("the caller uses its operand for {}", self.param(function, param))
+            }
+            (Choice::Recomputed(term), _) => format!("the caller rebuilds it as {}", term.describe(self.output)),
+            (Choice::Unused, _) => "nothing looks at it".into(),
+            (Choice::OutParam { sizes, is_bound, layout }, _) => {
+                let sizes: Vec<String> = sizes.iter().map(|size| size.describe(self.output)).collect();
+                let (kind, bound) =
+                    (if layout.is_some() { "slice" } else { "buffer" }, if *is_bound { "at most " } else { "" });
+                format!("the caller supplies a {kind} of sizes {bound}[{}]", sizes.join(", "))
+            }
+            (&Choice::InPlace(param), _) => format!("left in the buffer of {}", self.param(function, param)),
+            (Choice::Scratch, _) => "the caller supplies them one by one".into(),
+            (Choice::Workspace, _) => "the caller supplies one buffer for them all".into(),
+        };
+        format!("{} ({meaning})", choice.name())
+    }
+
+    fn param(&self, function: Op, index: usize) -> String {
+        self.input
+            .params(function)
+            .get(index)
+            .map_or(format!("parameter {index}"), |&param| self.input.value_text(param))
+    }
+
+    fn labels(&self, (function, slot): Key, returns: &[Op]) -> Vec<(Span, String)> {
+        let input = self.input;
+        match slot {
+            Slot::Param(index) | Slot::ParamLayout(index) => {
+                vec![(self.mention(function, &self.param(function, index)), String::new())]
+            }
+            Slot::Result(index) | Slot::ResultLayout(index) if !returns.is_empty() => {
+                let labels = returns.iter().take(MOST_LISTED).flat_map(|&exit| {
+                    let value = input.operand(exit, index);
+                    let made = input.defining_op(value).map(|op| (input.span(op), "made here".into()));
+                    [(self.mention(exit, &input.value_text(value)), format!("result {index}"))].into_iter().chain(made)
+                });
+                labels.collect()
+            }
+            _ => vec![(self.mention(function, &format!("@{}", input.symbol_name(function))), String::new())],
+        }
+    }
+
+    /// Where the op's text first has this name, or else the whole op.
+    fn mention(&self, op: Op, name: &str) -> Span {
+        let span = self.input.span(op);
+        let text = &self.input.source()[span.range()];
+        let ends_name =
+            |at: &usize| !text[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || "_.$#-".contains(c));
+        let found = text.match_indices(name).map(|(at, _)| at).find(ends_name).map(|at| span.range().start + at);
+        found.map_or(span, |at| Span::new(at, at + name.len()))
+    }
+}
+
+fn chain(reasoning: &Reasoning, choice: &Choice) -> Option<String> {
+    reasoning.chains.iter().find(|(offered, _)| offered == choice).map(|(_, chain)| chain.join(" → "))
+}
+
+fn with_chain(reasoning: &Reasoning, offer: &Offer) -> String {
+    let name = offer.choice.name();
+    chain(reasoning, &offer.choice).map_or(name.clone(), |chain| format!("{name} [{chain}]"))
+}
+
+fn listed(mut items: Vec<String>) -> String {
+    if items.len() > MOST_LISTED {
+        let more = items.split_off(MOST_LISTED).len();
+        items.push(format!("{more} more"));
+    }
+    items.join(", ")
+}

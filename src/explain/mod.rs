@@ -1,0 +1,142 @@
+//! Says why each convention was chosen and why each copy is still there, and shows e-graphs.
+
+mod choices;
+mod copies;
+mod egraph;
+mod render;
+
+use annotate_snippets::Renderer;
+
+pub use egraph::EGraph;
+
+use crate::analysis::call_graph::CallGraph;
+use crate::convention::Inspection;
+use crate::convention::pin::{find_function, function_names};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::ir::{Module, Op};
+use crate::rewriter::{Rewriter, Rewritten};
+use crate::source::Source;
+
+/// The reasons behind a rewrite, function by function.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    source: Source,
+    notes: Vec<Note>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What a note is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Topic {
+    /// A function's signature, before and after.
+    Signature,
+    /// One decision in that signature, and its alternatives.
+    Choice,
+    /// A copy in the output.
+    Copy,
+}
+
+/// One thing that was decided, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// What it is about.
+    pub topic: Topic,
+    /// The function's name, without `@`.
+    pub function: String,
+    /// What was decided.
+    pub message: String,
+    /// Places in the input, each with its part in the decision. The first is the main one.
+    pub labels: Vec<(Span, String)>,
+    /// The reasons, each after a word for its kind, such as `rules`, `lost` or `illegal`.
+    pub reasons: Vec<(&'static str, String)>,
+}
+
+impl Rewriter {
+    /// Rewrites a module, and explains the outcome for one function or for all.
+    ///
+    /// ```
+    /// use bufsat::{Rewriter, Source};
+    ///
+    /// let source = Source::new("same.mlir", r"
+    ///     func.func private @same(%m: memref<4xf32>) -> memref<4xf32> {
+    ///       return %m : memref<4xf32>
+    ///     }");
+    /// let explanation = Rewriter::new().explain(&source, Some("same"))?;
+    /// assert!(explanation.to_text().contains("returned-argument"));
+    /// # Ok::<(), bufsat::Diagnostic>(())
+    /// ```
+    pub fn explain(&self, source: &Source, function: Option<&str>) -> Result<Explanation> {
+        let Inspected { input, functions, inspection, output } = self.inspect(source, function)?;
+        let Rewritten { module: mut output, outcome, .. } = output;
+        let mut copies = copies::explain(&input, &mut output, &outcome, &self.options, &functions);
+        let choices =
+            choices::Choices::new(&input, &output, &outcome, &inspection, self.options.modify_public_functions);
+        let mut notes = Vec::new();
+        for function in functions {
+            notes.extend(choices.explain(function));
+            notes.extend(copies.remove(&function).unwrap_or_default());
+        }
+        Ok(Explanation { source: source.clone(), notes, warnings: outcome.warnings })
+    }
+
+    /// The e-graph of a function, once it is saturated and the rules have made their offers.
+    pub fn egraph(&self, source: &Source, function: &str) -> Result<EGraph> {
+        let Inspected { input, functions, mut inspection, .. } = self.inspect(source, Some(function))?;
+        let function = input.symbol_name(functions[0]);
+        let picture = inspection.pictures.remove(&functions[0]).ok_or_else(|| {
+            Diagnostic::error(None, format!("@{function} has no e-graph, since the rules contradict each other in it"))
+                .with_help("`bufsat rules check` looks for the unsound rule")
+        })?;
+        Ok(EGraph::new(function, picture))
+    }
+
+    fn inspect(&self, source: &Source, name: Option<&str>) -> Result<Inspected> {
+        let input = self.parse(source)?;
+        let names = function_names(&input, &CallGraph::new(&input));
+        let only = name.map(|name| find_function(&names, name)).transpose()?;
+        if let Some(function) = only.filter(|&function| input.is_external(function)) {
+            return Err(Diagnostic::error(
+                input.span(function),
+                "the function has no body, so nothing is chosen for it",
+            ));
+        }
+        let defined = || names.into_values().filter(|&function| !input.is_external(function)).collect();
+        let functions = only.map_or_else(defined, |function| vec![function]);
+        let mut rewriter = Rewriter { passes: None, ..self.clone() };
+        rewriter.options.inspection = Some(Inspection { only, ..Inspection::default() });
+        let mut output = rewriter.rewrite(source)?;
+        let inspection = output.outcome.inspection.take().unwrap_or_default();
+        Ok(Inspected { input, functions, inspection, output })
+    }
+}
+
+struct Inspected {
+    /// The module as it was read. An op of it has the same id in the output.
+    input: Module,
+    functions: Vec<Op>,
+    inspection: Inspection,
+    output: Rewritten,
+}
+
+impl Explanation {
+    /// Per function: its signature, then its choices, then its copies.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The warnings of the rewrite.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The notes on the lines of the source, as `bufsat explain` shows them.
+    pub fn to_text(&self) -> String {
+        self.render(&Renderer::plain())
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        render::notes(&self.source, &self.notes, renderer)
+    }
+}
