@@ -36,10 +36,13 @@ mod convention;
 
 mod pipeline;
 
+mod interp;
+
 mod passes;
 
 mod descriptions;
 mod explain;
+mod interpreter;
 mod rewriter;
 mod source;
 
@@ -55,6 +58,9 @@ pub use convention::{Argument, CostModel, Rule, RuleSet};
 pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};
+pub use interp::verify::Verdict;
+pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Number, Run};
+pub use interpreter::Interpreter;
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
 pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};

@@ -8,6 +8,8 @@ use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interp::Budget;
+use crate::interp::verify::Verdict;
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome};
@@ -26,6 +28,8 @@ pub struct Rewriter {
     pub(crate) passes: Option<Vec<Pass>>,
     pub(crate) style: Option<PrintStyle>,
     pub(crate) copy_op: CopyOp,
+    /// What each run may use, if the rewrite is to be checked by running it.
+    pub(crate) verification: Option<Budget>,
 }
 
 /// A rewritten module, ready to be printed.
@@ -33,6 +37,7 @@ pub struct Rewritten {
     pub(crate) module: Module,
     pub(crate) outcome: Outcome,
     pub(crate) style: PrintStyle,
+    verdicts: Vec<Verdict>,
 }
 
 impl Rewriter {
@@ -123,7 +128,8 @@ impl Rewriter {
 
     pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {
         let parsed = module.op_capacity();
-        let (outcome, style) = match &self.passes {
+        let original = self.verification.map(|budget| (module.clone(), budget));
+        let (mut outcome, style) = match &self.passes {
             None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
             Some(list) => {
                 let version = self.parsing.version.unwrap_or_default();
@@ -131,7 +137,9 @@ impl Rewriter {
             }
         };
         self.copy_op.apply(&mut module, parsed);
-        Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style) })
+        let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
+        outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
+        Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
     }
 }
 
@@ -139,6 +147,11 @@ impl Rewritten {
     /// What the rewrite left as it was, and why.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.outcome.warnings
+    }
+
+    /// One for each public function, if [`Rewriter::with_verification`] asked for them.
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
     }
 
     /// The module as MLIR text.

@@ -9,6 +9,7 @@ mod man;
 mod opt;
 mod pass_flags;
 mod pieces;
+mod run;
 mod settings;
 mod statistics;
 
@@ -34,6 +35,7 @@ enum Command {
     Egraph(egraph::Egraph),
     Completions(completions::Completions),
     Man(man::Man),
+    Run(run::RunCommand),
 }
 
 impl Command {
@@ -44,6 +46,7 @@ impl Command {
             Command::Egraph(command) => command.run(),
             Command::Completions(command) => command.run(Cli::command()),
             Command::Man(command) => command.run(Cli::command()),
+            Command::Run(command) => command.run(),
         }
     }
 }

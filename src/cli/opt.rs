@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{self, Failure, Result};
 use super::pass_flags::PassFlags;
 use super::settings::{Settings, one_of};
-use super::{files, pieces, statistics};
+use super::{files, pieces, run, statistics};
 use crate::pipeline::Step;
 use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
 
@@ -40,6 +40,9 @@ pub(super) struct Opt {
     /// Accepted for mlir-opt's sake: ops of other dialects always pass through
     #[arg(long)]
     allow_unregistered_dialect: bool,
+    /// Run each public function before and after, and fail if the two differ or the heap objects
+    #[arg(long)]
+    verify: bool,
     /// Show on stderr what was chosen, and how much work it took
     #[arg(long)]
     stats: bool,
@@ -51,6 +54,8 @@ pub(super) struct Opt {
     stop_after: Option<Step>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    budget: run::BudgetFlags,
     #[command(flatten)]
     passes: PassFlags,
 }
@@ -92,6 +97,9 @@ impl Opt {
     fn rewrite(&self, rewriter: &Rewriter, source: &Source, piece: Range<usize>) -> Result<Rewritten> {
         let rewritten = pieces::rewrite(rewriter, source, piece).map_err(|error| Failure::at(source, error))?;
         failure::warn(source, rewritten.warnings());
+        if self.verify {
+            run::tell_verified(rewritten.verdicts());
+        }
         Ok(rewritten)
     }
 
@@ -99,6 +107,7 @@ impl Opt {
         let passes = self.passes.passes()?;
         let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
         rewriter.options.stop_after = self.stop_after;
+        rewriter.verification = self.verify.then(|| self.budget.budget());
         Ok(rewriter)
     }
 }

@@ -47,6 +47,11 @@ impl Pass {
     pub fn pipeline(text: &str) -> Result<Vec<Pass>> {
         pipeline_text::parse(text)
     }
+
+    /// Whether no buffer leaks after this pass.
+    pub(crate) fn frees(&self) -> bool {
+        self.definition.name.starts_with("buffer-deallocation")
+    }
 }
 
 pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {

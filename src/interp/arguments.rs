@@ -1,0 +1,64 @@
+//! Arguments made up for a signature.
+
+use fastrand::Rng;
+
+use super::array::Form;
+use super::entry::Input;
+use super::fault::Result;
+use super::{Budget, Datum, Number};
+use crate::ir::{DYNAMIC, Module, Type};
+
+/// One way to make up arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Trial {
+    /// Of every dynamic axis, so that operands fit together. Integers are at most this.
+    size: i64,
+    /// All scalar integers are this, if not random.
+    scalar: Option<i64>,
+    gap: i64,
+    /// Memrefs of one type are one buffer.
+    aliases: bool,
+}
+
+pub(super) const TRIALS: [Trial; 6] = [
+    Trial { size: 4, scalar: None, gap: 0, aliases: false },
+    Trial { size: 3, scalar: Some(1), gap: 2, aliases: false },
+    Trial { size: 4, scalar: Some(0), gap: 0, aliases: true },
+    Trial { size: 8, scalar: Some(8), gap: 0, aliases: false },
+    Trial { size: 5, scalar: None, gap: 1, aliases: true },
+    Trial { size: 16, scalar: Some(2), gap: 0, aliases: false },
+];
+
+impl Trial {
+    pub fn inputs(self, module: &Module, params: &[Type], budget: Budget) -> Result<Vec<Input>> {
+        let mut random = Rng::with_seed(self.size as u64);
+        let mut inputs: Vec<Input> = Vec::new();
+        for (number, &ty) in params.iter().enumerate() {
+            let earlier = params[..number].iter().position(|&other| other == ty);
+            inputs.push(match earlier.filter(|_| self.aliases && module.memref(ty).is_some()) {
+                Some(earlier) => Input { same_as: Some(earlier), ..inputs[earlier].clone() },
+                None => Input { gap: self.gap, ..Input::of(self.datum(module, ty, &mut random, budget)?) },
+            });
+        }
+        Ok(inputs)
+    }
+
+    fn datum(self, module: &Module, ty: Type, random: &mut Rng, budget: Budget) -> Result<Datum> {
+        let (form, is_scalar) = (Form::of(module, ty)?, module.element_type(ty) == ty);
+        let stated = form.sizes.as_deref().unwrap_or(&[DYNAMIC]);
+        let sizes = (!is_scalar)
+            .then(|| Vec::from_iter(stated.iter().map(|&size| if size == DYNAMIC { self.size } else { size })));
+        let number = |_| {
+            let value = match self.scalar.filter(|_| is_scalar) {
+                _ if form.element.is_float() => f64::from(random.i32(-64..=64)) / 32.0,
+                Some(value) => value as f64,
+                None => random.i64(0..self.size) as f64,
+            };
+            Number::of(form.element, Some(form.element.encode(value)))
+        };
+        Ok(Datum {
+            elements: (0..Datum::length(sizes.as_deref().unwrap_or_default(), budget)?).map(number).collect(),
+            sizes,
+        })
+    }
+}

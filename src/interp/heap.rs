@@ -1,0 +1,266 @@
+//! The checking heap: every allocation, access and free goes through here, and is counted.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::array::{Array, Form, count, each_index, row_major};
+use super::fault::{Fault, FaultKind, Result};
+use super::number::Element;
+use super::race::Parallel;
+use super::storage::{Content, Kind, Storage};
+use super::{Budget, Counts};
+use crate::diagnostic::Span;
+use crate::ir::DYNAMIC;
+
+/// What keeping track of a buffer takes, so that empty buffers use up the budget too.
+const BOOKKEEPING_BYTES: u64 = 128;
+
+pub(super) struct Heap<'m> {
+    pub counts: Counts,
+    /// The op that is running.
+    pub at: Span,
+    /// The parallel loops that are running, outermost first.
+    pub parallel: Vec<Parallel>,
+    pub stack: Vec<Rc<Storage>>,
+    /// The allocations that were not freed, by id.
+    pub live: BTreeMap<u64, Rc<Storage>>,
+    pub budget: Budget,
+    live_bytes: u64,
+    steps: u64,
+    held: Rc<Cell<u64>>,
+    next_id: u64,
+    source: &'m str,
+}
+
+impl<'m> Heap<'m> {
+    pub fn new(source: &'m str, budget: Budget) -> Heap<'m> {
+        Heap {
+            counts: Counts::default(),
+            at: Span::default(),
+            parallel: Vec::new(),
+            stack: Vec::new(),
+            live: BTreeMap::new(),
+            budget,
+            live_bytes: 0,
+            steps: 0,
+            held: Rc::default(),
+            next_id: 0,
+            source,
+        }
+    }
+
+    pub fn spend(&mut self, steps: u64) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps);
+        let most = self.budget.steps;
+        FaultKind::Budget.unless(self.steps <= most, || format!("the program takes more than {most} steps"))
+    }
+
+    pub fn begin_parallel(&mut self) {
+        self.parallel.push(Parallel::new(self.next_id));
+    }
+
+    pub fn begin_iteration(&mut self, iteration: u64) {
+        self.parallel.last_mut().expect("a parallel loop was begun").iteration = iteration;
+    }
+
+    /// A row-major array of unwritten elements.
+    pub fn allocate(&mut self, kind: Kind, element: Element, sizes: &[i64]) -> Result<Array> {
+        FaultKind::OutOfBounds
+            .unless(sizes.iter().all(|&size| size >= 0), || format!("sizes {sizes:?} are negative"))?;
+        let bytes = (count(sizes) as u64).saturating_mul(element.bytes() as u64);
+        let held = self.held.get() + BOOKKEEPING_BYTES * (self.live.len() + self.stack.len()) as u64;
+        let most = self.budget.bytes;
+        let fits = bytes <= most.min(isize::MAX as u64 / 2).saturating_sub(held) && held <= most;
+        FaultKind::Budget.unless(fits, || format!("the program needs more than {most} bytes of memory"))?;
+        self.spend(bytes / 64)?;
+        let storage = Rc::new(Storage::new(self.next_id, kind, bytes as usize, element.bytes(), self.at, &self.held));
+        self.next_id += 1;
+        match kind {
+            Kind::Heap => {
+                self.live.insert(storage.id, storage.clone());
+                self.live_bytes += bytes;
+                self.counts.allocs += 1;
+                self.counts.allocated += bytes;
+                self.counts.peak = self.counts.peak.max(self.live_bytes);
+            }
+            Kind::Stack => self.stack.push(storage.clone()),
+            _ => {}
+        }
+        Ok(Array::dense(storage, element, sizes))
+    }
+
+    /// An array in the layout of `form`. Where that is dynamic, `gap` elements lie before and between its own.
+    pub fn allocate_as(&mut self, kind: Kind, form: &Form, sizes: &[i64], gap: i64) -> Result<Array> {
+        let Some((offset, stated)) = form.layout.as_ref().filter(|_| !form.is_row_major) else {
+            return self.allocate(kind, form.element, sizes);
+        };
+        let offset = if *offset == DYNAMIC { gap } else { *offset };
+        let (mut strides, mut extent) = (row_major(sizes), 1_i64);
+        let reach = |axis: usize, stride: i64| sizes[axis].saturating_sub(1).max(0).saturating_mul(stride.max(0));
+        for axis in (0..sizes.len()).filter(|&axis| stated[axis] != DYNAMIC) {
+            strides[axis] = stated[axis];
+            extent = extent.saturating_add(reach(axis, stated[axis]));
+        }
+        for axis in (0..sizes.len()).rev().filter(|&axis| stated[axis] == DYNAMIC) {
+            strides[axis] = extent.saturating_add(gap);
+            extent = extent.saturating_add(reach(axis, strides[axis]));
+        }
+        let length = if sizes.contains(&0) { 0 } else { extent.saturating_add(offset) };
+        Array { offset, sizes: sizes.into(), strides, ..self.allocate(kind, form.element, &[length])? }.within_storage()
+    }
+
+    /// A tensor or vector whose elements are all the same. It takes the memory of one.
+    pub fn splat(&mut self, element: Element, sizes: &[i64], content: Content) -> Result<Array> {
+        let one = self.allocate(Kind::Value, element, &[])?;
+        one.storage.set(0, element.bytes(), content);
+        Array { sizes: sizes.into(), strides: sizes.iter().map(|_| 0).collect(), ..one }.within_storage()
+    }
+
+    pub fn free(&mut self, array: &Array) -> Result<()> {
+        let storage = &array.storage;
+        if let Some(freed) = storage.freed_at.get() {
+            return Err(FaultKind::DoubleFree.because(self.history(storage, freed)));
+        }
+        match storage.kind {
+            Kind::Heap => {
+                self.live.remove(&storage.id);
+                self.live_bytes -= storage.size as u64;
+            }
+            Kind::Argument => {}
+            _ => return Err(FaultKind::InvalidFree.because(format!("{} is not on the heap", self.name(storage)))),
+        }
+        storage.release(self.at);
+        Ok(())
+    }
+
+    /// Ends the stack buffers that were made since the stack had this height.
+    pub fn unwind(&mut self, height: usize) {
+        self.stack.drain(height..).for_each(|storage| storage.release(self.at));
+    }
+
+    fn name(&self, storage: &Storage) -> String {
+        match storage.kind {
+            Kind::Argument => "an argument of the entry point".into(),
+            _ => format!("the buffer from line {}", storage.origin.line_and_column(self.source).0),
+        }
+    }
+
+    fn history(&self, storage: &Storage, freed: Span) -> String {
+        format!("{} was freed on line {}", self.name(storage), freed.line_and_column(self.source).0)
+    }
+
+    pub fn check_live(&self, storage: &Storage) -> Result<()> {
+        match storage.freed_at.get() {
+            Some(freed) => Err(FaultKind::UseAfterFree.because(self.history(storage, freed))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_writable(&self, storage: &Storage) -> Result<()> {
+        FaultKind::ConstantWrite.unless(!storage.is_constant.get(), || format!("{} is read-only", self.name(storage)))
+    }
+
+    #[inline]
+    fn touch(&mut self, array: &Array, address: usize, writes: bool) -> Result<()> {
+        let storage = &*array.storage;
+        self.check_live(storage)?;
+        let races = (writes || storage.kind != Kind::Value)
+            && self.parallel.iter_mut().any(|running| running.races(storage, address, array.element.bytes(), writes));
+        FaultKind::Race.unless(!races, || {
+            format!("one parallel iteration writes an element of {} that another touches", self.name(storage))
+        })
+    }
+
+    /// Reads an element that is only moved, and so may be unwritten.
+    pub fn peek(&mut self, array: &Array, address: usize) -> Result<Content> {
+        self.touch(array, address, false)?;
+        Ok(array.storage.get(address, array.element.bytes()))
+    }
+
+    pub fn read(&mut self, array: &Array, address: usize) -> Result<u64> {
+        self.peek(array, address)?.ok_or_else(|| self.unwritten(&array.storage))
+    }
+
+    fn unwritten(&self, storage: &Storage) -> Box<Fault> {
+        FaultKind::Uninitialized.because(match storage.kind {
+            Kind::Value => "this element of the tensor was never written".into(),
+            _ => format!("this element of {} was never written", self.name(storage)),
+        })
+    }
+
+    pub fn write(&mut self, array: &Array, address: usize, content: Content) -> Result<()> {
+        self.touch(array, address, true)?;
+        self.check_writable(&array.storage)?;
+        array.storage.set(address, array.element.bytes(), content);
+        Ok(())
+    }
+
+    /// A write that counts as written bytes if it goes to a buffer.
+    pub fn store(&mut self, array: &Array, address: usize, content: Content) -> Result<()> {
+        if array.storage.kind != Kind::Value {
+            self.counts.written += array.element.bytes() as u64;
+        }
+        self.write(array, address, content)
+    }
+
+    /// Moves elements, written or not, without counting them.
+    pub fn transfer(&mut self, source: &Array, target: &Array) -> Result<()> {
+        let differ = || format!("a copy from sizes {:?} to sizes {:?}", source.sizes, target.sizes);
+        FaultKind::InvalidCast.unless(source.sizes == target.sizes && source.element == target.element, differ)?;
+        self.check_live(&source.storage)?;
+        self.check_live(&target.storage)?;
+        let shares = Rc::ptr_eq(&source.storage, &target.storage);
+        if source.count() == 0 {
+            return Ok(());
+        } else if !shares && self.parallel.is_empty() && source.is_contiguous() && target.is_contiguous() {
+            self.check_writable(&target.storage)?;
+            target.storage.copy_from(
+                target.address(&[]),
+                &source.storage,
+                source.address(&[]),
+                source.bytes() as usize,
+            );
+            return self.spend(source.bytes() / 64);
+        }
+        self.spend(source.count() as u64)?;
+        let mut overlap = Parallel::new(self.next_id);
+        each_index(&source.sizes, |index| {
+            let (from, to, width) = (source.address(index), target.address(index), source.element.bytes());
+            overlap.iteration += 1;
+            let overlaps = shares
+                && (overlap.races(&source.storage, from, width, false)
+                    || overlap.races(&source.storage, to, width, true));
+            FaultKind::Race.unless(!overlaps, || "the source and the target of the copy overlap".into())?;
+            let content = self.peek(source, from)?;
+            self.write(target, to, content)
+        })
+    }
+
+    pub fn count_copy(&mut self, source: &Array) {
+        self.counts.copies += 1;
+        self.counts.copied += source.bytes();
+    }
+
+    /// `memref.copy`.
+    pub fn copy(&mut self, source: &Array, target: &Array) -> Result<()> {
+        self.transfer(source, target)?;
+        self.count_copy(source);
+        self.counts.written += source.bytes();
+        Ok(())
+    }
+
+    /// A row-major tensor with the same elements.
+    pub fn snapshot(&mut self, source: &Array) -> Result<Array> {
+        let copy = self.allocate(Kind::Value, source.element, &source.sizes)?;
+        self.transfer(source, &copy)?;
+        Ok(copy)
+    }
+
+    /// The array to write for an op that updates `array`: a memref itself, or a tensor that nothing else sees.
+    pub fn for_update(&mut self, array: Rc<Array>) -> Result<Rc<Array>> {
+        let is_unshared = Rc::strong_count(&array) == 1 && Rc::strong_count(&array.storage) == 1;
+        let is_own = array.storage.kind != Kind::Value || (is_unshared && array.is_contiguous());
+        if is_own { Ok(array) } else { self.snapshot(&array).map(Rc::new) }
+    }
+}

@@ -1,0 +1,191 @@
+//! The ops that mean the same for tensors and memrefs.
+
+use super::unknown;
+use crate::interp::array::{Array, Slice, count, each_index, row_major};
+use crate::interp::compile::{Compiler, Mixed, action};
+use crate::interp::fault::{FaultKind, Result, malformed};
+use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::storage::Kind;
+use crate::ir::{AttrKind, Op, Shape};
+
+pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
+    let source = compiler.operand(op, 0).map_err(|_| unknown(compiler, op))?;
+    match name {
+        "load" | "extract" => {
+            let index = compiler.operands(op, 1);
+            load(compiler, op, move |machine| machine.indices(&index))
+        }
+        "store" | "insert" => {
+            let index = compiler.operands(op, 2);
+            store(compiler, op, move |machine| machine.indices(&index))
+        }
+        "rank" => compiler.value(op, move |machine| Ok(machine.array(source)?.sizes.len() as i64)),
+        "dim" => {
+            let axis = compiler.operand(op, 1)?;
+            compiler.value(op, move |machine| {
+                let (sizes, axis) = (&machine.array(source)?.sizes, machine.index(axis)?);
+                let outside = || FaultKind::OutOfBounds.because(format!("sizes {sizes:?} have no axis {axis}"));
+                sizes.get(axis as usize).copied().ok_or_else(outside)
+            })
+        }
+        "cast" | "memory_space_cast" => view(compiler, op, |_, source| Ok(source.clone())),
+        "subview" | "extract_slice" => {
+            let (slicing, wanted) = (Slicing::new(compiler, op, 1)?, compiler.result_form(op)?.ranked()?.clone());
+            view(compiler, op, move |machine, source| slicing.of(machine, source, &wanted))
+        }
+        "collapse_shape" => {
+            let groups = groups(compiler, op);
+            view(compiler, op, move |machine, source| collapse(&reshapable(machine, source)?, &groups))
+        }
+        "expand_shape" => {
+            let groups = groups(compiler, op);
+            let sizes = Mixed::new(compiler.module.ints_attr(op, "static_output_shape"), compiler.operands(op, 1));
+            let stated = compiler.result_form(op)?.ranked()?.clone();
+            view(compiler, op, move |machine, source| {
+                let sizes = sizes.as_ref().map_or_else(|_| Ok(stated.clone()), |sizes| sizes.get(machine))?;
+                expand(source, &groups, sizes)
+            })
+        }
+        "reshape" => {
+            let shape = compiler.operand(op, 1)?;
+            view(compiler, op, move |machine, source| {
+                let (shape, source, mut sizes) = (machine.array(shape)?, reshapable(machine, source)?, Shape::new());
+                machine.heap.spend(shape.count() as u64)?;
+                each_index(&shape.sizes, |at| {
+                    machine.heap.read(&shape, shape.address(at)).map(|size| sizes.push(size as i64))
+                })?;
+                let fits = count(&sizes) == source.count() && source.is_contiguous();
+                FaultKind::InvalidCast.unless(fits, || format!("sizes {:?} cannot become {sizes:?}", source.sizes))?;
+                Array { strides: row_major(&sizes), sizes, ..source }.within_storage()
+            })
+        }
+        _ => Err(unknown(compiler, op)),
+    }
+}
+
+/// An op whose result is made from its first operand, and must be what its type says.
+pub(super) fn view(
+    compiler: &mut Compiler,
+    op: Op,
+    make: impl Fn(&mut Machine, &Array) -> Result<Array> + 'static,
+) -> Result<Action> {
+    let (source, form) = (compiler.operand(op, 0)?, compiler.result_form(op)?);
+    compiler.value(op, move |machine| {
+        let source = machine.array(source)?;
+        let result = make(machine, &source)?;
+        form.admits(&result).map(|()| result)
+    })
+}
+
+pub(super) fn load(
+    compiler: &mut Compiler,
+    op: Op,
+    index: impl Fn(&Machine) -> Result<Shape> + 'static,
+) -> Result<Action> {
+    let source = compiler.operand(op, 0)?;
+    compiler.value(op, move |machine| {
+        let source = machine.array(source)?;
+        let address = source.locate(&index(machine)?)?;
+        machine.heap.read(&source, address).map(Val::Scalar)
+    })
+}
+
+pub(super) fn store(
+    compiler: &mut Compiler,
+    op: Op,
+    index: impl Fn(&Machine) -> Result<Shape> + 'static,
+) -> Result<Action> {
+    let value = compiler.operand(op, 0)?;
+    update(compiler, op, 1, move |machine, target| {
+        let (address, content) = (target.locate(&index(machine)?)?, machine.get(value).content());
+        machine.heap.store(target, address, content)
+    })
+}
+
+/// An op that writes its operand number `dest`. If that is a tensor, the op's result is the new value.
+pub(super) fn update(
+    compiler: &mut Compiler,
+    op: Op,
+    dest: usize,
+    write: impl Fn(&mut Machine, &Array) -> Result<()> + 'static,
+) -> Result<Action> {
+    let (dest, result) = (compiler.operand(op, dest)?, compiler.result(op).ok());
+    action(move |machine| {
+        let target = machine.destination(dest)?;
+        write(machine, &target)?;
+        if let Some(result) = result {
+            machine.set(result, Val::Array(target));
+        }
+        Ok(())
+    })
+}
+
+/// The offsets, sizes and strides of an op.
+pub(super) struct Slicing([Mixed; 3]);
+
+impl Slicing {
+    /// `first` is the number of the operand group that has the offsets.
+    pub fn new(compiler: &mut Compiler, op: Op, first: usize) -> Result<Slicing> {
+        let mut mixed = |name, index| compiler.mixed(op, name, first + index);
+        Ok(Slicing([mixed("static_offsets", 0)?, mixed("static_sizes", 1)?, mixed("static_strides", 2)?]))
+    }
+
+    pub fn get(&self, machine: &Machine) -> Result<Slice> {
+        let [offsets, sizes, strides] = &self.0;
+        Ok(Slice { offsets: offsets.get(machine)?, sizes: sizes.get(machine)?, strides: strides.get(machine)? })
+    }
+
+    /// The part of `whole`, without the unit axes that the `wanted` sizes leave out.
+    pub fn of(&self, machine: &Machine, whole: &Array, wanted: &[i64]) -> Result<Array> {
+        whole.slice(&self.get(machine)?)?.reduced(&self.0[1].stated, wanted)
+    }
+}
+
+/// How many axes each group of a reassociation has.
+fn groups(compiler: &Compiler, op: Op) -> Vec<usize> {
+    let length = |&group| if let AttrKind::Array(axes) = compiler.module.attr_kind(group) { axes.len() } else { 0 };
+    compiler.module.array_attr(op, "reassociation").iter().map(length).collect()
+}
+
+/// A tensor in row-major order, or a memref as it is.
+fn reshapable(machine: &mut Machine, source: &Array) -> Result<Array> {
+    let is_scattered = source.storage.kind == Kind::Value && !source.is_contiguous();
+    if is_scattered { machine.heap.snapshot(source) } else { Ok(source.clone()) }
+}
+
+fn collapse(source: &Array, groups: &[usize]) -> Result<Array> {
+    let (mut result, mut first) = (Array { sizes: Shape::new(), strides: Shape::new(), ..source.clone() }, 0);
+    for &length in groups {
+        let (mut size, mut stride) = (1_i64, *source.strides.get(first + length - 1).ok_or_else(malformed)?);
+        for axis in (first..first + length).rev().filter(|&axis| source.sizes[axis] != 1) {
+            stride = if size == 1 { source.strides[axis] } else { stride };
+            FaultKind::InvalidCast.unless(source.count() == 0 || source.strides[axis] == stride * size, || {
+                format!("sizes {:?} with strides {:?} cannot be collapsed", source.sizes, source.strides)
+            })?;
+            size = size.saturating_mul(source.sizes[axis]);
+        }
+        result.sizes.push(size);
+        result.strides.push(stride);
+        first += length;
+    }
+    Ok(result)
+}
+
+/// A size that is still dynamic, as in MLIR 15, is what the others of its group leave.
+fn expand(source: &Array, groups: &[usize], mut sizes: Shape) -> Result<Array> {
+    let (mut strides, mut first) = (row_major(&sizes), 0);
+    for ((&length, &whole), &stride) in groups.iter().zip(&source.sizes).zip(&source.strides) {
+        let group = sizes.get_mut(first..first + length).ok_or_else(malformed)?;
+        if let Some(open) = group.iter().position(|&size| size == crate::ir::DYNAMIC) {
+            group[open] = 1;
+            group[open] = whole.checked_div(count(group)).unwrap_or(0);
+        }
+        let fits = count(group) == whole && group.iter().all(|&size| size >= 0);
+        FaultKind::InvalidCast.unless(fits, || format!("the size {whole} cannot be split into {group:?}"))?;
+        for (place, inner) in strides[first..].iter_mut().zip(row_major(group)) {
+            *place = inner.wrapping_mul(stride);
+        }
+        first += length;
+    }
+    Array { sizes, strides, ..source.clone() }.within_storage()
+}
