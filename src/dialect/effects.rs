@@ -157,6 +157,11 @@ impl Module {
         (is_copy && self.memref_of(source)?.element == self.memref_of(target)?.element).then_some((source, target))
     }
 
+    /// Whether the op sets every element of its operand 1 to the scalar that is its operand 0.
+    pub fn is_fill(&self, op: Op) -> bool {
+        self.op_name(op) == "linalg.fill" && self.operands(op).len() == 2 && !self.is_memref(self.operand(op, 0))
+    }
+
     /// The buffer, if the op loads one element.
     pub fn as_load(&self, op: Op) -> Option<Value> {
         (matches!(self.role(op), Role::Access { .. }) && self.op_name(op) == "memref.load").then(|| self.operand(op, 0))

@@ -2,7 +2,7 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, hoist, pack, reuse, rotate};
+use super::{cleanup, dead, elide, hoist, pack, refill, reuse, rotate};
 use crate::analysis::buffers::{Buffers, Context, Sharing, Summary};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
@@ -60,6 +60,9 @@ impl<'m, 'a> Coalescer<'m, 'a> {
     /// The rewrites that never make a buffer live longer than its contents, and so close no door.
     pub fn remove_copies(&mut self) {
         self.repeat(remove_copies);
+        if self.repeat(|module, buffers, _| refill::refill(module, buffers)) {
+            self.repeat(remove_copies);
+        }
         let changed = rotate::own_inits(self.module, &self.buffers, self.policy);
         if self.refresh(changed) {
             self.repeat(remove_copies);

@@ -11,6 +11,7 @@ pub(crate) mod motion;
 pub(crate) mod narrow;
 mod pack;
 pub(crate) mod policy;
+mod refill;
 pub(crate) mod retype;
 pub(crate) mod reuse;
 mod rotate;
