@@ -43,6 +43,7 @@ mod passes;
 mod descriptions;
 mod explain;
 mod interpreter;
+mod report;
 mod rewriter;
 mod source;
 
@@ -63,6 +64,9 @@ pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Number, Run};
 pub use interpreter::Interpreter;
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
+pub use report::{
+    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Total, Trial, Usage,
+};
 pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};
 pub use source::Source;
 pub use syntax::PrintStyle;

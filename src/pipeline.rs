@@ -11,7 +11,7 @@ use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
 use crate::convention::{CostModel, Inspection, RuleSet, Saturator, Statistics};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::Module;
+use crate::ir::{Map, Module, Op, Type};
 use crate::memory::{coalesce, free};
 
 /// The weight of an allocation when the entry point is to make none.
@@ -64,6 +64,8 @@ pub(crate) struct Outcome {
     pub saturation: Statistics,
     /// What the new signatures promise.
     pub context: Context,
+    /// Each function's type in the input, if the pipeline ran to its end.
+    pub old_signatures: Option<Map<Op, Type>>,
     pub inspection: Option<Inspection>,
 }
 
@@ -84,6 +86,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
         timings.push((step.name(), std::mem::replace(&mut started, Instant::now()).elapsed()));
         (options.stop_after != Some(step)).then_some(())
     };
+    outcome.old_signatures = options.stop_after.is_none().then(|| module.function_types());
     let bufferized = bufferize::run(module, &bufferize::Options::for_conventions())?;
     (outcome.warnings, outcome.copies) = (bufferized.warnings, bufferized.copies);
     if goes_on_after(Step::Bufferize).is_some() {

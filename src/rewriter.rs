@@ -13,6 +13,7 @@ use crate::interp::verify::Verdict;
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome};
+use crate::report::Abi;
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
 
@@ -122,6 +123,11 @@ impl Rewriter {
         Ok(rewritten)
     }
 
+    /// The reports are about the default pipeline, and count copies by their op.
+    pub(crate) fn with_default_pipeline(&self) -> Rewriter {
+        Rewriter { passes: None, copy_op: CopyOp::default(), ..self.clone() }
+    }
+
     pub(crate) fn parse(&self, source: &Source) -> Result<Module> {
         syntax::parse(source.text.clone(), &self.parsing)
     }
@@ -152,6 +158,11 @@ impl Rewritten {
     /// One for each public function, if [`Rewriter::with_verification`] asked for them.
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
+    }
+
+    /// How to call each function now. None if passes were run in place of the default pipeline.
+    pub fn abi(&self) -> Option<Abi> {
+        Some(Abi::new(&self.module, &self.outcome, self.outcome.old_signatures.as_ref()?))
     }
 
     /// The module as MLIR text.

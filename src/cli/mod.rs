@@ -1,8 +1,10 @@
 //! The command line: one file per subcommand. Nothing else in the crate does I/O.
 
+mod compare;
 mod completions;
 mod egraph;
 mod explain;
+mod explore;
 mod failure;
 mod files;
 mod man;
@@ -31,6 +33,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Explore(explore::Explore),
+    Compare(compare::Compare),
     Explain(explain::Explain),
     Egraph(egraph::Egraph),
     Completions(completions::Completions),
@@ -44,6 +48,8 @@ impl Command {
             Command::Opt(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Egraph(command) => command.run(),
+            Command::Explore(command) => command.run(),
+            Command::Compare(command) => command.run(),
             Command::Completions(command) => command.run(Cli::command()),
             Command::Man(command) => command.run(Cli::command()),
             Command::Run(command) => command.run(),

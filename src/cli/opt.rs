@@ -12,7 +12,7 @@ use super::pass_flags::PassFlags;
 use super::settings::{Settings, one_of};
 use super::{files, pieces, run, statistics};
 use crate::pipeline::Step;
-use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
+use crate::{CopyOp, Diagnostic, PrintStyle, Rewriter, Rewritten, Source};
 
 const STYLES: &[(&str, PrintStyle)] = &[("lossless", PrintStyle::Lossless), ("normal", PrintStyle::Normal)];
 const COPY_OPS: &[(&str, CopyOp)] = &[("memref.copy", CopyOp::Memref), ("linalg.copy", CopyOp::Linalg)];
@@ -43,6 +43,9 @@ pub(super) struct Opt {
     /// Run each public function before and after, and fail if the two differ or the heap objects
     #[arg(long)]
     verify: bool,
+    /// Write how to call each function as JSON: signatures, who allocates and frees, sizes, and what may alias
+    #[arg(long, value_name = "FILE.json", conflicts_with_all = ["split_input_file", "stop_after"])]
+    abi: Option<PathBuf>,
     /// Show on stderr what was chosen, and how much work it took
     #[arg(long)]
     stats: bool,
@@ -82,6 +85,9 @@ impl Opt {
         }
         let printing = ("print", started.elapsed());
         let rewritten = || results.iter().flatten();
+        if let Some((path, abi)) = self.abi.as_ref().and_then(|path| Some((path, rewritten().next()?.abi()?))) {
+            files::write(path, |out| out.write_all(abi.to_json().as_bytes()))?;
+        }
         if self.timing {
             let stages = rewritten().flat_map(|rewritten| rewritten.outcome.timings.iter().copied());
             statistics::tell_timings(&[reading].into_iter().chain(stages).chain([printing]).collect::<Vec<_>>());
@@ -106,6 +112,11 @@ impl Opt {
     fn rewriter(&self) -> Result<Rewriter> {
         let passes = self.passes.passes()?;
         let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
+        if rewriter.passes.is_some() && (self.abi.is_some() || !rewriter.options.pins.is_empty()) {
+            let error =
+                Diagnostic::error(None, "--abi and --pin go with the default pipeline, and not with pass flags");
+            return Err(Failure::usage(error));
+        }
         rewriter.options.stop_after = self.stop_after;
         rewriter.verification = self.verify.then(|| self.budget.budget());
         Ok(rewriter)

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{Failure, Result};
 use super::files;
 use crate::diagnostic::Diagnostic;
-use crate::{CostModel, Extractor, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
+use crate::{CostModel, Extractor, Format, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
 #[derive(Args, Clone, Default)]
@@ -63,6 +63,20 @@ pub(super) struct Settings {
     input: InputFlags,
 }
 
+/// How a report is written, and where.
+#[derive(Args, Clone)]
+pub(super) struct ReportFlags {
+    /// table is for reading; json has every figure and a format version; html is one offline page with pictures
+    #[arg(long, default_value = "table", value_parser = one_of(FORMATS))]
+    format: Format,
+    /// Where the report goes
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+}
+
+const FORMATS: &[(&str, Format)] =
+    &[("table", Format::Table), ("json", Format::Json), ("csv", Format::Csv), ("html", Format::Html)];
+
 const VERSIONS: &[(&str, MlirVersion)] =
     &[("15", MlirVersion::V15), ("19", MlirVersion::V19), ("22", MlirVersion::V22)];
 
@@ -78,6 +92,12 @@ fn extractor(text: &str) -> std::result::Result<Extractor, &'static str> {
         ("greedy", _) => Ok(Extractor::Greedy),
         (_, Some(seed)) => Ok(Extractor::Random(seed)),
         _ => Err("expected exact, greedy, or random:SEED with a whole number"),
+    }
+}
+
+impl ReportFlags {
+    pub fn write(&self, render: impl FnOnce(Format) -> String) -> Result<()> {
+        files::write(&self.output, |out| out.write_all(render(self.format).as_bytes()))
     }
 }
 

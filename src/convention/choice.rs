@@ -70,6 +70,13 @@ pub(crate) enum Choice {
     Workspace,
 }
 
+impl Choice {
+    /// Whether a result with this choice stays a result.
+    pub fn is_returned(&self) -> bool {
+        matches!(self, Choice::Plain | Choice::Borrowed | Choice::Flagged | Choice::OutParam { is_bound: true, .. })
+    }
+}
+
 /// A choice, and the rule that offered it (None for `Plain`).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Offer {

@@ -97,15 +97,13 @@ impl Selection {
         price(&mut Ledger { selection: self, model, is_solved: true });
     }
 
-    /// The least cost if each of these slots had this offer, and the offers at which it is reached.
-    /// None if they exclude each other.
-    pub fn suppose(&self, forced: &[(Key, usize)]) -> Option<(f64, Vec<usize>)> {
-        let mut problem = self.problem.clone();
-        for (key, option) in forced {
-            problem.force(self.variables.get_index_of(key)?, *option);
-        }
-        let solution = problem.solve(DEFAULT_STEPS);
-        (solution.cost != Cost::INFINITE).then(|| (amount(solution.cost), solution.options))
+    /// Per variable and offer, about what it would add to the cost if it alone were changed.
+    pub fn regrets(&self) -> Vec<Vec<f64>> {
+        let chosen: Vec<usize> = self.variables.values().map(|variable| variable.chosen).collect();
+        let regrets = |(costs, &chosen): (List<Cost>, &usize)| {
+            costs.iter().map(|&cost| amount(cost) - amount(costs[chosen])).collect()
+        };
+        self.problem.local_costs(&chosen).into_iter().zip(&chosen).map(regrets).collect()
     }
 
     /// The exact extractor's lower bound, whichever extractor chose.

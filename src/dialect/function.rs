@@ -1,7 +1,7 @@
 //! Signatures of functions.
 
 use super::Role;
-use crate::ir::{Attr, AttrKind, Module, Op, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, Map, Module, Op, Type, TypeKind, Value};
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,13 +35,31 @@ impl Module {
 
     /// The types of the parameters and of the results.
     pub fn signature(&self, function: Op) -> (&[Type], &[Type]) {
-        match self.kind_of_attr(function, "function_type") {
-            Some(AttrKind::Type(ty)) => match self.type_kind(*ty) {
-                TypeKind::Function { inputs, results } => (inputs, results),
-                _ => (&[], &[]),
-            },
+        self.function_type(function).map_or((&[], &[]), |ty| self.sides(ty))
+    }
+
+    fn function_type(&self, function: Op) -> Option<Type> {
+        if let AttrKind::Type(ty) = self.kind_of_attr(function, "function_type")? { Some(*ty) } else { None }
+    }
+
+    /// The types of the parameters and of the results in a function type.
+    pub fn sides(&self, ty: Type) -> (&[Type], &[Type]) {
+        match self.type_kind(ty) {
+            TypeKind::Function { inputs, results } => (inputs, results),
             _ => (&[], &[]),
         }
+    }
+
+    /// The type of every function. Their bodies are not visited.
+    pub fn function_types(&self) -> Map<Op, Type> {
+        let (mut types, mut pending) = (Map::default(), vec![self.root()]);
+        while let Some(op) = pending.pop() {
+            match self.role(op) {
+                Role::Function => types.extend(self.function_type(op).map(|ty| (op, ty))),
+                _ => pending.extend(self.blocks_in(op).flat_map(|block| self.ops_in(block))),
+            }
+        }
+        types
     }
 
     /// Sets the function's type alone. Its body, callers and attributes are the caller's to update.

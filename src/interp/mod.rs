@@ -24,7 +24,7 @@ use crate::diagnostic::nearest;
 use crate::ir::{Module, Op};
 
 /// What an allocation adds to `Counts::overhead`, in bytes.
-const BYTES_PER_ALLOCATION: u64 = 256;
+pub(crate) const BYTES_PER_ALLOCATION: u64 = 256;
 
 /// What a run may use before it is ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,17 @@ pub(crate) fn run(module: &Module, entry: &str, args: &[&str], budget: Budget) -
         entry::observe(module, function, &inputs, budget)
     };
     run().map(|observed| observed.run).map_err(|fault| *fault)
+}
+
+/// Calls each public function that has a body, on arguments that are made up the same way every time.
+pub(crate) fn run_public(module: &Module, budget: Budget) -> Result<Vec<Run>, Fault> {
+    let [.., trial] = arguments::TRIALS;
+    let run = |function| {
+        let inputs = trial.inputs(module, module.signature(function).0, budget)?;
+        Ok(entry::observe(module, function, &inputs, budget)?.run)
+    };
+    let is_entry = |&function: &Op| !module.is_private(function) && !module.is_external(function);
+    functions(module).into_iter().filter(is_entry).map(run).collect::<fault::Result<_>>().map_err(|fault| *fault)
 }
 
 fn functions(module: &Module) -> Vec<Op> {

@@ -35,10 +35,7 @@ impl ResultPlan {
     }
 
     fn stays(&self) -> bool {
-        matches!(
-            self.choice,
-            Choice::Plain | Choice::Borrowed | Choice::Flagged | Choice::OutParam { is_bound: true, .. }
-        )
+        self.choice.is_returned()
     }
 }
 

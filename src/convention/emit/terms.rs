@@ -52,14 +52,19 @@ impl Scope<'_> {
 impl Term {
     /// The term as an expression over the parameters `arg0`, `arg1` and so on.
     pub(crate) fn describe(&self, module: &Module) -> String {
+        self.describe_with(module, &|index| format!("arg{index}"))
+    }
+
+    pub(crate) fn describe_with(&self, module: &Module, param: &dyn Fn(usize) -> String) -> String {
+        let describe = |term: &Term| term.describe_with(module, param);
         match self {
-            Term::Param(index) => format!("arg{index}"),
+            Term::Param(index) => param(*index),
             Term::Result(index) => format!("result{index}"),
             Term::Int(number) => number.to_string(),
-            Term::Dim(buffer, axis) => format!("dim({}, {axis})", buffer.describe(module)),
-            Term::Product(a, b) => format!("{} * {}", a.describe(module), b.describe(module)),
+            Term::Dim(buffer, axis) => format!("dim({}, {axis})", describe(buffer)),
+            Term::Product(a, b) => format!("{} * {}", describe(a), describe(b)),
             Term::Op { template, operands } => {
-                let operands: Vec<String> = operands.iter().map(|(operand, _)| operand.describe(module)).collect();
+                let operands: Vec<String> = operands.iter().map(|(operand, _)| describe(operand)).collect();
                 format!("{}({})", module.op_name(*template), operands.join(", "))
             }
         }

@@ -108,6 +108,19 @@ impl Problem {
         }
     }
 
+    /// Per variable and option, its cost beside the others' `options`. A pair that is not allowed
+    /// counts for nothing, since the other could give way.
+    pub fn local_costs(&self, options: &[usize]) -> Vec<List<Cost>> {
+        let mut costs = self.variables.clone();
+        for (&(low, high), cells) in &self.edges {
+            let columns = costs[high].len();
+            let cell = |row: usize, column: usize| Cost::finite(cells[row * columns + column].amount().unwrap_or(0));
+            costs[low].iter_mut().enumerate().for_each(|(row, cost)| *cost = *cost + cell(row, options[high]));
+            costs[high].iter_mut().enumerate().for_each(|(column, cost)| *cost = *cost + cell(options[low], column));
+        }
+        costs
+    }
+
     /// Two variables whose allowed options all exclude each other.
     pub fn clash(&self) -> Option<[usize; 2]> {
         let is_clash = |(low, high): (usize, usize), cells: &[Cost]| {

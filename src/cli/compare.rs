@@ -1,0 +1,126 @@
+//! `bufsat compare`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::failure::{Failure, Result};
+use super::files;
+use super::settings::{ReportFlags, Settings, add_rules, cost_model};
+use crate::diagnostic::Diagnostic;
+use crate::{CostModel, Extractor, Rewriter, RuleSet};
+
+/// Run rule sets, cost models or extractors over a corpus, and report what each is worth
+///
+/// The first set is `default`: what `bufsat opt` does with the other flags given here. Ratios are to it.
+/// With --extractor other than exact, the exact extractor is added as a set. A file that fails is
+/// reported and does not end the run, but the exit status is then 1.
+#[derive(Args)]
+pub(super) struct Compare {
+    /// MLIR files, or folders of .mlir files
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Add a set. A PATH is a rule file, a folder of them, a .cost file, or a word: `default` for the first
+    /// set's rules, `none` for no rules, or balanced, speed or memory. A set that names no rules has the
+    /// first set's. Example: --set mine=default,my.rules
+    #[arg(long = "set", value_name = "NAME=PATH[,PATH]...", value_parser = set)]
+    sets: Vec<Set>,
+    /// Add a set for each rule of the first set, with that rule left out
+    #[arg(long)]
+    leave_one_out: bool,
+    /// Only predict: do not run the outputs in the interpreter
+    #[arg(long)]
+    no_measure: bool,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone)]
+struct Set {
+    name: String,
+    paths: Vec<String>,
+}
+
+const FIRST_SET: &str = "default";
+
+fn set(text: &str) -> std::result::Result<Set, &'static str> {
+    let (name, paths) = text.split_once('=').unwrap_or_default();
+    let set = Set { name: name.into(), paths: paths.split(',').map(String::from).collect() };
+    match name.is_empty() || set.paths.iter().any(String::is_empty) {
+        true => Err("expected NAME=PATH[,PATH]..., as in mine=default,my.rules"),
+        false => Ok(set),
+    }
+}
+
+impl Set {
+    fn rewriter(&self, first: &Rewriter) -> Result<Rewriter> {
+        let is_cost = |path: &&String| path.ends_with(".cost") || CostModel::preset(path).is_some();
+        let (costs, rules): (Vec<&String>, Vec<&String>) = self.paths.iter().partition(is_cost);
+        let mut rewriter = first.clone();
+        match costs[..] {
+            [] => {}
+            [cost] => rewriter.options.cost = cost_model(Path::new(cost))?,
+            _ => return Err(usage(format!("the set `{}` has more than one cost model", self.name))),
+        }
+        if !rules.is_empty() && rules.iter().all(|path| *path != FIRST_SET) {
+            rewriter.options.rules = RuleSet::empty();
+        }
+        let mut paths = rules.into_iter().filter(|path| ![FIRST_SET, "none"].contains(&path.as_str()));
+        paths.try_for_each(|path| add_rules(&mut rewriter.options.rules, Path::new(path)))?;
+        Ok(rewriter)
+    }
+}
+
+fn usage(message: String) -> Failure {
+    Failure::usage(Diagnostic::error(None, message))
+}
+
+impl Compare {
+    pub fn run(self) -> Result<()> {
+        let compare = self.compare()?;
+        let (mut sources, mut unread) = (Vec::new(), Vec::new());
+        for path in &self.files {
+            let paths = files::expand(path, "mlir").map_err(|failure| unread.push((path.clone(), failure)));
+            for path in paths.unwrap_or_default() {
+                sources.extend(files::read(&path).map_err(|failure| unread.push((path, failure))));
+            }
+        }
+        // It is drawn only if stderr is a terminal.
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rewrites, {eta} left");
+        let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+        let comparison = compare.run(&sources, |all| (bar.set_length(all as u64), bar.inc(1)).1);
+        bar.finish_and_clear();
+        let mut trials = comparison?.trials;
+        for (path, _) in &unread {
+            trials.extend(compare.unread(&path.display().to_string()));
+        }
+        let comparison = compare.summed(trials);
+        self.report.write(|format| comparison.render(format))?;
+        let failed = comparison.totals.iter().map(|total| total.failed).sum::<usize>();
+        let summary = format!("{failed} of {} rewrites failed; the report says why", comparison.trials.len());
+        let failures =
+            unread.into_iter().map(|(_, failure)| failure).chain((failed > 0).then(|| Failure::new(summary)));
+        failures.reduce(Failure::and).map_or(Ok(()), Err)
+    }
+
+    fn compare(&self) -> Result<crate::Compare> {
+        let first = self.settings.rewriter()?;
+        let mut compare = crate::Compare::new().with_measuring(!self.no_measure).with_set(FIRST_SET, &first);
+        let mut names = vec![FIRST_SET];
+        if first.options.extractor != Extractor::Exact {
+            names.push("exact");
+            compare = compare.with_set("exact", &first.clone().with_extractor(Extractor::Exact));
+        }
+        for set in &self.sets {
+            if names.contains(&set.name.as_str()) {
+                return Err(usage(format!("there is a set named `{}` already", set.name)));
+            }
+            names.push(&set.name);
+            compare = compare.with_set(&set.name, &set.rewriter(&first)?);
+        }
+        Ok(if self.leave_one_out { compare.with_leave_one_out(&first) } else { compare })
+    }
+}

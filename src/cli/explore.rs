@@ -1,0 +1,48 @@
+//! `bufsat explore`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::failure::{self, Failure, Result};
+use super::files;
+use super::settings::{ReportFlags, Settings};
+
+/// List each function's legal signatures, best first, with what the whole module costs under each
+///
+/// Each row has a pin, which `bufsat opt --pin` takes to give just that signature.
+#[derive(Args)]
+pub(super) struct Explore {
+    /// MLIR text, or - for stdin
+    file: PathBuf,
+    /// Only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Run each alternative in the interpreter too, and show its counts
+    #[arg(long)]
+    measure: bool,
+    /// At most this many signatures per function. The default is lower for a larger module
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    #[command(flatten)]
+    report: ReportFlags,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Explore {
+    pub fn run(self) -> Result<()> {
+        let mut explore = crate::Explore::new().with_measuring(self.measure);
+        if let Some(name) = self.function {
+            explore = explore.with_function(name);
+        }
+        if let Some(limit) = self.limit {
+            explore = explore.with_limit(limit.get());
+        }
+        let (rewriter, source) = (self.settings.rewriter()?, files::read(&self.file)?);
+        let exploration = explore.run(&rewriter, &source).map_err(|error| Failure::at(&source, error))?;
+        failure::warn(&source, exploration.warnings());
+        self.report.write(|format| exploration.render(format))
+    }
+}

@@ -1,0 +1,235 @@
+//! Each function's legal signatures, and what the whole module costs under each.
+
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use super::candidates::{Candidates, candidates, open_slots};
+use super::estimate::estimate;
+use super::usage::{Usage, measure};
+use super::{Format, html, json, tables, with_threads};
+use crate::analysis::call_graph::CallGraph;
+use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{Module, Op};
+use crate::pipeline::Options;
+use crate::{Rewriter, Rewritten, Source};
+
+/// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
+const OPS_REWRITTEN: usize = 100_000;
+
+/// What to list of a module's conventions.
+///
+/// ```
+/// use bufsat::{Explore, Rewriter, Source};
+///
+/// let source = Source::new("make.mlir", r"
+///     func.func private @make(%x: f32) -> tensor<8xf32> {
+///       %r = tensor.splat %x : tensor<8xf32>
+///       return %r : tensor<8xf32>
+///     }
+///     func.func @main(%x: f32, %i: index) -> f32 {
+///       %t = call @make(%x) : (f32) -> tensor<8xf32>
+///       %y = tensor.extract %t[%i] : tensor<8xf32>
+///       return %y : f32
+///     }");
+/// let exploration = Explore::new().with_function("make").run(&Rewriter::new(), &source)?;
+/// let alternatives = &exploration.functions[0].alternatives;
+/// assert!(alternatives.iter().any(|alternative| alternative.signature == "(f32, memref<8xf32>) -> ()"));
+/// # Ok::<(), bufsat::Diagnostic>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Explore {
+    function: Option<String>,
+    measures: bool,
+    limit: Option<usize>,
+}
+
+/// The alternatives of a module's functions.
+#[derive(Serialize)]
+#[non_exhaustive]
+pub struct Exploration {
+    /// The name of the source.
+    pub file: String,
+    /// What the module is expected to spend with the chosen conventions.
+    pub predicted: Usage,
+    /// What it spends in the interpreter, if that was asked for.
+    pub measured: Option<Usage>,
+    /// In the order of the text.
+    pub functions: Vec<Alternatives>,
+    #[serde(skip)]
+    pub(super) input: Module,
+    #[serde(skip)]
+    pub(super) output: Rewritten,
+    #[serde(skip)]
+    pub(super) options: Options,
+}
+
+/// The signatures that one function could have.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Alternatives {
+    /// The function's name, without `@`.
+    pub name: String,
+    /// Its type in the input.
+    pub old_signature: String,
+    /// Why its signature is not open to choice, if it is not.
+    pub fixed_because: Option<&'static str>,
+    /// Cheapest first. The chosen one is always among them.
+    pub alternatives: Vec<Alternative>,
+    /// How many more the limit left out.
+    pub omitted: usize,
+    /// False if there are too many combinations, so that each alternative pins just one slot, or all to plain.
+    pub is_exhaustive: bool,
+}
+
+/// One signature, with the rest of the module chosen around it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// Give it to [`Rewriter::with_pins`] to get this alternative.
+    #[serde(serialize_with = "as_text")]
+    pub pin: Pin,
+    /// The function's type.
+    pub signature: String,
+    /// What the cost model makes of the whole module. The extractor minimises this.
+    pub cost: u64,
+    /// What the whole module is expected to spend.
+    pub predicted: Usage,
+    /// What it spends in the interpreter, if that was asked for.
+    pub measured: Option<Usage>,
+    /// It is what the rewriter does with no further pin.
+    pub is_chosen: bool,
+    /// No other listed one is better in predicted allocations, copied bytes or peak without being worse in another.
+    pub is_undominated: bool,
+}
+
+fn as_text<S: Serializer>(pin: &Pin, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(pin)
+}
+
+/// What one rewrite of the module comes to.
+#[derive(Clone, Copy)]
+struct Verdict {
+    cost: u64,
+    predicted: Usage,
+    measured: Option<Usage>,
+}
+
+impl Explore {
+    /// Every function, without running anything.
+    pub fn new() -> Explore {
+        Explore::default()
+    }
+
+    /// Only the function of this name.
+    pub fn with_function(self, name: impl Into<String>) -> Explore {
+        Explore { function: Some(name.into()), ..self }
+    }
+
+    /// Whether each alternative is run in the interpreter too.
+    pub fn with_measuring(self, measures: bool) -> Explore {
+        Explore { measures, ..self }
+    }
+
+    /// At most this many alternatives per function, the chosen one included. The default is lower
+    /// for a larger module, since each takes a rewrite.
+    pub fn with_limit(self, limit: usize) -> Explore {
+        Explore { limit: Some(limit), ..self }
+    }
+
+    /// Rewrites the module once per alternative, in parallel, with the default pipeline as `rewriter` sets it up.
+    pub fn run(&self, rewriter: &Rewriter, source: &Source) -> Result<Exploration> {
+        let rewriter = &rewriter.with_default_pipeline();
+        let input = rewriter.parse(source)?;
+        let graph = CallGraph::new(&input);
+        let mut names = function_names(&input, &graph);
+        if let Some(name) = &self.function {
+            let wanted = find_function(&names, name)?;
+            names.retain(|_, function| *function == wanted);
+        }
+        let output = rewriter.rewrite_module(input.clone())?;
+        let (outcome, chosen) = (&output.outcome, self.judge(rewriter, &output)?);
+        let open = open_slots(outcome);
+        let slots = |function: &Op| open.get(function).map_or(&[][..], Vec::as_slice);
+        let lists: Vec<Candidates> = names.iter().map(|(name, function)| candidates(name, slots(function))).collect();
+        let limit = self
+            .limit
+            .map_or_else(|| fair_share(&lists, OPS_REWRITTEN / input.op_capacity()), |limit| limit.saturating_sub(1));
+        let list = |((name, &function), list): ((&String, &Op), Candidates)| {
+            let tried = list.others[..limit.min(list.others.len())].par_iter();
+            let tried = tried.map(|pin| self.attempt(rewriter, &input, function, pin));
+            let mut alternatives = vec![Alternative { is_chosen: true, ..chosen.of(&output, function, &list.chosen) }];
+            alternatives.extend(tried.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+            Ok(Alternatives {
+                name: name.clone(),
+                old_signature: input.signature_text(function),
+                fixed_because: why_fixed(&input, &graph, function, rewriter.options.modify_public_functions),
+                alternatives: ranked(alternatives),
+                omitted: list.others.len().saturating_sub(limit),
+                is_exhaustive: list.is_exhaustive,
+            })
+        };
+        let work: Vec<_> = names.iter().zip(lists).collect();
+        let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
+        let (Verdict { predicted, measured, .. }, options) = (chosen, rewriter.options.clone());
+        Ok(Exploration { file: source.name().into(), predicted, measured, functions, input, output, options })
+    }
+
+    /// None if the pin cannot hold beside the rewriter's own.
+    fn attempt(&self, rewriter: &Rewriter, input: &Module, function: Op, pin: &Pin) -> Result<Option<Alternative>> {
+        let mut pinned = rewriter.clone();
+        pinned.options.pins.push(pin.clone());
+        let Ok(output) = pinned.rewrite_module(input.clone()) else { return Ok(None) };
+        let verdict = self.judge(rewriter, &output);
+        let verdict = verdict.map_err(|error| Diagnostic { message: format!("with --pin {pin}: {error}"), ..error })?;
+        Ok(Some(verdict.of(&output, function, pin)))
+    }
+
+    fn judge(&self, rewriter: &Rewriter, Rewritten { module, outcome, .. }: &Rewritten) -> Result<Verdict> {
+        Ok(Verdict {
+            cost: (outcome.layouts.cost + outcome.conventions.cost).round() as u64,
+            predicted: estimate(module, &outcome.context, rewriter.options.guesses()).usage,
+            measured: self.measures.then(|| measure(module)).transpose()?,
+        })
+    }
+}
+
+impl Verdict {
+    fn of(self, output: &Rewritten, function: Op, pin: &Pin) -> Alternative {
+        let (Verdict { cost, predicted, measured }, signature) = (self, output.module.signature_text(function));
+        Alternative { pin: pin.clone(), signature, cost, predicted, measured, is_chosen: false, is_undominated: false }
+    }
+}
+
+/// The largest limit per function with which the rewrites number at most `rewrites`.
+fn fair_share(lists: &[Candidates], rewrites: usize) -> usize {
+    let total = |limit: usize| lists.iter().map(|list| list.others.len().min(limit)).sum::<usize>();
+    let limits: Vec<usize> = (1..=lists.iter().map(|list| list.others.len()).max().unwrap_or(0)).collect();
+    limits.partition_point(|&limit| total(limit) <= rewrites)
+}
+
+fn ranked(mut alternatives: Vec<Alternative>) -> Vec<Alternative> {
+    alternatives.sort_by_key(|alternative| alternative.cost);
+    let all: Vec<Usage> = alternatives.iter().map(|alternative| alternative.predicted).collect();
+    for alternative in &mut alternatives {
+        alternative.is_undominated = !all.iter().any(|other| other.dominates(alternative.predicted));
+    }
+    alternatives
+}
+
+impl Exploration {
+    /// What the chosen rewrite left as it was, and why.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.output.warnings()
+    }
+
+    /// The report as text.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Table => tables::exploration_text(self),
+            Format::Json => json("bufsat-explore", self),
+            Format::Csv => tables::exploration_rows(self).to_csv(),
+            Format::Html => html::exploration(self),
+        }
+    }
+}

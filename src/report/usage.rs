@@ -1,0 +1,60 @@
+//! What a program spends on memory.
+
+use serde::Serialize;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::interp::{self, BYTES_PER_ALLOCATION, Budget, Run};
+use crate::ir::Module;
+
+/// What one run of a module spends on memory, predicted or measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Heap allocations.
+    pub allocations: u64,
+    /// Their sizes, summed.
+    pub allocated: u64,
+    /// The sizes of all copies, summed.
+    pub copied: u64,
+    /// The most bytes that are allocated at one time.
+    pub peak: u64,
+}
+
+impl Usage {
+    /// Bytes allocated, plus bytes copied, plus 256 per allocation: one figure that no cost model changes.
+    pub fn overhead(self) -> u64 {
+        let bytes = self.allocated.saturating_add(self.copied);
+        bytes.saturating_add(self.allocations.saturating_mul(BYTES_PER_ALLOCATION))
+    }
+
+    pub(super) fn plus(self, more: Usage) -> Usage {
+        Usage {
+            allocations: self.allocations.saturating_add(more.allocations),
+            allocated: self.allocated.saturating_add(more.allocated),
+            copied: self.copied.saturating_add(more.copied),
+            peak: self.peak.saturating_add(more.peak),
+        }
+    }
+
+    /// Whether it is better in allocations, copied bytes or peak, and worse in none.
+    pub(super) fn dominates(self, other: Usage) -> bool {
+        let [ours, theirs] = [self, other].map(|usage| [usage.allocations, usage.copied, usage.peak]);
+        ours != theirs && ours.iter().zip(theirs).all(|(&ours, theirs)| ours <= theirs)
+    }
+}
+
+/// Runs each public function once. A leak is an error, like any other fault.
+pub(super) fn measure(module: &Module) -> Result<Usage> {
+    let runs = interp::run_public(module, Budget::default())?;
+    if let Some(leak) = runs.iter().flat_map(|run| &run.leaks).next() {
+        return Err(leak.clone().into());
+    }
+    let usages = runs.iter().map(|Run { counts, .. }| Usage {
+        allocations: counts.allocs,
+        allocated: counts.allocated,
+        copied: counts.copied,
+        peak: counts.peak,
+    });
+    let usage = usages.reduce(|a, b| Usage { peak: a.peak.max(b.peak), ..a.plus(b) });
+    usage.ok_or_else(|| Diagnostic::error(None, "there is no public function to run"))
+}
