@@ -9,12 +9,13 @@ use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{AttrKind, DYNAMIC, Layout, MlirVersion, Module, Op, Strided, Type};
+use crate::ir::{AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
 
 /// The options of `buffer-results-to-out-params`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct OutParamOptions {
     pub modify_public_functions: bool,
+    pub modify_external_functions: bool,
     pub hoist_static_allocs: bool,
     pub hoist_dynamic_allocs: bool,
     pub add_result_attr: bool,
@@ -23,7 +24,7 @@ pub(crate) struct OutParamOptions {
 /// The offers for each function whose signature the pass may change, callees first.
 fn offers(module: &Module, graph: &CallGraph, rules: &RuleSet, modifies_public: bool) -> Vec<(Op, Slots)> {
     let may_change = |function: Op| {
-        let is_visible = modifies_public || module.is_private(function) || module.version < MlirVersion::V22;
+        let is_visible = modifies_public || module.is_private(function);
         is_visible && !graph.is_named_elsewhere(function) && !module.is_verbatim(function)
     };
     let facts = |&function: &Op| Facts {
@@ -93,13 +94,20 @@ fn erase_unused_casts(module: &mut Module, mut pending: Vec<Op>) {
     }
 }
 
-/// `buffer-results-to-out-params`.
-pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, options: OutParamOptions) -> Result<()> {
+/// `buffer-results-to-out-params`. Returns a warning for each result that has to stay.
+pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, options: OutParamOptions) -> Vec<Diagnostic> {
     let graph = CallGraph::new(module);
-    let mut planned = Vec::new();
+    let (mut planned, mut warnings) = (Vec::new(), Vec::new());
     for (function, slots) in offers(module, &graph, rules, options.modify_public_functions) {
-        let choice = |index: usize| out_param(module, &graph, function, &slots, index, options);
-        planned.push((function, (0..module.signature(function).1.len()).map(choice).collect::<Result<Vec<Choice>>>()?));
+        let choice = |index: usize| {
+            out_param(module, &graph, function, &slots, index).unwrap_or_else(|warning| {
+                warnings.push(warning);
+                Choice::Plain
+            })
+        };
+        if options.modify_external_functions || !module.is_external(function) {
+            planned.push((function, (0..module.signature(function).1.len()).map(choice).collect()));
+        }
     }
     for (function, choices) in planned {
         let first = module.signature(function).0.len();
@@ -112,42 +120,25 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
             hoist_alloc(module, function, param, options);
         }
     }
-    Ok(())
+    warnings
 }
 
-fn out_param(
-    module: &Module,
-    graph: &CallGraph,
-    function: Op,
-    slots: &Slots,
-    index: usize,
-    options: OutParamOptions,
-) -> Result<Choice> {
+fn out_param(module: &Module, graph: &CallGraph, function: Op, slots: &Slots, index: usize) -> Result<Choice> {
     let ty: Type = module.signature(function).1[index];
+    let stays = |why: &str| Diagnostic::warning(module.span(function), format!("result {index} stays a result: {why}"));
     let Some(memref) = module.memref(ty).filter(|memref| memref.shape.is_some()) else { return Ok(Choice::Plain) };
     if memref.layout != Layout::Identity && module.strided(memref) != Some(Strided::dynamic(memref.sizes().len())) {
-        let error = Diagnostic::error(
-            module.span(function),
-            format!("result {index} has a layout that no caller can allocate"),
-        );
-        return Err(error.with_help(
-            "bufferize with function-boundary-type-conversion=identity-layout-map, or leave out the pass flags",
-        ));
+        let help = "bufferize with function-boundary-type-conversion=identity-layout-map";
+        return Err(stays("no caller can allocate its layout").with_help(help));
     }
-    let computed = offered(slots, index).find_map(|choice| match choice {
-        Choice::OutParam { sizes, is_bound: false, .. } if options.hoist_dynamic_allocs => Some(sizes.clone()),
-        _ => None,
-    });
-    let sizes = match (computed, graph.call_sites(function).first()) {
-        (Some(sizes), _) => sizes,
-        (None, Some(&call)) if memref.sizes().contains(&DYNAMIC) => {
-            let error =
-                Diagnostic::error(module.span(call), format!("the caller cannot know the size of result {index}"));
-            return Err(
-                error.with_help("with hoist-dynamic-allocs, it computes sizes that depend only on its operands")
-            );
-        }
-        (None, _) => memref.sizes().iter().map(|&size| Term::Int(size)).collect(),
+    let sizes = if !memref.sizes().contains(&DYNAMIC) || graph.call_sites(function).is_empty() {
+        memref.sizes().iter().map(|&size| Term::Int(size)).collect()
+    } else {
+        let computed = offered(slots, index).find_map(|choice| match choice {
+            Choice::OutParam { sizes, is_bound: false, .. } => Some(sizes.clone()),
+            _ => None,
+        });
+        computed.ok_or_else(|| stays("its callers cannot compute its size from their operands"))?
     };
     Ok(Choice::OutParam { sizes, is_bound: false, layout: Some(ty) })
 }

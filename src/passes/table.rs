@@ -6,7 +6,7 @@ use super::{Context, one_shot};
 use crate::bufferize::eliminate_empty_tensors;
 use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 use crate::diagnostic::Result;
-use crate::ir::Module;
+use crate::ir::{MlirVersion, Module};
 use crate::memory::{cleanup, free};
 
 #[derive(Debug)]
@@ -96,19 +96,25 @@ pub(crate) static PASSES: &[Definition] = &[
     Definition { name: "cse", summary: "The same as --canonicalize", options: &[], run: clean_up },
 ];
 
+fn modifies_public(arguments: &Arguments, context: &Context) -> bool {
+    arguments.flag("modify-public-functions").unwrap_or(context.version < MlirVersion::V22)
+}
+
 fn drop_results(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
-    drop_equivalent_results(module, context.rules, arguments.is_set("modify-public-functions"));
+    drop_equivalent_results(module, context.rules, modifies_public(arguments, context));
     Ok(())
 }
 
 fn out_params(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
     let options = OutParamOptions {
-        modify_public_functions: arguments.is_set("modify-public-functions"),
+        modify_public_functions: modifies_public(arguments, context),
+        modify_external_functions: context.version < MlirVersion::V22,
         hoist_static_allocs: arguments.is_set("hoist-static-allocs"),
         hoist_dynamic_allocs: arguments.is_set("hoist-dynamic-allocs"),
         add_result_attr: arguments.is_set("add-result-attr"),
     };
-    results_to_out_params(module, context.rules, options)
+    context.outcome.warnings.extend(results_to_out_params(module, context.rules, options));
+    Ok(())
 }
 
 fn promote(module: &mut Module, arguments: &Arguments, _: &mut Context) -> Result<()> {
