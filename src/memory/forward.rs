@@ -30,9 +30,11 @@ impl Forwarding {
     /// Replaces an allocation by the copy's target. Returns whether the copy is gone.
     pub fn forward_alloc(self, module: &mut Module, buffers: &mut Buffers) -> bool {
         let built = buffers.base(self.from).value;
-        let block = module.defining_block(built);
-        let anchor = buffers.first_user(module, self.from).or_else(|| module.last_op(block));
-        let Some(anchor) = anchor.filter(|_| buffers.base(self.from).kind == Kind::Alloc) else { return false };
+        if buffers.base(self.from).kind != Kind::Alloc {
+            return false;
+        }
+        let anchor = buffers.first_user(module, self.from).or_else(|| module.last_op(module.defining_block(built)));
+        let Some(anchor) = anchor else { return false };
         let Some(fills) = self.obstacles(module, buffers, anchor) else { return false };
         let Some(place) = self.place_before(module, buffers, anchor, &fills) else { return false };
         buffers.forget(module, self.copy);
