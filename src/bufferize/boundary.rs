@@ -4,7 +4,7 @@ use super::{Context, LayoutChoice};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind, Value};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
@@ -69,11 +69,6 @@ impl Context<'_> {
         let are_tensors = |types: &[Type]| -> Vec<bool> { types.iter().map(|&ty| module.is_tensor_type(ty)).collect() };
         let (tensor_params, tensor_results) = (are_tensors(&inputs), are_tensors(&results));
         let is_plain = self.has_plain_convention(module, function);
-        if !self.options.conventions && module.is_external(function) && tensor_results.contains(&true) {
-            let error =
-                Diagnostic::error(module.span(function), "cannot bufferize bodiless function that returns a tensor");
-            return Err(error.with_help("run bufsat without pass flags, which takes such a result to be a new buffer"));
-        }
         let writable_params =
             (0..inputs.len()).map(|index| tensor_params[index] && self.is_writable(module, function, index)).collect();
         let boundary = TensorBoundary { tensor_params, writable_params, tensor_results };
@@ -142,21 +137,25 @@ impl Context<'_> {
 fn retype_memref_results(module: &mut Module, call: Op, callee: Op) {
     for index in 0..module.results(call).len() {
         let (result, ty) = (module.result(call, index), module.signature(callee).1[index]);
-        let known = module.type_of(result);
-        if module.is_memref(result) && known != ty {
-            let users = module.uses(result).to_vec();
-            module.set_type(result, ty);
-            let cast = module.after(call).cast(result, known);
-            users.into_iter().for_each(|at| module.set_operand(at, cast));
-        }
+        module.retype_behind_cast(result, ty);
     }
 }
 
 impl Module {
+    /// Gives a memref the type `ty`. Its users keep the old type, by the cast that is returned.
+    pub(super) fn retype_behind_cast(&mut self, buffer: Value, ty: Type) -> Option<Op> {
+        let known = Some(self.type_of(buffer)).filter(|&known| known != ty && self.is_memref(buffer))?;
+        let users = self.uses(buffer).to_vec();
+        self.set_type(buffer, ty);
+        let cast = self.at(self.point_after_def(buffer)).cast(buffer, known);
+        users.into_iter().for_each(|at| self.set_operand(at, cast));
+        self.defining_op(cast)
+    }
+
     fn layout_of(&self, attr: Attr) -> Layout {
         match self.attr_kind(attr) {
             AttrKind::AffineMap(map) if *map == crate::ir::AffineMap::identity(map.dims as usize) => Layout::Identity,
-            _ => Layout::Map(attr),
+            _ => self.source_map.strided_attrs.get(&attr).cloned().map_or(Layout::Map(attr), Layout::Strided),
         }
     }
 }

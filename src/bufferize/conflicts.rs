@@ -26,9 +26,10 @@ impl Analysis<'_> {
         if let Some(source) = self.written_read_only(operand, &sets) {
             return Some(Obstacle::ReadOnly(source as usize));
         }
-        // A call or a loop may read back what it wrote.
-        let is_read = sets.iter().any(|set| set.is_read) || operand.writes && operand.holds.is_some();
-        if is_read && (self.races(id) || sets.iter().any(|set| set.is_raced)) {
+        // A call or a loop may read back what it wrote. mlir-opt lets writes race if nothing reads them.
+        let reads_back = matches!(self.graph.nodes[operand.place].behaviour, Behaviour::Calls | Behaviour::Carries);
+        let matters = self.options.conventions || operand.writes && reads_back || sets.iter().any(|set| set.is_read);
+        if matters && (self.races(id) || sets.iter().any(|set| set.is_raced)) {
             return Some(Obstacle::Race);
         }
         let own = |set: &AliasSet| {
@@ -150,7 +151,7 @@ impl Analysis<'_> {
         let conventions = self.options.conventions;
         let fills_whole = || {
             let shape = module.shape(self.graph.tensors[writer.tensor].ty).unwrap_or_default();
-            conventions && writer.slice.is_some() && !shape.contains(&crate::ir::DYNAMIC)
+            (conventions || writer.in_place_only) && writer.slice.is_some() && !shape.contains(&crate::ir::DYNAMIC)
         };
         reader.place == writer.place
             && (module.may_share_buffer(reader.at.op, reader.at.index(), writer.at.index(), conventions)

@@ -131,7 +131,9 @@ impl Planner<'_> {
             Behaviour::Calls | Behaviour::CallsIndirectly => {
                 for id in node.results.clone() {
                     if let Def::Result(_, index) = self.module.def(graph.tensors[id].value) {
-                        self.set(id, self.context.callee_signature(self.module, op).1[index as usize]);
+                        let returned = self.context.callee_signature(self.module, op).1[index as usize];
+                        let ty = self.module.with_shape_of(returned, graph.tensors[id].ty);
+                        self.set(id, ty);
                     }
                 }
             }

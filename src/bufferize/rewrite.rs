@@ -6,10 +6,10 @@ use super::graph::{Choice, Graph, OperandId};
 use super::outcome::{InsertedCopy, Reason};
 use super::{Context, plan};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Role;
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Behaviour, Form};
-use crate::ir::{AttrKind, Op, Set, Type, Value};
+use crate::dialect::{Role, View};
+use crate::ir::{AttrKind, Op, Set, Type, Use, Value};
 
 struct Rewriter<'a, 'm> {
     to: &'a mut Lowering<'m>,
@@ -18,6 +18,8 @@ struct Rewriter<'a, 'm> {
     copies: &'a mut Vec<InsertedCopy>,
     /// The ops between tensors and buffers that stay, because an unknown op is on their other side.
     bridges: Set<Op>,
+    /// The casts that give the results of calls the shapes of their tensors.
+    adapters: Set<Value>,
 }
 
 pub(super) fn rewrite(
@@ -32,7 +34,7 @@ pub(super) fn rewrite(
     }
     let types = plan::buffer_types(to.module, context, graph)?;
     let idle: Vec<bool> = (0..graph.nodes.len()).map(|place| analysis.is_idle_insertion(to.module, place)).collect();
-    let mut rewriter = Rewriter { to, context, graph, copies, bridges: Set::default() };
+    let mut rewriter = Rewriter { to, context, graph, copies, bridges: Set::default(), adapters: Set::default() };
     rewriter.refuse_unknown_ops()?;
     rewriter.retype(&types);
     for (place, &is_idle) in idle.iter().enumerate().skip(1) {
@@ -129,14 +131,40 @@ impl Rewriter<'_, '_> {
                         _ => module.type_of(module.tensor_targets(at).first().copied().unwrap_or(module.used(at))),
                     };
                     let buffer = self.to.convert(op, module.used(at), wanted);
+                    self.skip_adapter(buffer);
                     self.to.module.set_operand(at, buffer);
                     let is_public = matches!(behaviour, Behaviour::Returns) && self.context.options.conventions;
                     self.record(if is_public { Reason::PublicResult } else { Reason::Layout });
                 }
-                if let Behaviour::Yields(lower) = behaviour {
-                    lower(self.to, op);
+                match behaviour {
+                    Behaviour::Yields(lower) => lower(self.to, op),
+                    Behaviour::Calls => self.adapt_results(op),
+                    _ => {}
                 }
             }
+        }
+    }
+
+    /// A result type that was inferred may have another shape than the tensor had.
+    fn adapt_results(&mut self, call: Op) {
+        for index in 0..self.to.module.results(call).len() {
+            let returned = self.context.callee_signature(self.to.module, call).1[index];
+            if let Some(cast) = self.to.module.retype_behind_cast(self.to.module.result(call, index), returned) {
+                self.adapters.insert(self.to.module.result(cast, 0));
+                self.to.blanks.push(cast);
+            }
+        }
+    }
+
+    /// Makes a cast of an adapted result start from the result, whose type the caller may then infer too.
+    fn skip_adapter(&mut self, buffer: Value) {
+        let module = &mut *self.to.module;
+        if let Some(cast) = module.defining_op(buffer).filter(|&op| module.role(op) == Role::View(View::Cast))
+            && self.adapters.contains(&module.operand(cast, 0))
+            && let Some(result) = module.viewed(module.operand(cast, 0))
+            && module.can_cast(module.type_of(result), module.type_of(buffer))
+        {
+            module.set_operand(Use::new(cast, 0), result);
         }
     }
 

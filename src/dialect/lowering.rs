@@ -11,7 +11,7 @@ pub(crate) struct Lowering<'m> {
     pub fills_splats: bool,
     /// The copies that were made since this list was last emptied.
     pub copies: Vec<Op>,
-    /// The ops that stand for an empty tensor, which may turn out to be unused.
+    /// New ops that may turn out to be unused, such as the buffer of an empty tensor.
     pub blanks: Vec<Op>,
     pub(super) constants: Constants,
 }
@@ -138,6 +138,15 @@ impl Module {
     pub fn plain_buffer_type(&mut self, like: Type, space: Option<Attr>) -> Type {
         let (shape, element) = (self.shape(like).map(Shape::from_slice), self.element_type(like));
         self.memref_type(MemRef { shape, element, layout: Layout::Identity, space })
+    }
+
+    /// The type that a cast of a `buffer` to the shape of `like` has.
+    pub fn with_shape_of(&mut self, buffer: Type, like: Type) -> Type {
+        let Some(source) = self.memref(buffer).filter(|_| self.shape(buffer) != self.shape(like)).cloned() else {
+            return buffer;
+        };
+        let plain = self.plain_buffer_type(like, source.space);
+        if source.shape.is_some() { self.with_layout(plain, source.layout) } else { self.with_dynamic_layout(plain) }
     }
 
     pub fn with_dynamic_layout(&mut self, ty: Type) -> Type {

@@ -141,7 +141,7 @@ impl Module {
             for pair in group.windows(2).rev() {
                 expected = Strided::product(expected, sizes[pair[1]]);
                 let actual = outer.strides[pair[0]];
-                if expected == DYNAMIC || actual == DYNAMIC || (actual != expected && sizes[pair[0]] != 1) {
+                if sizes[pair[0]] != 1 && (actual != expected || actual == DYNAMIC) {
                     return None;
                 }
             }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Attr, Block, Map, Name, Op, Region, Set, Type, Value};
+use super::{Attr, Block, Map, Name, Op, Region, Set, Strided, Type, Value};
 use crate::diagnostic::Span;
 
 /// The bytes of an op or a block's label, with the comments that belong to it.
@@ -109,6 +109,8 @@ pub(crate) struct SourceMap {
     pub parameter_lines: Map<Op, (Span, Span)>,
     /// Ops that stand for several in the text, which is true only of their block as a whole.
     pub reshaped: Set<Op>,
+    /// What each `strided<…>` means.
+    pub strided_attrs: Map<Attr, Strided>,
     pub aliases: Vec<Alias>,
     /// Whether text that is kept as written names an alias.
     pub keeps_alias_uses: bool,

@@ -79,13 +79,7 @@ const RESHAPE: Form = Form {
 };
 
 fn cast_type(module: &mut Module, op: Op, _: usize, source: Type) -> Option<Type> {
-    let source = module.memref(source)?.clone();
-    let plain = module.plain_buffer_type(module.type_of(module.result(op, 0)), source.space);
-    Some(if source.shape.is_some() {
-        module.with_layout(plain, source.layout)
-    } else {
-        module.with_dynamic_layout(plain)
-    })
+    Some(module.with_shape_of(source, module.type_of(module.result(op, 0))))
 }
 
 fn reshape_type(module: &mut Module, op: Op, _: usize, source: Type) -> Option<Type> {

@@ -50,7 +50,7 @@ impl Parser<'_> {
             _ if self.lexer.eat("strided") => {
                 let strided = self.strides()?;
                 let attr = self.opaque(start);
-                self.strided_attrs.insert(attr, strided);
+                self.source_map.strided_attrs.insert(attr, strided);
                 return Ok((attr, None));
             }
             _ => self.keyword_attribute()?,

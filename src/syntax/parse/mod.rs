@@ -22,7 +22,7 @@ use super::versions::Evidence;
 use super::{ParseOptions, counted};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::source::{Alias, Aliased, RegionText, SourceMap};
-use crate::ir::{Attr, Block, Map, MlirVersion, Module, Op, Strided, Type, TypeKind};
+use crate::ir::{Attr, Block, Map, MlirVersion, Module, Op, Type, TypeKind};
 
 /// The largest file, in bytes. Positions take 32 bits.
 pub(crate) const MOST_BYTES: usize = 4_000_000_000;
@@ -46,7 +46,6 @@ pub(super) struct Parser<'s> {
     aliases: Map<&'s str, (Aliased, Size)>,
     /// Types by their text, since a file repeats few types very often.
     known_types: Map<&'s str, Type>,
-    strided_attrs: Map<Attr, Strided>,
     depth: usize,
     /// Of the alias that is being defined.
     size: Size,
@@ -97,7 +96,6 @@ impl<'s> Parser<'s> {
             module,
             aliases: Map::default(),
             known_types: Map::default(),
-            strided_attrs: Map::default(),
             depth: 0,
             size: Size::default(),
             depends_on_version: false,

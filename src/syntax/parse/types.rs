@@ -215,7 +215,7 @@ impl<'s> Parser<'s> {
 
     fn layout(&mut self, attr: Attr) -> Option<Layout> {
         let AttrKind::AffineMap(map) = self.module.attr_kind(attr) else {
-            return self.strided_attrs.get(&attr).cloned().map(Layout::Strided);
+            return self.source_map.strided_attrs.get(&attr).cloned().map(Layout::Strided);
         };
         if map.results == AffineMap::identity(map.dims as usize).results {
             return Some(Layout::Identity);

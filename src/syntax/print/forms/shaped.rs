@@ -88,7 +88,7 @@ impl Printer<'_> {
         let ops: List<Op> =
             module.entry_block(custom.op, 0).into_iter().flat_map(|block| module.ops_in(block)).collect();
         match ops[..] {
-            [masked, last] if module.operands(last) == module.results(masked) => {
+            [masked, last] if module.operands(last) == module.results(masked) && module.attrs(last).is_empty() => {
                 self.put("{ ");
                 self.unnamed = Some(masked).filter(|_| self.style == PrintStyle::Normal);
                 self.op(masked);
