@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::array::Form;
 use super::entry::Input;
-use super::fault::Result;
+use super::fault::{FaultKind, Result};
+use super::number::Element;
 use super::{Budget, Datum, Number};
 use crate::ir::{DYNAMIC, Module, Type};
 
@@ -45,6 +46,8 @@ impl Trial {
 
     fn datum(self, module: &Module, ty: Type, random: &mut Rng, budget: Budget) -> Result<Datum> {
         let (form, is_scalar) = (Form::of(module, ty)?, module.element_type(ty) == ty);
+        let holds_buffers = matches!(form.element, Element::Descriptor(_));
+        FaultKind::Unsupported.unless(!holds_buffers, || "an argument that holds other buffers".into())?;
         let stated = form.sizes.as_deref().unwrap_or(&[DYNAMIC]);
         let sizes = (!is_scalar)
             .then(|| Vec::from_iter(stated.iter().map(|&size| if size == DYNAMIC { self.size } else { size })));

@@ -31,7 +31,7 @@ pub(super) fn elements(module: &Module, heap: &mut Heap, attr: Attr) -> Result<A
 /// The elements as written: one, for a splat.
 pub(super) fn numbers(module: &Module, attr: Attr) -> Result<Vec<u64>> {
     let &AttrKind::Elements(text, ty) = module.attr_kind(attr) else { return Err(malformed()) };
-    let element = Element::of(module, ty)?;
+    let element = Some(Element::of(module, ty)?).filter(|element| element.bytes() <= 8).ok_or_else(malformed)?;
     let read = || match module.text(text).strip_suffix('>')?.split_once('<')? {
         (keyword, name) if keyword.trim() == "dense_resource" => {
             from_hex(blob(module, name.trim())?.get(BLOB_HEADER_DIGITS..)?, element)

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::array::{Array, Form, count, each_index, row_major};
 use super::fault::{Fault, FaultKind, Result};
 use super::number::Element;
-use super::race::Parallel;
+use super::race::{Access, Parallel};
 use super::storage::{Content, Kind, Storage};
 use super::{Budget, Counts};
 use crate::diagnostic::Span;
@@ -162,11 +162,10 @@ impl<'m> Heap<'m> {
     }
 
     #[inline]
-    fn touch(&mut self, array: &Array, address: usize, writes: bool) -> Result<()> {
+    fn touch(&mut self, array: &Array, address: usize, access: Access) -> Result<()> {
         let storage = &*array.storage;
-        self.check_live(storage)?;
-        let races = (writes || storage.kind != Kind::Value)
-            && self.parallel.iter_mut().any(|running| running.races(storage, address, array.element.bytes(), writes));
+        let races = (access != Access::Read || storage.kind != Kind::Value)
+            && self.parallel.iter_mut().any(|running| running.races(storage, address, array.element.bytes(), access));
         FaultKind::Race.unless(!races, || {
             format!("one parallel iteration writes an element of {} that another touches", self.name(storage))
         })
@@ -174,7 +173,8 @@ impl<'m> Heap<'m> {
 
     /// Reads an element that is only moved, and so may be unwritten.
     pub fn peek(&mut self, array: &Array, address: usize) -> Result<Content> {
-        self.touch(array, address, false)?;
+        self.check_live(&array.storage)?;
+        self.touch(array, address, Access::Read)?;
         Ok(array.storage.get(address, array.element.bytes()))
     }
 
@@ -190,7 +190,11 @@ impl<'m> Heap<'m> {
     }
 
     pub fn write(&mut self, array: &Array, address: usize, content: Content) -> Result<()> {
-        self.touch(array, address, true)?;
+        self.check_live(&array.storage)?;
+        if !self.parallel.is_empty() {
+            let is_same = array.storage.get(address, array.element.bytes()) == content;
+            self.touch(array, address, if is_same { Access::Rewrite } else { Access::Write })?;
+        }
         self.check_writable(&array.storage)?;
         array.storage.set(address, array.element.bytes(), content);
         Ok(())
@@ -229,8 +233,8 @@ impl<'m> Heap<'m> {
             let (from, to, width) = (source.address(index), target.address(index), source.element.bytes());
             overlap.iteration += 1;
             let overlaps = shares
-                && (overlap.races(&source.storage, from, width, false)
-                    || overlap.races(&source.storage, to, width, true));
+                && (overlap.races(&source.storage, from, width, Access::Read)
+                    || overlap.races(&source.storage, to, width, Access::Write));
             FaultKind::Race.unless(!overlaps, || "the source and the target of the copy overlap".into())?;
             let content = self.peek(source, from)?;
             self.write(target, to, content)

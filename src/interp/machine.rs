@@ -93,6 +93,8 @@ pub(super) struct Machine<'m> {
     pub statics: Map<Op, Rc<Array>>,
     /// The index of the innermost `linalg` op that is running.
     pub point: Vec<i64>,
+    /// The memrefs that were stored in memory.
+    pub stored: Vec<Rc<Array>>,
     functions: Map<Op, Rc<Function>>,
     registers: Vec<Val>,
     frame: usize,
@@ -107,6 +109,7 @@ impl<'m> Machine<'m> {
             symbols: Rc::new(Symbols::new(module)),
             statics: Map::default(),
             point: Vec::new(),
+            stored: Vec::new(),
             functions: Map::default(),
             registers: Vec::new(),
             frame: 0,

@@ -12,6 +12,8 @@ pub(super) enum Element {
     BF16,
     F32,
     F64,
+    /// A memref of this rank that is held in memory. Its bits are its place in `Machine::stored`.
+    Descriptor(u32),
 }
 
 impl Element {
@@ -21,6 +23,7 @@ impl Element {
     pub fn of(module: &Module, ty: Type) -> Result<Element> {
         let element = match *module.type_kind(module.element_type(ty)) {
             TypeKind::Index => Some(Element::INDEX),
+            TypeKind::MemRef(ref held) => Some(Element::Descriptor(held.sizes().len() as u32)),
             TypeKind::Int { width: width @ 1..=64, .. } => Some(Element::Int(width)),
             TypeKind::Float { keyword, .. } => match module.str(keyword) {
                 "f16" => Some(Element::F16),
@@ -35,7 +38,7 @@ impl Element {
     }
 
     pub fn is_float(self) -> bool {
-        !matches!(self, Element::Int(_))
+        !matches!(self, Element::Int(_) | Element::Descriptor(_))
     }
 
     pub fn width(self) -> u32 {
@@ -43,12 +46,16 @@ impl Element {
             Element::Int(width) => width,
             Element::F16 | Element::BF16 => 16,
             Element::F32 => 32,
-            Element::F64 => 64,
+            Element::F64 | Element::Descriptor(_) => 64,
         }
     }
 
     pub fn bytes(self) -> usize {
-        self.width().div_ceil(8).next_power_of_two() as usize
+        match self {
+            // Two pointers, the offset, the sizes and the strides.
+            Element::Descriptor(rank) => 8 * (3 + 2 * rank as usize),
+            _ => self.width().div_ceil(8).next_power_of_two() as usize,
+        }
     }
 
     pub fn wrap(self, bits: u64) -> u64 {
@@ -62,7 +69,7 @@ impl Element {
 
     pub fn decode(self, bits: u64) -> f64 {
         match self {
-            Element::Int(_) => self.signed(bits) as f64,
+            Element::Int(_) | Element::Descriptor(_) => self.signed(bits) as f64,
             Element::F16 => f16::from_bits(bits as u16).to_f64(),
             Element::BF16 => bf16::from_bits(bits as u16).to_f64(),
             Element::F32 => f32::from_bits(bits as u32).into(),
@@ -72,7 +79,7 @@ impl Element {
 
     pub fn encode(self, value: f64) -> u64 {
         match self {
-            Element::Int(_) => self.wrap(value as i64 as u64),
+            Element::Int(_) | Element::Descriptor(_) => self.wrap(value as i64 as u64),
             Element::F16 => f16::from_f64(value).to_bits().into(),
             Element::BF16 => bf16::from_f64(value).to_bits().into(),
             Element::F32 => (value as f32).to_bits().into(),

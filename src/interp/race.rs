@@ -3,10 +3,19 @@
 use super::storage::{Kind, Storage};
 use crate::ir::Map;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+    /// A write of the value that is there already. Iterations that only write, and all the same, do not race.
+    Rewrite,
+}
+
 #[derive(Clone, Copy)]
 struct Touch {
-    /// None once several iterations have read it.
+    /// None once several iterations have touched it.
     iteration: Option<u64>,
+    is_read: bool,
     is_written: bool,
 }
 
@@ -24,15 +33,17 @@ impl Parallel {
     }
 
     /// Records an access, and says whether it races with an earlier one.
-    pub fn races(&mut self, storage: &Storage, address: usize, width: usize, writes: bool) -> bool {
+    pub fn races(&mut self, storage: &Storage, address: usize, width: usize, access: Access) -> bool {
         let now = Some(self.iteration);
         (storage.id < self.first_private || storage.kind == Kind::Global)
             && (address..address + width).step_by(storage.grain).any(|address| {
-                let first = Touch { iteration: now, is_written: writes };
+                let first = Touch { iteration: now, is_read: false, is_written: false };
                 let touch = self.touches.entry((storage.id, address)).or_insert(first);
-                touch.is_written |= writes;
+                let is_harmless = access == Access::Rewrite && !touch.is_read;
+                touch.is_read |= access == Access::Read;
+                touch.is_written |= access != Access::Read;
                 touch.iteration = touch.iteration.filter(|_| touch.iteration == now);
-                touch.is_written && touch.iteration.is_none()
+                touch.is_written && touch.iteration.is_none() && !is_harmless
             })
     }
 }

@@ -183,7 +183,7 @@ impl Pair<'_> {
             same(&format!("`@{name}`"), Some(value), found.globals.get(name))?;
         }
         match found.run.leaks.first() {
-            Some(leak) if self.promises.frees => Err(leak.clone().into()),
+            Some(leak) if self.promises.frees && !expected.stores_buffers => Err(leak.clone().into()),
             _ => Ok(()),
         }
     }

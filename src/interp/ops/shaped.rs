@@ -5,8 +5,9 @@ use crate::interp::array::{Array, Slice, count, each_index, row_major};
 use crate::interp::compile::{Compiler, Mixed, action};
 use crate::interp::fault::{FaultKind, Result, malformed};
 use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::number::Element;
 use crate::interp::storage::Kind;
-use crate::ir::{AttrKind, Op, Shape};
+use crate::ir::{AttrKind, DYNAMIC, Op, Shape};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
     let source = compiler.operand(op, 0).map_err(|_| unknown(compiler, op))?;
@@ -47,14 +48,20 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             })
         }
         "reshape" => {
-            let shape = compiler.operand(op, 1)?;
+            let (shape, stated) = (compiler.operand(op, 1)?, compiler.result_form(op)?.sizes.unwrap_or_default());
             view(compiler, op, move |machine, source| {
                 let (shape, source, mut sizes) = (machine.array(shape)?, reshapable(machine, source)?, Shape::new());
                 machine.heap.spend(shape.count() as u64)?;
                 each_index(&shape.sizes, |at| {
                     machine.heap.read(&shape, shape.address(at)).map(|size| sizes.push(size as i64))
                 })?;
-                let fits = count(&sizes) == source.count() && source.is_contiguous();
+                // As in MLIR's lowering, the type's sizes prevail, and elements that are left over do no harm.
+                sizes
+                    .iter_mut()
+                    .zip(&stated)
+                    .filter(|(_, stated)| **stated != DYNAMIC)
+                    .for_each(|(size, stated)| *size = *stated);
+                let fits = count(&sizes) <= source.count() && source.is_contiguous();
                 FaultKind::InvalidCast.unless(fits, || format!("sizes {:?} cannot become {sizes:?}", source.sizes))?;
                 Array { strides: row_major(&sizes), sizes, ..source }.within_storage()
             })
@@ -86,7 +93,11 @@ pub(super) fn load(
     compiler.value(op, move |machine| {
         let source = machine.array(source)?;
         let address = source.locate(&index(machine)?)?;
-        machine.heap.read(&source, address).map(Val::Scalar)
+        let bits = machine.heap.read(&source, address)?;
+        match source.element {
+            Element::Descriptor(_) => machine.stored.get(bits as usize).cloned().map(Val::Array).ok_or_else(malformed),
+            _ => Ok(Val::Scalar(bits)),
+        }
     })
 }
 
@@ -97,7 +108,15 @@ pub(super) fn store(
 ) -> Result<Action> {
     let value = compiler.operand(op, 0)?;
     update(compiler, op, 1, move |machine, target| {
-        let (address, content) = (target.locate(&index(machine)?)?, machine.get(value).content());
+        let address = target.locate(&index(machine)?)?;
+        let content = match machine.take(value) {
+            Val::Array(buffer) if matches!(target.element, Element::Descriptor(_)) => {
+                machine.stored.push(buffer);
+                Some(machine.stored.len() as u64 - 1)
+            }
+            Val::Array(_) => return Err(malformed()),
+            scalar => scalar.content(),
+        };
         machine.heap.store(target, address, content)
     })
 }
@@ -176,7 +195,7 @@ fn expand(source: &Array, groups: &[usize], mut sizes: Shape) -> Result<Array> {
     let (mut strides, mut first) = (row_major(&sizes), 0);
     for ((&length, &whole), &stride) in groups.iter().zip(&source.sizes).zip(&source.strides) {
         let group = sizes.get_mut(first..first + length).ok_or_else(malformed)?;
-        if let Some(open) = group.iter().position(|&size| size == crate::ir::DYNAMIC) {
+        if let Some(open) = group.iter().position(|&size| size == DYNAMIC) {
             group[open] = 1;
             group[open] = whole.checked_div(count(group)).unwrap_or(0);
         }
