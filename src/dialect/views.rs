@@ -35,6 +35,15 @@ pub(crate) struct Slice {
     pub strides: List<Extent>,
 }
 
+impl Slice {
+    /// The layout of this slice of a buffer with the layout `outer`, before any axis is dropped.
+    pub fn within(&self, outer: &Strided) -> Strided {
+        let scaled = |(extent, &stride): (&Extent, &i64)| Strided::product(extent.number(), stride);
+        let offset = self.offsets.iter().zip(&outer.strides).map(scaled).fold(outer.offset, Strided::sum);
+        Strided { offset, strides: self.strides.iter().zip(&outer.strides).map(scaled).collect() }
+    }
+}
+
 /// For each axis of the collapsed shape, the axes of the expanded one.
 pub(crate) type Reassociation = Vec<List<usize>>;
 
@@ -109,13 +118,13 @@ impl Module {
         let source = self.memref(source)?.clone();
         let outer = self.strided(&source)?;
         let sizes: Shape = slice.sizes.iter().map(|size| size.number()).collect();
-        let moved =
-            slice.offsets.iter().zip(&outer.strides).map(|(offset, &stride)| Strided::product(offset.number(), stride));
-        let strides =
-            slice.strides.iter().zip(&outer.strides).map(|(step, &stride)| Strided::product(step.number(), stride));
-        let strides =
-            strides.zip(kept_axes(&sizes, shape)?).filter_map(|(stride, kept)| kept.then_some(stride)).collect();
-        let layout = Layout::Strided(Strided { offset: moved.fold(outer.offset, Strided::sum), strides });
+        let Strided { offset, strides } = slice.within(&outer);
+        let strides = strides
+            .into_iter()
+            .zip(kept_axes(&sizes, shape)?)
+            .filter_map(|(stride, kept)| kept.then_some(stride))
+            .collect();
+        let layout = Layout::Strided(Strided { offset, strides });
         Some(self.reshaped(&source, shape, layout))
     }
 

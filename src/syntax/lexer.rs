@@ -91,6 +91,12 @@ impl<'s> Lexer<'s> {
         self.text.as_bytes()[self.end..self.at].contains(&b'\n')
     }
 
+    /// How much white space is before `at`, if nothing else is on its line before it.
+    pub fn indentation(&self, at: usize) -> Option<usize> {
+        let before = self.text[..at].trim_end_matches([' ', '\t']);
+        before.ends_with('\n').then_some(at - before.len())
+    }
+
     /// From `start` to the end of the last token.
     pub fn since(&self, start: usize) -> Span {
         Span::new(start, self.end.max(start))

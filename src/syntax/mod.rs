@@ -6,6 +6,7 @@ mod lexer;
 mod parse;
 mod print;
 mod signature;
+mod verify;
 mod versions;
 
 use std::sync::Arc;
@@ -41,8 +42,8 @@ pub(crate) fn parse(source: Arc<String>, options: &ParseOptions) -> Result<Modul
 }
 
 /// Checks what `parse` checks, for a module that stages have changed.
-pub(crate) fn verify(_module: &Module) -> Result<()> {
-    Ok(())
+pub(crate) fn verify(module: &Module) -> Result<()> {
+    verify::verify(module)
 }
 
 /// Writes the module. Long runs of the source go to `out` without being copied first.

@@ -115,6 +115,8 @@ pub(super) struct RegionSpec {
     pub terminator: &'static str,
     /// The custom form may leave the terminator out.
     pub implies_terminator: bool,
+    /// It is printed all the same.
+    pub shows_terminator: bool,
     pub may_be_empty: bool,
     pub may_branch: bool,
     /// Stands for any number of regions.
@@ -198,8 +200,9 @@ fn holds(text: &'static str, name: &'static str) -> Holds {
 
 fn region(word: &'static str) -> RegionSpec {
     RegionSpec {
-        terminator: word.trim_matches(['{', '}', '~', '?', '+', '*']),
+        terminator: word.trim_matches(['{', '}', '~', '!', '?', '+', '*']),
         implies_terminator: word.contains('~'),
+        shows_terminator: word.contains('!'),
         may_be_empty: word.contains('?'),
         may_branch: word.contains('+'),
         repeats: word.ends_with('*'),

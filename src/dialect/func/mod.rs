@@ -15,7 +15,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "call_indirect",
         Role::Unknown,
-        "callee:function args* -> results*",
+        "callee:function args* -> results* &call_indirect",
         " %callee(%args)$attrs : !callee$callee_types",
     ),
     ops("constant", Role::Pure, "#value:symbol -> result:function", "$attrs #value : !result").result_named("f"),

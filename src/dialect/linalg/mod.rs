@@ -104,7 +104,7 @@ pub(super) const OPS: &[Row] = &[
         "pack",
         Role::Structured(Structured::Overwrite),
         "source:tensor dest:tensor padding? tiles*:index/holes(static_inner_tiles) #outer_dims_perm?:ints \
-         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest",
+         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles",
         " %source{ padding_value(%padding : !padding)}{ outer_dims_perm = #outer_dims_perm} \
          inner_dims_pos = #inner_dims_pos inner_tiles = [$mixed(tiles,static_inner_tiles)] into %dest$attrs \
          : !source -> !dest",
@@ -115,7 +115,7 @@ pub(super) const OPS: &[Row] = &[
         "unpack",
         Role::Structured(Structured::Overwrite),
         "source:tensor dest:tensor tiles*:index/holes(static_inner_tiles) #outer_dims_perm?:ints \
-         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest",
+         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles",
         " %source{ outer_dims_perm = #outer_dims_perm} inner_dims_pos = #inner_dims_pos \
          inner_tiles = [$mixed(tiles,static_inner_tiles)] into %dest$attrs : !source -> !dest",
     )

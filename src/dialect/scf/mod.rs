@@ -19,7 +19,7 @@ pub(super) const OPS: &[Row] = &[
         "inits* {scf.condition} {scf.yield} -> results* &while",
         "$while_header $entered do $body$attributes",
     ),
-    ops("condition", Role::Condition, "condition:i1 values* &condition", "(%condition)$attrs{ %values : !values}"),
+    ops("condition", Role::Condition, "condition:i1 values*", "(%condition)$attrs{ %values : !values}"),
     ops(
         "if",
         Role::Conditional,
@@ -29,7 +29,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "index_switch",
         Role::Conditional,
-        "value:index #cases:ints {~scf.yield} {~scf.yield}* -> results* &yields &cases",
+        "value:index #cases:ints {~!scf.yield} {~!scf.yield}* -> results* &yields &cases",
         " %value$attrs{ -> !results}$index_cases(cases)",
     ),
     ops(
@@ -57,7 +57,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "parallel",
         Role::Loop(Loop::Parallel),
-        "lower*:index upper*:index/count(lower) step*:index/count(lower) inits*=results {~scf.reduce} \
+        "lower*:index upper*:index/count(lower) step*:index/count(lower) inits*=results {~!scf.reduce} \
          -> results* &parallel",
         " ($inductions) = (%lower) to (%upper) step (%step){ init (%inits)}$arrow $entered$attrs",
     ),

@@ -19,7 +19,7 @@ pub(super) const OPS: &[Row] = &[
         "transfer_write",
         access(0, 2, true),
         "vector:vector base:shaped indices*:index/rank(base) mask?:vector #permutation_map:map #in_bounds:array \
-         -> result?=base &transfer",
+         -> result?=base &transfer &updates",
         " %vector, %base[%indices]{, %mask}$transfer_attrs : !vector, !base$transfer_defaults(base,vector)\
          $tensor_results(base)",
     ),
@@ -90,13 +90,13 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "extract",
         Role::Pure,
-        "source:vector position*:index/holes(static_position) #static_position:ints -> result",
+        "source:vector position*:index/holes(static_position) #static_position:ints -> result &position",
         " %source[$mixed(position,static_position)]$attrs : $extract_types",
     ),
     ops(
         "insert",
         Role::Pure,
-        "value dest:vector position*:index/holes(static_position) #static_position:ints -> result=dest",
+        "value dest:vector position*:index/holes(static_position) #static_position:ints -> result=dest &position",
         " %value, %dest [$mixed(position,static_position)]$attrs : !value into !dest",
     ),
     ops(

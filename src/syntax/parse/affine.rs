@@ -29,20 +29,42 @@ enum Inputs<'a, 's> {
 /// An expression and its depth.
 type Tree = (AffineExpr, usize);
 
-/// Folds constants and puts them on the right, as MLIR does.
 fn combine(op: AffineOp, (left, left_depth): Tree, (right, right_depth): Tree) -> Tree {
+    (simplified(op, left, right), left_depth.max(right_depth) + 1)
+}
+
+fn has_dims(expr: &AffineExpr) -> bool {
+    match expr {
+        AffineExpr::Binary(_, left, right) => has_dims(right) || has_dims(left),
+        leaf => matches!(leaf, AffineExpr::Dim(_)),
+    }
+}
+
+/// Folds constants, and puts them and then symbols on the right, as MLIR does.
+fn simplified(op: AffineOp, left: AffineExpr, right: AffineExpr) -> AffineExpr {
+    use AffineExpr::{Binary, Constant};
     let commutes = matches!(op, AffineOp::Add | AffineOp::Mul);
-    let expr = match (&left, &right) {
-        (AffineExpr::Constant(_), AffineExpr::Constant(_)) => {
+    match (left, right) {
+        (left @ Constant(_), right @ Constant(_)) => {
             let expr = AffineExpr::binary(op, left, right);
-            expr.evaluate(&[], &[]).map_or(expr, AffineExpr::Constant)
+            expr.evaluate(&[], &[]).map_or(expr, Constant)
         }
-        (AffineExpr::Constant(_), _) if commutes => return combine(op, (right, right_depth), (left, left_depth)),
-        (_, AffineExpr::Constant(0)) if op == AffineOp::Add => left,
-        (_, AffineExpr::Constant(1)) if op == AffineOp::Mul => left,
-        _ => AffineExpr::binary(op, left, right),
-    };
-    (expr, left_depth.max(right_depth) + 1)
+        (left, right) if commutes && (matches!(left, Constant(_)) || (has_dims(&right) && !has_dims(&left))) => {
+            simplified(op, right, left)
+        }
+        (left, Constant(0)) if op == AffineOp::Add => left,
+        (_, Constant(0)) if op == AffineOp::Mul => Constant(0),
+        (_, Constant(1)) if op == AffineOp::Mod => Constant(0),
+        (left, Constant(1)) if op != AffineOp::Add => left,
+        (Binary(inner, rest, number), right) if commutes && inner == op && matches!(*number, Constant(_)) => {
+            let folds = matches!(right, Constant(_));
+            match folds.then(|| simplified(op, (*number).clone(), right.clone())) {
+                Some(folded @ Constant(_)) => simplified(op, *rest, folded),
+                _ => AffineExpr::binary(op, AffineExpr::binary(op, *rest, right), *number),
+            }
+        }
+        (left, right) => AffineExpr::binary(op, left, right),
+    }
 }
 
 fn subtract(left: Tree, right: Tree) -> Tree {

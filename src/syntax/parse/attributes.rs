@@ -61,10 +61,10 @@ impl Parser<'_> {
     fn keyword_attribute(&mut self) -> Result<AttrKind> {
         let (start, word) = (self.lexer.at, self.lexer.peek_word());
         if self.sees_elements() {
-            let text = self.elements()?;
+            let (opening, text) = (self.lexer, self.elements()?);
             self.lexer.expect(":")?;
             let ty = self.elements_type()?;
-            self.check_elements(text, ty, start)?;
+            self.check_elements(opening, ty)?;
             return Ok(AttrKind::Elements(text, ty));
         }
         if !matches!(word, "unit" | "true" | "false" | "affine_map" | "affine_set" | "array" | "loc" | "distinct") {
@@ -137,10 +137,6 @@ impl Parser<'_> {
         self.lexer.word("`dense`")?;
         self.bracketed("<")?;
         Ok(self.text_since(start))
-    }
-
-    pub fn check_elements(&self, _text: Text, _ty: Type, _start: usize) -> Result<()> {
-        Ok(())
     }
 
     fn elements_type(&mut self) -> Result<Type> {

@@ -259,7 +259,7 @@ impl Parser<'_> {
             let (types, is_shared) = self.types_of_group(draft, index);
             if index >= signature.first_result {
                 let count = match group.arity {
-                    Arity::Many if is_shared => draft.named,
+                    Arity::Many if is_shared => draft.named.saturating_sub(self.module.results(op).len()),
                     Arity::Optional if is_shared => draft.named.min(1),
                     _ => types.len(),
                 };

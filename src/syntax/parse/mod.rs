@@ -4,6 +4,7 @@ mod affine;
 mod attributes;
 mod custom;
 mod forms;
+mod literals;
 mod ops;
 mod regions;
 mod scope;

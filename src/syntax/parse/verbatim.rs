@@ -25,7 +25,13 @@ impl Parser<'_> {
         self.source_map.holes.insert(op, Vec::new());
         let mut scan = Scan { holes: vec![(results, Hole::Results)], ..Scan::default() };
         let mut depth = 0_usize;
-        while depth > 0 || !ends_op(self.lexer) {
+        // In a region of another dialect, an op's name may lack its dialect. Only the layout shows where it starts.
+        let is_foreign = self.module.parent_op(op).is_some_and(|parent| self.source_map.holes.contains_key(&parent));
+        let column = self.lexer.indentation(results.range().start).filter(|_| is_foreign);
+        let is_aligned = |lexer: Lexer| {
+            !lexer.peek_word().is_empty() && lexer.indentation(lexer.at).is_some_and(|other| Some(other) <= column)
+        };
+        while depth > 0 || !(ends_op(self.lexer) || is_aligned(self.lexer)) {
             let start = self.lexer.at;
             match self.lexer.peek() {
                 _ if self.lexer.is_done() => return Err(self.lexer.expected("a closing bracket")),
@@ -130,7 +136,8 @@ fn ends_op(mut lexer: Lexer) -> bool {
         _ if lexer.eat("loc") => lexer.sees("(") && lexer.bracketed().is_ok() && !lexer.sees("loc") && ends_op(lexer),
         _ => {
             let word = lexer.peek_word();
-            starts_line && (word.contains('.') || matches!(word, "return" | "call" | "call_indirect" | "module"))
+            let starts_module = lexer.eat("module") && !lexer.sees("(");
+            starts_line && (word.contains('.') || starts_module || matches!(word, "return" | "call" | "call_indirect"))
         }
     }
 }

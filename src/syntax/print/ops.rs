@@ -7,6 +7,7 @@ use crate::dialect::Role;
 use crate::ir::source::{Hole, Written};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op, Region, Value};
 use crate::syntax::format::{Element, Format, Grouped, When, spec_of};
+use crate::syntax::lexer::Lexer;
 use crate::syntax::signature::{Holds, SEGMENTS};
 use crate::syntax::versions::FORMER_KEYWORDS;
 
@@ -94,7 +95,7 @@ impl<'m> Printer<'m> {
         let mut at = map.ops[op].item.start;
         for &(span, hole) in &map.holes[&op] {
             let braces = u32::from(matches!(hole, Hole::Region(_)));
-            self.copy(at, span.start - braces);
+            self.copy_words(at, span.start - braces);
             match hole {
                 Hole::Results => self.definitions(module.results(op)),
                 Hole::Operand(index) => self.value(module.operand(op, index)),
@@ -108,8 +109,27 @@ impl<'m> Printer<'m> {
         let end = location.map_or(map.ops[op].item.end, |location| {
             module.source()[..location.start as usize].trim_ascii_end().len() as u32
         });
-        self.copy(at, end);
+        self.copy_words(at, end);
         self.location(location);
+    }
+
+    /// In the normal style, the text comes on one line and without comments.
+    fn copy_words(&mut self, from: u32, to: u32) {
+        if self.style == PrintStyle::Lossless {
+            return self.copy(from, to);
+        }
+        let mut lexer = Lexer::new(&self.module.source()[..to as usize], from as usize);
+        loop {
+            self.put(if lexer.at > lexer.end { " " } else { "" });
+            let start = lexer.at;
+            if lexer.is_done() {
+                return;
+            }
+            if !lexer.sees("\"") || lexer.string().is_err() {
+                lexer.advance(lexer.token().len());
+            }
+            self.put_long(&lexer.text[start..lexer.end]);
+        }
     }
 
     /// The op's name in the module's release, if that is not today's.
@@ -229,6 +249,6 @@ impl<'m> Printer<'m> {
         let spec = spec_of(module, module.region_owner(region))?.signature.region(0)?;
         let is_bare =
             module.operands(last).is_empty() && module.attrs(last).is_empty() && module.regions(last).is_empty();
-        (spec.implies_terminator && is_bare && spec.terminator != "scf.reduce").then_some(last)
+        (spec.implies_terminator && is_bare && !spec.shows_terminator).then_some(last)
     }
 }

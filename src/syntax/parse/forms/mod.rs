@@ -7,6 +7,7 @@ mod shaped;
 use super::{Draft, Parser};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{AttrKind, DYNAMIC, Region, TypeKind};
+use crate::syntax::signature::Relation;
 
 impl Parser<'_> {
     pub(super) fn form(&mut self, name: &str, draft: &mut Draft, arguments: &[&str]) -> Result<()> {
@@ -179,9 +180,9 @@ impl Parser<'_> {
         let kind = match ty {
             _ if self.lexer.eat("uninitialized") => AttrKind::Unit,
             Some(ty) if self.sees_elements() => {
-                let text = self.elements()?;
-                let tensor = self.related_type(crate::syntax::signature::Relation::Tensor, ty);
-                self.check_elements(text, tensor, draft.start(&self.module))?;
+                let (opening, text) = (self.lexer, self.elements()?);
+                let tensor = self.related_type(Relation::Tensor, ty);
+                self.check_elements(opening, tensor)?;
                 AttrKind::Elements(text, tensor)
             }
             _ => {

@@ -72,7 +72,8 @@ impl Printer<'_> {
         let [base, vector] = ["base", "vector"].map(|group| module.type_of(custom.groups.named(group)[0]));
         let is_default = |&mut (key, attr): &mut (Name, Attr)| match (module.str(key), module.attr_kind(attr)) {
             ("permutation_map", AttrKind::AffineMap(map)) => {
-                module.default_transfer_map(base, vector).as_ref() == Some(map)
+                map.results.len() <= map.dims as usize
+                    && module.default_transfer_map(base, vector).as_ref() == Some(map)
             }
             ("in_bounds", AttrKind::Array(items)) => items.iter().all(|&item| module.as_int(item) == Some(0)),
             _ => false,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Names, shown_args};
-use crate::dialect::{Role, Structured, View};
+use crate::dialect::{Loop, Role, Structured, View};
 use crate::ir::{AttrKind, Block, MlirVersion, Module, Op, Region, TypeKind, Value};
 use crate::syntax::format::spec_of;
 
@@ -38,6 +38,15 @@ fn argument_name(module: &Module, block: Block, index: usize) -> Option<&'static
         _ => (module.operands(owner).len() / 2, "init"),
     };
     Some(if index < inputs { "in" } else { output })
+}
+
+/// mlir-opt cannot read `%0#0` and `%0#1` in the subscripts of one `affine` op.
+fn meet_in_subscripts(module: &Module, results: &[Value]) -> bool {
+    let has_subscripts = |op| {
+        matches!(module.role(op), Role::Access { .. } | Role::Loop(Loop::Parallel))
+            && module.op_name(op).starts_with("affine.")
+    };
+    results.iter().filter(|&&result| module.uses(result).iter().any(|at| has_subscripts(at.op))).count() > 1
 }
 
 impl<'m> Names<'m> {
@@ -86,6 +95,9 @@ impl<'m> Names<'m> {
                     self.number(Some(name.into()), group, counts);
                 }
                 return;
+            }
+            _ if results.len() > 1 && meet_in_subscripts(module, results) => {
+                return results.chunks(1).for_each(|result| self.number(None, result, counts));
             }
             _ if module.version == MlirVersion::V15 => None,
             (_, Some("")) => module.op_name(op).rsplit('.').next().map(Cow::from),

@@ -1,0 +1,144 @@
+//! Functions and globals, and the ops that name them.
+
+use super::{Checker, error_at};
+use crate::diagnostic::{Result, nearest};
+use crate::dialect::Role;
+use crate::ir::{AttrKind, Map, Module, Name, Op, Type, TypeKind};
+
+/// By the op that holds them, and their name.
+pub(super) struct Symbols(Map<(Op, Name), Op>);
+
+/// The search for a likely name is quadratic in its length.
+const LONGEST_SUGGESTED: usize = 100;
+
+impl Symbols {
+    pub fn among(module: &Module, ops: &[Op]) -> Result<Symbols> {
+        let mut symbols = Map::default();
+        for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
+            let key = module.parent_op(op).zip(module.name_attr(op, "sym_name"));
+            if let Some(earlier) = key.and_then(|key| symbols.insert(key, op)) {
+                let (line, _) = module.span(earlier).line_and_column(module.source());
+                return Err(error_at(module, op, format!("`@{}` is defined twice", module.symbol_name(op)))
+                    .with_help(format!("rename this one, or the one on line {line}")));
+            }
+        }
+        Ok(Symbols(symbols))
+    }
+}
+
+impl Checker<'_> {
+    /// The op of the given role that the attribute names.
+    fn lookup(&self, attr: &str, role: Role, noun: &str) -> Result<Op> {
+        let (module, name) = (self.module, self.module.name_attr(self.op, attr));
+        for table in module.ancestors(self.op) {
+            if let Some(&found) =
+                name.and_then(|name| self.symbols.0.get(&(table, name))).filter(|&&op| module.role(op) == role)
+            {
+                return Ok(found);
+            }
+            if module.role(table) == Role::Module {
+                break;
+            }
+        }
+        let name = name.map_or("", |name| module.str(name));
+        let mut others: Vec<&str> =
+            self.symbols.0.values().filter(|&&op| module.role(op) == role).map(|&op| module.symbol_name(op)).collect();
+        others.retain(|&other| other != name && other.len().max(name.len()) <= LONGEST_SUGGESTED);
+        others.sort_unstable();
+        let help = match nearest(name, others).filter(|other| strsim::damerau_levenshtein(name, other) <= 2) {
+            Some(meant) => format!("did you mean `@{meant}`?"),
+            None => "define or declare it in the same module".to_owned(),
+        };
+        Err(error_at(module, self.op, format!("there is no {noun} `@{name}`")).with_help(help))
+    }
+
+    fn stated_type(&self, op: Op, attr: &str) -> Option<Type> {
+        if let &AttrKind::Type(ty) = self.module.kind_of_attr(op, attr)? { Some(ty) } else { None }
+    }
+
+    fn visibility(&self) -> Result<()> {
+        let is_known =
+            matches!(self.module.str_attr(self.op, "sym_visibility"), None | Some("public" | "private" | "nested"));
+        self.require(is_known, "a visibility of \"public\", \"private\" or \"nested\"")
+    }
+
+    pub(super) fn function(&self) -> Result<()> {
+        let (module, op) = (self.module, self.op);
+        let kind = self.stated_type(op, "function_type").map(|ty| module.type_kind(ty));
+        self.require(matches!(kind, Some(TypeKind::Function { .. })), "a function type in `function_type`")?;
+        self.visibility()?;
+        let (inputs, results) = module.signature(op);
+        for (attr, side) in
+            [("arg_attrs", inputs), ("res_attrs", results)].into_iter().filter(|side| module.attr(op, side.0).is_some())
+        {
+            let items = module.array_attr(op, attr);
+            let are_dictionaries = items.iter().all(|&item| matches!(module.attr_kind(item), AttrKind::Dictionary(_)));
+            self.require(are_dictionaries && items.len() == side.len(), "one dictionary of attributes for each type")?;
+        }
+        if !module.is_external(op) {
+            let message =
+                |named: &str, stated: &str| format!("the body takes {named}, but the function's type says {stated}");
+            return self.match_types(op, module.params(op), inputs, message);
+        }
+        if matches!(module.str_attr(op, "sym_visibility"), None | Some("public")) {
+            return Err(self
+                .error("without a body cannot be public")
+                .with_help("write `func.func private`, or add a body"));
+        }
+        Ok(())
+    }
+
+    fn match_call(&self, callee: &str, inputs: &[Type], results: &[Type]) -> Result<()> {
+        let passes = |given: &str, taken: &str| format!("this call passes {given}, but `{callee}` takes {taken}");
+        self.match_types(self.op, self.groups.named("args"), inputs, passes)?;
+        let expects =
+            |expected: &str, given: &str| format!("this call expects {expected}, but `{callee}` returns {given}");
+        self.match_types(self.op, self.module.results(self.op), results, expects)
+    }
+
+    pub(super) fn call(&self) -> Result<()> {
+        let callee = self.lookup("callee", Role::Function, "function")?;
+        let (inputs, results) = self.module.signature(callee);
+        self.match_call(&["@", self.module.symbol_name(callee)].concat(), inputs, results)
+    }
+
+    pub(super) fn call_indirect(&self) -> Result<()> {
+        let TypeKind::Function { inputs, results } = self.module.type_kind(self.ty("callee")) else { return Ok(()) };
+        self.match_call(&self.module.value_text(self.groups.named("callee")[0]), inputs, results)
+    }
+
+    pub(super) fn returned(&self) -> Result<()> {
+        let (module, function) = (self.module, self.module.block_owner(self.module.block_of(self.op)));
+        if module.role(function) != Role::Function {
+            return Err(self.error("must stand directly in a `func.func`"));
+        }
+        let message = |given: &str, stated: &str| {
+            format!("this returns {given}, but `@{}` returns {stated}", module.symbol_name(function))
+        };
+        self.match_types(self.op, module.operands(self.op), module.signature(function).1, message)
+    }
+
+    pub(super) fn global(&self) -> Result<()> {
+        let module = self.module;
+        let ty = self
+            .stated_type(self.op, "type")
+            .filter(|&ty| module.memref(ty).is_some() && module.element_count(ty).is_some());
+        let ty = ty.ok_or_else(|| self.error("needs a memref type with a static shape"))?;
+        let fits = match module.kind_of_attr(self.op, "initial_value") {
+            Some(&AttrKind::Elements(_, given)) => {
+                module.shape(given) == module.shape(ty) && module.element_type(given) == module.element_type(ty)
+            }
+            kind => matches!(kind, None | Some(AttrKind::Unit | AttrKind::Opaque(_))),
+        };
+        self.require(fits, "an initial value of its own shape and element type")?;
+        self.visibility()
+    }
+
+    pub(super) fn get_global(&self) -> Result<()> {
+        let global = self.lookup("name", Role::Global, "global")?;
+        let message = |used: &str, stated: &str| {
+            format!("this expects {used}, but `@{}` is {stated}", self.module.symbol_name(global))
+        };
+        self.match_types(self.op, self.module.results(self.op), self.stated_type(global, "type").as_slice(), message)
+    }
+}
