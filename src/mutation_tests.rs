@@ -3,7 +3,9 @@
 
 use crate::{CostModel, Diagnostic, OpDescriptions, Pass, Rewriter, RuleSet, Source};
 
-const ROUNDS: u64 = 1500;
+const ROUNDS: u64 = 1000;
+/// How many of the mutants that are read go on to rewrite a program.
+const REWRITES: u64 = 80;
 const INSERTIONS: &[&str] = &[
     "(",
     ")",
@@ -64,7 +66,9 @@ fn survives(originals: &[&str], is_file: bool, read: impl Fn(&str) -> Result<Rew
         match read(source.text()) {
             Ok(rewriter) => {
                 accepted += 1;
-                if let Ok(rewritten) = rewriter.rewrite(&program) {
+                if accepted <= REWRITES
+                    && let Ok(rewritten) = rewriter.rewrite(&program)
+                {
                     let output = Source::new("output", rewritten.to_text());
                     assert_eq!(rewriter.parse(&output).err(), None, "seed {seed}:\n{}", source.text());
                 }

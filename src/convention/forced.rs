@@ -9,7 +9,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
+use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
 
 /// The options of `buffer-results-to-out-params`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -117,7 +117,13 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
                 let unit = module.intern_attr(AttrKind::Unit);
                 module.set_signature_attr(function, Side::Params, param, "bufferize.result", Some(unit));
             }
-            hoist_alloc(module, function, param, options);
+            // As in mlir-opt, callers ask for no alignment but that of the allocation they take over.
+            let alignment = hoist_alloc(module, function, param, options);
+            for &call in graph.call_sites(function) {
+                let Some(alloc) = module.defining_op(module.strip_casts(module.operand(call, param))) else { continue };
+                module.remove_attr(alloc, "alignment");
+                alignment.into_iter().for_each(|alignment| module.set_attr(alloc, "alignment", alignment));
+            }
         }
     }
     warnings
@@ -143,8 +149,9 @@ fn out_param(module: &Module, graph: &CallGraph, function: Op, slots: &Slots, in
     Ok(Choice::OutParam { sizes, is_bound: false, layout: Some(ty) })
 }
 
-/// Builds a result in its out-param, if it is an allocation that is copied to that alone.
-fn hoist_alloc(module: &mut Module, function: Op, param: usize, options: OutParamOptions) -> Option<()> {
+/// Builds a result in its out-param, if it is an allocation that is copied to that alone. Returns
+/// the alignment that the out-param then needs.
+fn hoist_alloc(module: &mut Module, function: Op, param: usize, options: OutParamOptions) -> Option<Attr> {
     let place = *module.params(function).get(param)?;
     let copies: Vec<Op> = module.uses(place).iter().map(|at| at.op).collect();
     let buffer = module.operand(*copies.first()?, 0);
@@ -159,9 +166,11 @@ fn hoist_alloc(module: &mut Module, function: Op, param: usize, options: OutPara
         && module.type_of(buffer) == module.type_of(place)
         && copies.iter().all(|&copy| module.operand(copy, 0) == buffer)
     {
+        let alignment = module.attr(alloc, "alignment");
         copies.into_iter().for_each(|copy| module.erase(copy));
         module.replace_uses(buffer, place);
         module.erase(alloc);
+        return alignment;
     }
-    Some(())
+    None
 }

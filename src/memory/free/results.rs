@@ -42,7 +42,10 @@ pub(super) fn add_flags(module: &mut Module, graph: &CallGraph, context: &Contex
     let mut flags = Flags::default();
     for &function in graph.functions() {
         let origins = &context.summaries[&function].results;
-        let is_flagged = |&index: &usize| Handing::of(module, graph, function, &origins[index]) == Handing::Flagged;
+        let is_flagged = |&index: &usize| {
+            module.memref(module.signature(function).1[index]).is_some()
+                && Handing::of(module, graph, function, &origins[index]) == Handing::Flagged
+        };
         let flagged: List<usize> = (0..origins.len()).filter(is_flagged).collect();
         if flagged.is_empty() {
             continue;

@@ -4,7 +4,7 @@
 func.func private @external() -> memref<2xf32>
 
 func.func private @make(%n: index, %size: memref<index>) -> (memref<4xf32>, memref<?xf32>, memref<?xf32>) {
-  %static = memref.alloc() : memref<4xf32>
+  %static = memref.alloc() {alignment = 128} : memref<4xf32>
   %computed = memref.alloc(%n) : memref<?xf32>
   %read = memref.load %size[] : memref<index>
   %unknown = memref.alloc(%read) : memref<?xf32>
