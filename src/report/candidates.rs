@@ -2,7 +2,6 @@
 
 use crate::convention::choice::Slot;
 use crate::convention::pin::Pin;
-use crate::convention::selection::Selection;
 use crate::ir::{Map, Op};
 use crate::pipeline::Outcome;
 
@@ -29,8 +28,10 @@ pub(super) struct OpenSlot {
 pub(super) fn open_slots(outcome: &Outcome) -> Map<Op, Vec<OpenSlot>> {
     let mut slots: Map<Op, Vec<OpenSlot>> = Map::default();
     for selection in [&outcome.conventions, &outcome.layouts] {
-        for ((&(function, slot), variable), regrets) in selection.variables.iter().zip(Selection::regrets(selection)) {
-            if variable.offers.len() > 1 {
+        for ((&(function, slot), variable), regrets) in selection.variables.iter().zip(selection.regrets()) {
+            // The layout of a result that is dropped shows in no signature.
+            let is_moot = matches!(slot, Slot::ResultLayout(index) if !outcome.conventions.choice((function, Slot::Result(index))).is_returned());
+            if variable.offers.len() > 1 && !is_moot {
                 let open = OpenSlot { slot, names: variable.names(), regrets, chosen: variable.chosen };
                 slots.entry(function).or_default().push(open);
             }
