@@ -92,10 +92,18 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     if goes_on_after(Step::Bufferize).is_some() {
         rewrite_buffers(module, options, &mut outcome, &mut goes_on_after);
     }
-    match outcome.layouts.unmet_pin.take().or(outcome.conventions.unmet_pin.take()) {
-        Some(error) => Err(error),
-        None => Ok(Outcome { timings, ..outcome }),
-    }
+    with_pins_met(Outcome { timings, ..outcome })
+}
+
+/// The other steps, for a module that was stopped after `Bufferize`.
+pub(crate) fn resume(module: &mut Module, options: &Options) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    rewrite_buffers(module, options, &mut outcome, &mut |_| Some(()));
+    with_pins_met(outcome)
+}
+
+fn with_pins_met(mut outcome: Outcome) -> Result<Outcome> {
+    outcome.layouts.unmet_pin.take().or(outcome.conventions.unmet_pin.take()).map_or(Ok(outcome), Err)
 }
 
 fn rewrite_buffers(

@@ -125,7 +125,7 @@ impl Rewriter {
 
     /// The reports are about the default pipeline, and count copies by their op.
     pub(crate) fn with_default_pipeline(&self) -> Rewriter {
-        Rewriter { passes: None, copy_op: CopyOp::default(), ..self.clone() }
+        Rewriter { passes: None, copy_op: CopyOp::default(), verification: None, ..self.clone() }
     }
 
     pub(crate) fn parse(&self, source: &Source) -> Result<Module> {

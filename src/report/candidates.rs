@@ -46,9 +46,10 @@ pub(super) fn candidates(function: &str, open: &[OpenSlot]) -> Candidates {
     let combinations = slots.iter().fold(1, |count: usize, open| count.saturating_mul(open.names.len()));
     let is_exhaustive = combinations <= COMBINATIONS;
     let whole = |options: &[usize]| {
-        let changed = slots.iter().zip(options).filter(|(_, option)| **option != 0);
-        let choices: Vec<_> = changed.map(|(open, &option)| (open.slot, open.names[option].clone())).collect();
-        let pin = Pin { function: function.into(), is_rest_plain: choices.len() < slots.len().max(1), choices };
+        let is_rest_plain = slots.is_empty() || options.iter().filter(|&&option| option == 0).count() > 1;
+        let named = slots.iter().zip(options).filter(|(_, option)| **option != 0 || !is_rest_plain);
+        let choices = named.map(|(open, &option)| (open.slot, open.names[option].clone())).collect();
+        let pin = Pin { function: function.into(), choices, is_rest_plain };
         (slots.iter().zip(options).map(|(open, &option)| open.regrets[option]).sum::<f64>(), pin)
     };
     let chosen: Vec<usize> = slots.iter().map(|open| open.chosen).collect();
@@ -61,7 +62,9 @@ pub(super) fn candidates(function: &str, open: &[OpenSlot]) -> Candidates {
         }
     }
     others.retain(|(regret, _)| regret.is_finite());
-    others.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // A wider layout costs little and gains nothing, so it would crowd out the real alternatives.
+    let is_layout = |pin: &Pin| pin.choices.iter().any(|choice| choice.0.is_layout());
+    others.sort_by(|a, b| is_layout(&a.1).cmp(&is_layout(&b.1)).then(a.0.total_cmp(&b.0)));
     Candidates { chosen: whole(&chosen).1, others: others.into_iter().map(|(_, pin)| pin).collect(), is_exhaustive }
 }
 

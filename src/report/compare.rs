@@ -1,6 +1,8 @@
 //! Rule sets, cost models and extractors, side by side on a corpus.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -10,6 +12,7 @@ use super::estimate::estimate;
 use super::usage::{Usage, measure};
 use super::{Format, html, json, tables, with_threads};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Map;
 use crate::{Rewriter, Rewritten, Source};
 
 /// The settings to compare. Ratios are to the first.
@@ -126,15 +129,15 @@ impl Compare {
 
     fn file(&self, source: &Source, step: &(impl Fn() + Sync)) -> Vec<Trial> {
         // Most sets give the same output as another, and running it takes far longer than rewriting.
-        let outputs = std::sync::Mutex::new(crate::ir::Map::default());
+        let outputs = Mutex::new(Map::default());
         let measured = |output: &Rewritten| {
             let text = output.to_text();
-            let cell: std::sync::Arc<std::sync::OnceLock<Result<Usage>>> =
-                std::sync::Arc::clone(outputs.lock().expect("no holder panics").entry(text).or_default());
-            cell.get_or_init(|| measure(&output.module)).clone()
+            let cell: Arc<OnceLock<Result<Usage>>> =
+                Arc::clone(outputs.lock().expect("no holder panics").entry(text).or_default());
+            cell.get_or_init(|| contained(|| measure(&output.module))).clone()
         };
         let run = |(set, rewriter): &(String, Rewriter)| {
-            let (figures, error) = match rewrite(rewriter, source) {
+            let (figures, error) = match contained(|| rewrite(rewriter, source)) {
                 Err(error) => (None, Some(located(source, &error))),
                 Ok((figures, _)) if self.skips_measuring => (Some(figures), None),
                 Ok((figures, output)) => match measured(&output) {
@@ -181,6 +184,11 @@ impl Compare {
         };
         Comparison { totals: self.sets.iter().enumerate().map(total).collect(), trials }
     }
+}
+
+/// A panic, be it in a user's predicate, fails one trial and not the corpus.
+fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Diagnostic::error(None, "it ended in a panic")))
 }
 
 fn rewrite(rewriter: &Rewriter, source: &Source) -> Result<(Figures, Rewritten)> {

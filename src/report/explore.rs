@@ -11,11 +11,11 @@ use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Module, Op};
-use crate::pipeline::Options;
+use crate::pipeline::{self, Options, Outcome, Step};
 use crate::{Rewriter, Rewritten, Source};
 
 /// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
-const OPS_REWRITTEN: usize = 100_000;
+const OPS_REWRITTEN: usize = 80_000;
 
 /// What to list of a module's conventions.
 ///
@@ -100,6 +100,7 @@ pub struct Alternative {
     /// It is what the rewriter does with no further pin.
     pub is_chosen: bool,
     /// No other listed one is better in predicted allocations, copied bytes or peak without being worse in another.
+    /// Of those that tie in all three, only the first has this.
     pub is_undominated: bool,
 }
 
@@ -148,8 +149,9 @@ impl Explore {
             names.retain(|_, function| *function == wanted);
         }
         let output = rewriter.rewrite_module(input.clone())?;
-        let (outcome, chosen) = (&output.outcome, self.judge(rewriter, &output)?);
-        let open = open_slots(outcome);
+        let (options, mut bufferized) = (rewriter.options.clone(), input.clone());
+        let (chosen, open) = (self.judge(&options, &output.module, &output.outcome)?, open_slots(&output.outcome));
+        pipeline::run(&mut bufferized, &Options { stop_after: Some(Step::Bufferize), ..options.clone() })?;
         let slots = |function: &Op| open.get(function).map_or(&[][..], Vec::as_slice);
         let lists: Vec<Candidates> = names.iter().map(|(name, function)| candidates(name, slots(function))).collect();
         let limit = self
@@ -157,13 +159,14 @@ impl Explore {
             .map_or_else(|| fair_share(&lists, OPS_REWRITTEN / input.op_capacity()), |limit| limit.saturating_sub(1));
         let list = |((name, &function), list): ((&String, &Op), Candidates)| {
             let tried = list.others[..limit.min(list.others.len())].par_iter();
-            let tried = tried.map(|pin| self.attempt(rewriter, &input, function, pin));
-            let mut alternatives = vec![Alternative { is_chosen: true, ..chosen.of(&output, function, &list.chosen) }];
+            let tried = tried.map(|pin| self.attempt(&options, &bufferized, function, pin));
+            let mut alternatives =
+                vec![Alternative { is_chosen: true, ..chosen.of(&output.module, function, &list.chosen) }];
             alternatives.extend(tried.collect::<Result<Vec<_>>>()?.into_iter().flatten());
             Ok(Alternatives {
                 name: name.clone(),
                 old_signature: input.signature_text(function),
-                fixed_because: why_fixed(&input, &graph, function, rewriter.options.modify_public_functions),
+                fixed_because: why_fixed(&input, &graph, function, options.modify_public_functions),
                 alternatives: ranked(alternatives),
                 omitted: list.others.len().saturating_sub(limit),
                 is_exhaustive: list.is_exhaustive,
@@ -171,32 +174,32 @@ impl Explore {
         };
         let work: Vec<_> = names.iter().zip(lists).collect();
         let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
-        let (Verdict { predicted, measured, .. }, options) = (chosen, rewriter.options.clone());
+        let Verdict { predicted, measured, .. } = chosen;
         Ok(Exploration { file: source.name().into(), predicted, measured, functions, input, output, options })
     }
 
-    /// None if the pin cannot hold beside the rewriter's own.
-    fn attempt(&self, rewriter: &Rewriter, input: &Module, function: Op, pin: &Pin) -> Result<Option<Alternative>> {
-        let mut pinned = rewriter.clone();
-        pinned.options.pins.push(pin.clone());
-        let Ok(output) = pinned.rewrite_module(input.clone()) else { return Ok(None) };
-        let verdict = self.judge(rewriter, &output);
+    /// None if the pin's choices exclude each other, or one that the options pin.
+    fn attempt(&self, options: &Options, bufferized: &Module, function: Op, pin: &Pin) -> Result<Option<Alternative>> {
+        let (mut module, mut options) = (bufferized.clone(), options.clone());
+        options.pins.push(pin.clone());
+        let Ok(outcome) = pipeline::resume(&mut module, &options) else { return Ok(None) };
+        let verdict = self.judge(&options, &module, &outcome);
         let verdict = verdict.map_err(|error| Diagnostic { message: format!("with --pin {pin}: {error}"), ..error })?;
-        Ok(Some(verdict.of(&output, function, pin)))
+        Ok(Some(verdict.of(&module, function, pin)))
     }
 
-    fn judge(&self, rewriter: &Rewriter, Rewritten { module, outcome, .. }: &Rewritten) -> Result<Verdict> {
+    fn judge(&self, options: &Options, module: &Module, outcome: &Outcome) -> Result<Verdict> {
         Ok(Verdict {
             cost: (outcome.layouts.cost + outcome.conventions.cost).round() as u64,
-            predicted: estimate(module, &outcome.context, rewriter.options.guesses()).usage,
+            predicted: estimate(module, &outcome.context, options.guesses()).usage,
             measured: self.measures.then(|| measure(module)).transpose()?,
         })
     }
 }
 
 impl Verdict {
-    fn of(self, output: &Rewritten, function: Op, pin: &Pin) -> Alternative {
-        let (Verdict { cost, predicted, measured }, signature) = (self, output.module.signature_text(function));
+    fn of(self, module: &Module, function: Op, pin: &Pin) -> Alternative {
+        let (Verdict { cost, predicted, measured }, signature) = (self, module.signature_text(function));
         Alternative { pin: pin.clone(), signature, cost, predicted, measured, is_chosen: false, is_undominated: false }
     }
 }
@@ -211,8 +214,10 @@ fn fair_share(lists: &[Candidates], rewrites: usize) -> usize {
 fn ranked(mut alternatives: Vec<Alternative>) -> Vec<Alternative> {
     alternatives.sort_by_key(|alternative| alternative.cost);
     let all: Vec<Usage> = alternatives.iter().map(|alternative| alternative.predicted).collect();
-    for alternative in &mut alternatives {
-        alternative.is_undominated = !all.iter().any(|other| other.dominates(alternative.predicted));
+    for (rank, alternative) in alternatives.iter_mut().enumerate() {
+        let ours = alternative.predicted;
+        let is_better = |(at, other): (usize, &Usage)| other.is_within(ours) && (at < rank || !ours.is_within(*other));
+        alternative.is_undominated = !all.iter().enumerate().any(is_better);
     }
     alternatives
 }

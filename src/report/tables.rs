@@ -20,7 +20,7 @@ const USAGE_COLUMNS: [&str; 8] = [
 const SIGNATURE_WIDTH: usize = 120;
 
 pub(super) const LEGEND: &str =
-    "* chosen   + no other is better in allocations, copied bytes or peak and worse in none of them";
+    "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
 
 fn usage_cells(usage: Option<Usage>) -> [Cell; 4] {
     let amounts = usage.map(|usage| [usage.allocations, usage.allocated, usage.copied, usage.peak]);
@@ -34,14 +34,14 @@ fn cut(signature: &str) -> String {
     }
 }
 
-pub(super) fn alternatives(function: &Alternatives) -> Sheet {
+pub(super) fn alternatives(function: &Alternatives, shown: fn(&str) -> String) -> Sheet {
     let is_measured = function.alternatives.iter().any(|alternative| alternative.measured.is_some());
     let row = |alternative: &Alternative| {
         let mark = |holds: bool, mark: char| if holds { mark } else { ' ' };
         let marks = String::from_iter([mark(alternative.is_chosen, '*'), mark(alternative.is_undominated, '+')]);
         let amounts = [Some(alternative.predicted), alternative.measured].into_iter().flatten();
         let amounts = amounts.flat_map(|usage| [usage.allocations, usage.copied, usage.peak]).map(number);
-        let names = [text(&alternative.pin), text(cut(&alternative.signature))];
+        let names = [text(&alternative.pin), text(shown(&alternative.signature))];
         [text(marks), number(alternative.cost)].into_iter().chain(amounts).chain(names).collect()
     };
     let measured: &[&str] = if is_measured { &["run: allocs", "copied", "peak"] } else { &[] };
@@ -73,7 +73,7 @@ pub(super) fn exploration_text(exploration: &Exploration) -> String {
         out += &format!("\n@{} {}\n", printable(&function.name), printable(&cut(&function.old_signature)));
         match &function.alternatives[..] {
             [only] => out += &format!("  becomes {}\n", printable(&cut(&only.signature))),
-            _ => out += &alternatives(function).to_text(),
+            _ => out += &alternatives(function, cut).to_text(),
         }
         out.extend(remarks(function).iter().map(|remark| format!("  {remark}\n")));
     }

@@ -36,10 +36,9 @@ impl Usage {
         }
     }
 
-    /// Whether it is better in allocations, copied bytes or peak, and worse in none.
-    pub(super) fn dominates(self, other: Usage) -> bool {
-        let [ours, theirs] = [self, other].map(|usage| [usage.allocations, usage.copied, usage.peak]);
-        ours != theirs && ours.iter().zip(theirs).all(|(&ours, theirs)| ours <= theirs)
+    /// Whether it has no more allocations, copied bytes and peak than `other`.
+    pub(super) fn is_within(self, other: Usage) -> bool {
+        self.allocations <= other.allocations && self.copied <= other.copied && self.peak <= other.peak
     }
 }
 

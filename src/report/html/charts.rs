@@ -38,9 +38,10 @@ pub(super) fn trade_offs(function: &Alternatives) -> Markup {
     let all = || function.alternatives.iter();
     let (least, most) = (all().map(overhead).fold(f64::MAX, f64::min), all().map(overhead).fold(0.0, f64::max));
     let (least, most) = (least - 0.1, most + 0.1);
-    let highest = all().map(|alternative| alternative.predicted.peak).max().unwrap_or(0).max(1) as f64 * 1.1;
+    let peaks = || all().map(|alternative| alternative.predicted.peak as f64);
+    let (lowest, highest) = (peaks().fold(f64::MAX, f64::min) * 0.9, peaks().fold(1.0, f64::max) * 1.1);
     let x = |overhead: f64| (left + (right - left) * (overhead - least) / (most - least)).round();
-    let y = |peak: f64| (bottom - (bottom - top) * peak / highest).round();
+    let y = |peak: f64| (bottom - (bottom - top) * (peak - lowest) / (highest - lowest)).round();
     let kind =
         |alternative: &Alternative| usize::from(alternative.is_undominated).max(2 * usize::from(alternative.is_chosen));
     let kinds = ["dominated", "undominated", "chosen"];
@@ -48,7 +49,7 @@ pub(super) fn trade_offs(function: &Alternatives) -> Markup {
     points.sort_by_key(|alternative| kind(alternative));
     let content = html! {
         @for share in [0.0, 0.5, 1.0] {
-            @let (peak, overhead) = (highest * share, least + (most - least) * share);
+            @let (peak, overhead) = (lowest + (highest - lowest) * share, least + (most - least) * share);
             line.grid x1=(left) x2=(right) y1=(y(peak)) y2=(y(peak)) {}
             line.grid x1=(x(overhead)) x2=(x(overhead)) y1=(top) y2=(bottom) {}
             text.end x=(left - 8.0) y=(y(peak) + 4.0) { (bytes(peak)) }

@@ -79,7 +79,7 @@ pub(super) fn exploration(exploration: &Exploration) -> String {
             @let footprint = names.get(&function.name).and_then(|function| footprints.get(function));
             h2 { "@" (function.name) }
             @if function.alternatives.len() > 1 {
-                (tables::alternatives(function).to_html())
+                (tables::alternatives(function, str::to_owned).to_html())
                 p.note { (tables::LEGEND) }
             }
             @for remark in tables::remarks(function) { p.note { (remark) } }
