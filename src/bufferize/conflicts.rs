@@ -4,6 +4,7 @@ use super::aliases::{AliasSet, Claim};
 use super::analysis::Analysis;
 use super::body::{NEVER, Order};
 use super::graph::{Link, Operand, OperandId, TensorId};
+use crate::dialect::Role;
 use crate::dialect::tensors::{Behaviour, Relation};
 use crate::dialect::views::{Extent, Slice};
 use crate::ir::{List, Module};
@@ -26,10 +27,10 @@ impl Analysis<'_> {
         if let Some(source) = self.written_read_only(operand, &sets) {
             return Some(Obstacle::ReadOnly(source as usize));
         }
-        // A call or a loop may read back what it wrote. mlir-opt lets writes race if nothing reads them.
-        let reads_back = matches!(self.graph.nodes[operand.place].behaviour, Behaviour::Calls | Behaviour::Carries);
-        let matters = self.options.conventions || operand.writes && reads_back || sets.iter().any(|set| set.is_read);
-        if matters && (self.races(id) || sets.iter().any(|set| set.is_raced)) {
+        let is_read = sets.iter().any(|set| set.is_read);
+        if self.races(id) && (is_read || !self.may_race_unread(module, operand))
+            || is_read && sets.iter().any(|set| set.is_raced)
+        {
             return Some(Obstacle::Race);
         }
         let own = |set: &AliasSet| {
@@ -55,6 +56,15 @@ impl Analysis<'_> {
         let has_write = operand.writes || sets.iter().any(|set| set.writes.len() > 0);
         downstream
             .or_else(|| sets.iter().find_map(|set| set.read_only).filter(|_| has_write && !self.options.conventions))
+    }
+
+    /// mlir-opt lets the iterations of a parallel loop write a buffer that nothing reads. A call or a
+    /// loop may read back what it wrote.
+    fn may_race_unread(&self, module: &Module, operand: &Operand) -> bool {
+        let parallel = self.graph.op(self.graph.body.block_at(operand.place).parallel);
+        !self.options.conventions
+            && matches!(module.role(parallel), Role::Loop(_))
+            && !matches!(self.graph.nodes[operand.place].behaviour, Behaviour::Calls | Behaviour::Carries)
     }
 
     /// Whether the operand writes a buffer that parallel iterations share.

@@ -39,7 +39,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut context = Context::new(module, options, &mut outcome.warnings);
     let mut components = context.calls.components().to_vec();
     components.push(vec![module.root()]);
-    let mut to = Lowering::new(module, options.buffer_alignment, options.conventions);
+    let mut to = Lowering::new(module, options.buffer_alignment, !options.conventions);
     let (mut wary, mut counters) = (Set::default(), annotate::Counters::default());
     for mut members in components {
         members.retain(|member| !context.untouched.contains(member));

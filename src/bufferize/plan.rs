@@ -45,13 +45,14 @@ pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph
     Ok((0..graph.tensors.len()).map(|id| planner.type_of(id)).collect())
 }
 
-/// Whether a copy for the operand is made of the op's result, which is smaller or has a rank.
+/// Whether a copy for the operand is made of the op's result, which is a slice or a cast, or has a rank.
 pub(super) fn copies_result(module: &Module, graph: &Graph, id: OperandId) -> bool {
     let operand = &graph.operands[id];
     let is_ranked = |tensor: TensorId| module.shape(graph.tensors[tensor].ty).is_some();
     let is_view = !operand.writes && matches!(graph.nodes[operand.place].behaviour, Behaviour::Computes(_));
     let is_better = |&(result, link): &(TensorId, Link)| {
-        link == Link::Is(Relation::Slice) || is_ranked(result) && !is_ranked(operand.tensor)
+        let is_cast = link == Link::Is(Relation::Same) && graph.tensors[result].ty != graph.tensors[operand.tensor].ty;
+        link == Link::Is(Relation::Slice) || is_ranked(result) && (is_cast || !is_ranked(operand.tensor))
     };
     is_view && matches!(operand.choice, Choice::Copy(_)) && operand.targets.len() == 1 && is_better(&operand.targets[0])
 }

@@ -7,8 +7,8 @@ use crate::ir::{Attr, Builder, Layout, List, MemRef, Module, Op, Shape, Strided,
 pub(crate) struct Lowering<'m> {
     pub module: &'m mut Module,
     pub alignment: u64,
-    /// Whether a constant with one value throughout is filled in where it would be copied.
-    pub fills_splats: bool,
+    /// Whether to write the ops that mlir-opt writes, where others would be cheaper or plainer.
+    pub mimics: bool,
     /// The copies that were made since this list was last emptied.
     pub copies: Vec<Op>,
     /// New ops that may turn out to be unused, such as the buffer of an empty tensor.
@@ -17,9 +17,9 @@ pub(crate) struct Lowering<'m> {
 }
 
 impl<'m> Lowering<'m> {
-    pub fn new(module: &'m mut Module, alignment: u64, fills_splats: bool) -> Lowering<'m> {
+    pub fn new(module: &'m mut Module, alignment: u64, mimics: bool) -> Lowering<'m> {
         let (copies, blanks, constants) = Default::default();
-        Lowering { module, alignment, fills_splats, copies, blanks, constants }
+        Lowering { module, alignment, mimics, copies, blanks, constants }
     }
 
     /// A builder for what has to run before `op`.
@@ -29,7 +29,7 @@ impl<'m> Lowering<'m> {
     }
 
     pub fn copy(&mut self, op: Op, source: Value, target: Value) {
-        match self.constants.splat(source).filter(|_| self.fills_splats) {
+        match self.constants.splat(source).filter(|_| !self.mimics) {
             Some(element) => {
                 let ty = self.module.element_type(self.module.type_of(source));
                 let mut builder = self.before(op);

@@ -1,7 +1,7 @@
 //! What an op does to the tensors it names, and how it is turned into an op on buffers.
 
 use super::lowering::Lowering;
-use super::{Loop, Role, arith, bufferization, linalg, scf, tensor, vector};
+use super::{Loop, Role, Structured, arith, bufferization, linalg, scf, tensor, vector};
 use crate::ir::{List, Module, Op, RegionKind, Type, Use, Value};
 
 /// How a result's buffer relates to that of an operand that stays in place.
@@ -190,7 +190,10 @@ impl Module {
 
     /// Whether the op writes operand 0 to operand 1, or to a slice of that.
     pub fn offers_destination(&self, op: Op) -> bool {
-        bufferization::tensors::is_materialization(self, op)
+        let is_whole_copy = self.role(op) == Role::Structured(Structured::Copy)
+            && matches!(self.types_of(self.operands(op))[..], [source, target] if source == target);
+        is_whole_copy
+            || bufferization::tensors::is_materialization(self, op)
             || matches!(self.behaviour(op), Behaviour::Computes(form) if form.inserts_slice)
     }
 

@@ -67,6 +67,9 @@ fn to_buffer_effect(module: &Module, at: Use) -> Effect {
 
 fn lower_alloc_tensor(to: &mut Lowering, op: Op) {
     if let Some(source) = copied(to.module, op) {
+        if to.module.uses(to.module.result(op, 0)).is_empty() {
+            return to.module.erase(op);
+        }
         let buffer = to.duplicate_as(op, source, to.module.type_of(to.module.result(op, 0)), true);
         return to.replace(op, buffer);
     }
@@ -80,7 +83,7 @@ fn lower_alloc_tensor(to: &mut Lowering, op: Op) {
 
 fn lower_materialize(to: &mut Lowering, op: Op) {
     let (source, target) = (to.module.operand(op, 0), to.module.operand(op, 1));
-    if source != target || !to.fills_splats {
+    if source != target || to.mimics {
         to.copy(op, source, target);
     }
     to.replace(op, target);

@@ -3,7 +3,7 @@
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Effect, Form};
 use crate::dialect::{Role, Structured};
-use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, Module, Op, Point, Text, TypeKind, Use, Value};
+use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, MlirVersion, Module, Op, Point, Text, TypeKind, Use, Value};
 
 pub(in crate::dialect) fn form(module: &Module, op: Op, name: &str) -> Option<&'static Form> {
     let has_memref = module.operands(op).iter().any(|&value| module.is_memref(value));
@@ -57,25 +57,29 @@ fn lower(to: &mut Lowering, op: Op) {
     }
 }
 
-impl Builder<'_> {
+impl Lowering<'_> {
     /// Sets every element of the ranked memref `buffer`.
-    pub fn fill(&mut self, element: Value, buffer: Value) {
-        let ty = self.module.type_of(element);
-        if matches!(self.module.type_kind(ty), TypeKind::Int { .. } | TypeKind::Float { .. } | TypeKind::Index) {
-            let op = self.op("linalg.fill", &[element, buffer], &[]);
-            self.module.set_segments(op, &[1, 1]);
+    pub(in crate::dialect) fn fill(&mut self, op: Op, element: Value, buffer: Value) {
+        if self.writes_maps() {
+            let map = self.before(op).op("linalg.map", &[buffer], &[]);
+            self.module.add_yielding_body(map, element);
         } else {
-            let op = self.pointwise(&[], buffer);
-            let region = self.module.add_region(op);
-            let body = self.module.add_block(region);
-            self.module.add_arg(body, ty);
-            self.module.at(Point::End(body)).op("linalg.yield", &[element], &[]);
+            self.before(op).fill(element, buffer);
         }
+    }
+
+    /// `linalg.map` takes its output's element as an argument only since MLIR 22.
+    fn writes_maps(&self) -> bool {
+        self.mimics && self.module.version >= MlirVersion::V22
     }
 
     /// Sets every element of `buffer` by the region of `owner`, which takes the element's indices.
     pub(in crate::dialect) fn for_each_element(&mut self, owner: Op, buffer: Value) {
-        let op = self.pointwise(&[], buffer);
+        let op = if self.writes_maps() {
+            self.before(owner).op("linalg.map", &[buffer], &[])
+        } else {
+            self.before(owner).pointwise(&[], buffer)
+        };
         let module = &mut *self.module;
         module.move_regions(owner, op);
         let body = module.entry_block(op, 0).expect("the region has a block");
@@ -92,6 +96,29 @@ impl Builder<'_> {
         let element = module.add_arg(body, module.element_type(module.type_of(buffer)));
         module.name_value(element, "out");
         module.rename_op(module.last_op(body).expect("the block ends in a yield"), "linalg.yield");
+    }
+}
+
+impl Module {
+    fn add_yielding_body(&mut self, op: Op, element: Value) {
+        let region = self.add_region(op);
+        let body = self.add_block(region);
+        self.add_arg(body, self.type_of(element));
+        self.at(Point::End(body)).op("linalg.yield", &[element], &[]);
+    }
+}
+
+impl Builder<'_> {
+    /// Sets every element of the ranked memref `buffer`.
+    pub fn fill(&mut self, element: Value, buffer: Value) {
+        let ty = self.module.type_of(element);
+        if matches!(self.module.type_kind(ty), TypeKind::Int { .. } | TypeKind::Float { .. } | TypeKind::Index) {
+            let op = self.op("linalg.fill", &[element, buffer], &[]);
+            self.module.set_segments(op, &[1, 1]);
+        } else {
+            let op = self.pointwise(&[], buffer);
+            self.module.add_yielding_body(op, element);
+        }
     }
 
     /// A `linalg.generic`, still without its region, that visits the same element of each operand.

@@ -146,7 +146,7 @@ fn alloc_sized(to: &mut Lowering, op: Op, first: usize) -> Value {
 
 fn lower_splat(to: &mut Lowering, op: Op) {
     let (element, buffer) = (to.module.operand(op, 0), alloc_sized(to, op, 1));
-    to.before(op).fill(element, buffer);
+    to.fill(op, element, buffer);
     to.replace(op, buffer);
 }
 
@@ -162,9 +162,9 @@ fn generate(to: &mut Lowering, op: Op, buffer: Value) {
     let body = module.entry_block(op, 0).expect("a verified op has its body");
     let yielded = module.operand(module.last_op(body).expect("a verified body ends in a yield"), 0);
     if module.defining_block(yielded) != body && module.first_op(body) == module.last_op(body) {
-        to.before(op).fill(yielded, buffer);
+        to.fill(op, yielded, buffer);
     } else {
-        to.before(op).for_each_element(op, buffer);
+        to.for_each_element(op, buffer);
     }
 }
 
