@@ -36,6 +36,7 @@ mod convention;
 
 mod pipeline;
 
+mod generate;
 mod interp;
 
 mod passes;

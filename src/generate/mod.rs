@@ -1,0 +1,34 @@
+//! Random programs from a seed, and shrinking of those that show a fault.
+
+mod buffers;
+mod control;
+mod functions;
+#[cfg(test)]
+mod properties;
+mod shrink;
+mod tensors;
+mod types;
+mod writer;
+
+pub(crate) use shrink::shrink;
+
+use crate::interp::{self, Budget};
+use crate::{Rewriter, Source};
+
+/// Enough for nearly every draft, and little enough that a program runs in milliseconds.
+pub(crate) const BUDGET: Budget = Budget { steps: 300_000, bytes: 1 << 24 };
+
+/// A module whose `@main() -> f64` runs within `BUDGET` and without a fault, though it may leak.
+/// It may have other public functions.
+pub(crate) fn program(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    std::iter::repeat_with(|| functions::module(random.fork()))
+        .find(|draft| runs(draft))
+        .expect("the drafts do not end")
+}
+
+/// A draft may not: its views can overlap in a copy, and its loops and calls can multiply.
+fn runs(text: &str) -> bool {
+    let module = Rewriter::new().parse(&Source::new("draft", text));
+    module.is_ok_and(|module| interp::run(&module, "main", &[], BUDGET).is_ok())
+}
