@@ -1,7 +1,8 @@
 //! Runs every `tests/cases/**/NAME.mlir`, and compares what it prints with `NAME.out`.
 //!
 //! A case starts with one or more lines such as `// bufsat opt --workspace`. Each runs in the
-//! crate's folder, with the case's path as its last argument or in place of `%s`.
+//! crate's folder, with the case's path as its last argument or in place of `%s`. An `opt` that succeeds
+//! must do so with `--verify` too.
 //!
 //! `CASE=text` runs only the cases whose path contains the text. `BLESS=1` writes the `.out` files.
 
@@ -45,7 +46,14 @@ fn check(case: &Path) -> Result<(), String> {
         if commands.len() > 1 {
             printed += &format!("--- bufsat {command}\n");
         }
-        printed += &transcript(&run(command, case)?)?;
+        let output = run(command, case)?;
+        printed += &transcript(&output)?;
+        if output.status.success() && command.split(' ').next() == Some("opt") {
+            let verified = run(&format!("{command} --verify"), case)?;
+            if !verified.status.success() {
+                return Err(format!("`{command}` fails with --verify\n{}", String::from_utf8_lossy(&verified.stderr)));
+            }
+        }
     }
     let path = case.with_extension("out");
     if env::var_os("BLESS").is_some() {

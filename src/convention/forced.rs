@@ -9,7 +9,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
+use crate::ir::{AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
 
 /// The options of `buffer-results-to-out-params`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,11 +118,11 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
                 module.set_signature_attr(function, Side::Params, param, "bufferize.result", Some(unit));
             }
             // As in mlir-opt, callers ask for no alignment but that of the allocation they take over.
-            let alignment = hoist_alloc(module, function, param, options);
+            let alignment = hoist_allocs(module, function, param, options);
             for &call in graph.call_sites(function) {
                 let Some(alloc) = module.defining_op(module.strip_casts(module.operand(call, param))) else { continue };
                 module.remove_attr(alloc, "alignment");
-                alignment.into_iter().for_each(|alignment| module.set_attr(alloc, "alignment", alignment));
+                alignment.into_iter().for_each(|alignment| module.set_int_attr(alloc, "alignment", alignment));
             }
         }
     }
@@ -149,28 +149,30 @@ fn out_param(module: &Module, graph: &CallGraph, function: Op, slots: &Slots, in
     Ok(Choice::OutParam { sizes, is_bound: false, layout: Some(ty) })
 }
 
-/// Builds a result in its out-param, if it is an allocation that is copied to that alone. Returns
-/// the alignment that the out-param then needs.
-fn hoist_alloc(module: &mut Module, function: Op, param: usize, options: OutParamOptions) -> Option<Attr> {
+/// Builds a result in its out-param where it is an allocation. Returns the alignment that the
+/// out-param then needs.
+fn hoist_allocs(module: &mut Module, function: Op, param: usize, options: OutParamOptions) -> Option<i64> {
     let place = *module.params(function).get(param)?;
     let copies: Vec<Op> = module.uses(place).iter().map(|at| at.op).collect();
-    let buffer = module.operand(*copies.first()?, 0);
-    let alloc = module.defining_op(buffer).filter(|&op| module.role(op) == Role::Alloc)?;
-    let is_wanted =
-        if module.operands(alloc).is_empty() { options.hoist_static_allocs } else { options.hoist_dynamic_allocs };
-    // In a cycle of branches, an earlier run of the allocation may still be live.
-    let runs_once = copies.len() == 1 && module.block_of(alloc) == module.block_of(copies[0])
-        || Some(module.block_of(alloc)) == module.entry_block(function, 0);
-    if is_wanted
-        && runs_once
-        && module.type_of(buffer) == module.type_of(place)
-        && copies.iter().all(|&copy| module.operand(copy, 0) == buffer)
-    {
-        let alignment = module.attr(alloc, "alignment");
-        copies.into_iter().for_each(|copy| module.erase(copy));
-        module.replace_uses(buffer, place);
-        module.erase(alloc);
-        return alignment;
+    let is_shared = copies.iter().all(|&copy| module.operand(copy, 0) == module.operand(copies[0], 0));
+    let hoistable = |&copy: &Op| {
+        let buffer = module.operand(copy, 0);
+        let alloc = module.defining_op(buffer).filter(|&op| module.role(op) == Role::Alloc)?;
+        let is_static = module.operands(alloc).is_empty();
+        let is_wanted = if is_static { options.hoist_static_allocs } else { options.hoist_dynamic_allocs };
+        // Elsewhere, an earlier run of the allocation or the buffer of another return may be live too.
+        let is_alone = module.block_of(alloc) == module.block_of(copy)
+            || is_shared && Some(module.block_of(alloc)) == module.entry_block(function, 0);
+        (is_wanted && is_alone && module.type_of(buffer) == module.type_of(place)).then_some((copy, alloc))
+    };
+    let hoisted: Vec<(Op, Op)> = copies.iter().filter_map(hoistable).collect();
+    let alignment = hoisted.iter().filter_map(|&(_, alloc)| module.int_attr(alloc, "alignment")).max();
+    for (copy, alloc) in hoisted {
+        module.erase(copy);
+        if !module.is_erased(alloc) {
+            module.replace_uses(module.result(alloc, 0), place);
+            module.erase(alloc);
+        }
     }
-    None
+    alignment
 }
