@@ -171,7 +171,26 @@ impl Surveyor<'_> {
         let cell = self.cell_of.get(&root).map(|&cell| &self.plan.cells[cell]).filter(|cell| !cell.is_lent(buffers));
         let first = cell.and_then(|cell| cell.tenants.first()).filter(|first| first.base != root);
         let donor = buffers.base_of(module.params(buffers.timeline.function)[donor]);
-        first.zip(donor).is_some_and(|(first, donor)| !hands_over(module, buffers, donor, first.base))
+        first.zip(donor).is_some_and(|(first, donor)| !self.gives_way(module, donor, first.base))
+    }
+
+    /// Whether the function is done with the parameter by the time `root` is first written.
+    fn gives_way(&self, module: &Module, param: BaseId, root: BaseId) -> bool {
+        let buffers = self.buffers;
+        match (buffers.base(root).kind, module.def(buffers.base(root).value)) {
+            (Kind::CallResult, Def::Result(call, result)) => {
+                let during = buffers.timeline.of(call);
+                let mut passed = buffers.touches(param, during.start..=during.end);
+                !buffers.group(param).flows
+                    && !buffers.is_touched_from(module, param, call, during.end)
+                    && passed.all(|touch| {
+                        touch
+                            .at()
+                            .is_some_and(|at| is_donor(buffers.graph, self.callees, call, result as usize, at.index()))
+                    })
+            }
+            _ => hands_over(module, buffers, param, root),
+        }
     }
 
     fn donors(&self, module: &Module, plain: Type, roots: &[BaseId]) -> Vec<usize> {
@@ -181,28 +200,13 @@ impl Surveyor<'_> {
             let is_as_large = module.element_count(ty).is_some_and(|count| Some(count) == module.element_count(plain));
             ty == plain || (is_as_large && module.element_type(ty) == module.element_type(plain))
         };
-        let gives_way =
-            |param: BaseId, root: BaseId| match (buffers.base(root).kind, module.def(buffers.base(root).value)) {
-                (Kind::CallResult, Def::Result(call, result)) => {
-                    let during = buffers.timeline.of(call);
-                    let mut passed = buffers.touches(param, during.start..=during.end);
-                    !buffers.group(param).flows
-                        && !buffers.is_touched_from(module, param, call, during.end)
-                        && passed.all(|touch| {
-                            touch.at().is_some_and(|at| {
-                                is_donor(buffers.graph, self.callees, call, result as usize, at.index())
-                            })
-                        })
-                }
-                _ => hands_over(module, buffers, param, root),
-            };
         let mut donors: Vec<(u32, usize)> = Vec::new();
         for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| fits(**param)) {
             let base = buffers
                 .base_of(param)
                 .filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned);
             if let Some((base, lifetime)) = base.and_then(|base| Some((base, buffers.lifetime(module, base)?)))
-                && roots.iter().all(|&root| gives_way(base, root))
+                && roots.iter().all(|&root| self.gives_way(module, base, root))
             {
                 donors.push((lifetime.end, index));
             }
