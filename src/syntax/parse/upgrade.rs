@@ -44,6 +44,14 @@ impl Parser<'_> {
         for attr in signature.attrs.iter().filter(|attr| attr.holds == Holds::Ints(64)) {
             self.upgrade_numbers(op, attr.name);
         }
+        // Some flags are stored as `true` or `false`.
+        for attr in signature.attrs.iter().filter(|attr| matches!(attr.holds, Holds::Unit(_))) {
+            match self.module.int_attr(op, attr.name) {
+                Some(0) => _ = self.module.remove_attr(op, attr.name),
+                Some(_) => self.module.set_attr_kind(op, attr.name, AttrKind::Unit),
+                None => {}
+            }
+        }
         let count = self.module.operands(op).len();
         match self.module.op_name(op) {
             "cf.switch" => _ = self.module.remove_attr(op, "case_operand_segments"),

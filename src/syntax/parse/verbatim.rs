@@ -125,7 +125,7 @@ fn ends_op(mut lexer: Lexer) -> bool {
         0 | b'}' => true,
         b'{' => lexer.sees("{-#"),
         b'%' => !follows_separator && starts_definition(lexer, starts_line),
-        b'"' => starts_line && lexer.string().is_ok_and(|name| name.contains('.')) && lexer.sees("("),
+        b'"' => starts_line && lexer.string().is_ok() && lexer.sees("("),
         b'#' | b'!' | b'^' if starts_line => {
             let sigil = lexer.take(lexer.token().len());
             if sigil.starts_with('^') && lexer.sees("(") && lexer.bracketed().is_err() {

@@ -16,10 +16,11 @@ struct Walk<'m> {
     in_sight: Vec<Value>,
     /// One more than the number of functions and modules around the walk. They see no outer values.
     level: u32,
+    is_unreachable: bool,
 }
 
 pub(super) fn check(module: &Module) -> Result<()> {
-    Walk { module, levels: SecondaryMap::new(), in_sight: Vec::new(), level: 1 }
+    Walk { module, levels: SecondaryMap::new(), in_sight: Vec::new(), level: 1, is_unreachable: false }
         .region(module.regions(module.root())[0])
 }
 
@@ -72,7 +73,10 @@ impl Walk<'_> {
                 module.ops_in(block).for_each(|op| self.define(module.results(op)));
             }
         }
-        unreachable.into_iter().try_for_each(|index| self.block(blocks[index]))
+        let outer = std::mem::replace(&mut self.is_unreachable, true);
+unreachable.into_iter().try_for_each(|index| self.block(blocks[index]))?;
+self.is_unreachable = outer;
+Ok(())
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
@@ -93,11 +97,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// In a module or a region of another dialect, ops of other dialects may stand in any order.
+    /// In a module, a region of another dialect or a block that never runs, ops of other dialects may stand in any order.
     fn is_graph_edge(&self, user: Op, value: Value) -> bool {
         let module = self.module;
         let Some(owner) = module.defining_op(value).and_then(|op| module.parent_op(op)) else { return false };
-        matches!(module.role(owner), Role::Unknown | Role::Module)
+        (matches!(module.role(owner), Role::Unknown | Role::Module) || self.is_unreachable)
             && module.role(user) == Role::Unknown
             && self.levels[value] == 0
             && module.ancestor_in(module.defining_block(value), user).is_some()
