@@ -138,3 +138,6 @@ fn view_result(module: &mut Module, at: Use, source: Type) -> Option<Type> {
         _ => module.view_type(at.op, source),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -137,3 +137,6 @@ fn narrowed(module: &mut Module, declared: &[Type], known: &[Option<Type>]) -> V
     };
     declared.iter().zip(known).map(narrow).collect()
 }
+
+#[cfg(test)]
+mod tests;
