@@ -46,6 +46,7 @@ mod explain;
 mod interpreter;
 mod report;
 mod rewriter;
+mod soundness;
 mod source;
 
 #[cfg(test)]
@@ -69,5 +70,6 @@ pub use report::{
     Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Total, Trial, Usage,
 };
 pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};
+pub use soundness::{Counterexample, RuleChecker, Soundness};
 pub use source::Source;
 pub use syntax::PrintStyle;

@@ -12,6 +12,7 @@ mod opt;
 mod pass_flags;
 mod pieces;
 mod run;
+mod rules;
 mod settings;
 mod statistics;
 
@@ -36,6 +37,8 @@ enum Command {
     Explore(explore::Explore),
     Compare(compare::Compare),
     Explain(explain::Explain),
+    #[command(subcommand)]
+    Rules(rules::Rules),
     Egraph(egraph::Egraph),
     Completions(completions::Completions),
     Man(man::Man),
@@ -47,6 +50,7 @@ impl Command {
         match self {
             Command::Opt(command) => command.run(),
             Command::Explain(command) => command.run(),
+            Command::Rules(command) => command.run(),
             Command::Egraph(command) => command.run(),
             Command::Explore(command) => command.run(),
             Command::Compare(command) => command.run(),

@@ -4,7 +4,7 @@ pub(crate) mod choice;
 mod cost;
 mod egraph;
 pub(crate) mod pbqp;
-mod rules;
+pub(crate) mod rules;
 
 pub use cost::CostModel;
 pub(crate) use rules::reader;

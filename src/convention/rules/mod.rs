@@ -62,6 +62,15 @@ impl Rule {
     pub fn doc(&self) -> &str {
         &self.doc
     }
+
+    /// The rule on one line, without comments.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        DEFAULT.rules.get(&self.name).is_some_and(|rule| rule.text == self.text)
+    }
 }
 
 /// The rules that offer conventions. The default is the rules of `rewrites/`.
@@ -74,16 +83,14 @@ pub struct RuleSet {
     predicates: BTreeMap<String, Predicate>,
 }
 
+static DEFAULT: LazyLock<RuleSet> = LazyLock::new(|| {
+    let mut rules = RuleSet::empty();
+    DEFAULT_FILES.iter().try_for_each(|(file, text)| rules.add(file, text)).expect("the default rules are valid");
+    rules
+});
+
 impl Default for RuleSet {
     fn default() -> RuleSet {
-        static DEFAULT: LazyLock<RuleSet> = LazyLock::new(|| {
-            let mut rules = RuleSet::empty();
-            DEFAULT_FILES
-                .iter()
-                .try_for_each(|(file, text)| rules.add(file, text))
-                .expect("the default rules are valid");
-            rules
-        });
         DEFAULT.clone()
     }
 }
@@ -188,6 +195,12 @@ impl RuleSet {
                 None => error,
             }
         })
+    }
+
+    pub(crate) fn without(&self, name: &str) -> RuleSet {
+        let mut fewer = self.clone();
+        fewer.rules.remove(name);
+        fewer
     }
 
     /// The rules that have one of these names, or are in a file of one, such as `casts.rules`.

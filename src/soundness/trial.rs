@@ -1,0 +1,98 @@
+//! Takes each choice that depends on one rule in one program, and runs the outcome.
+
+use crate::convention::RuleSet;
+use crate::convention::choice::Choice;
+use crate::convention::pin::{Pin, function_names};
+use crate::convention::selection::{Key, Variable};
+use crate::analysis::call_graph::CallGraph;
+use crate::interp::Budget;
+use crate::pipeline::{Outcome, Step};
+use crate::{Rewriter, Source};
+
+/// What one program shows of a rule.
+pub(super) enum Finding {
+    /// The rule does not fire.
+    Idle,
+    /// It fires, but no choice depends on it, or the program cannot be run.
+    Fired,
+    /// Every choice that depends on it gave the right values.
+    Held,
+    Failed(Failure),
+}
+
+pub(super) struct Failure {
+    pub message: String,
+    /// The choice that shows it, if it takes one.
+    pub pin: Option<String>,
+}
+
+pub(super) struct Trial<'a> {
+    pub rewriter: &'a Rewriter,
+    pub budget: Budget,
+    pub rule: &'a str,
+    pub program: &'a Source,
+}
+
+impl Trial<'_> {
+    pub fn run(&self, rules: &RuleSet) -> Finding {
+        let Some(with) = self.choices(rules).filter(|outcome| outcome.saturation.firings.contains_key(self.rule)) else {
+            return Finding::Idle;
+        };
+        let Some(without) = self.choices(&rules.without(self.rule)) else { return Finding::Fired };
+        if let Some(message) = self.misdeed(&with).filter(|_| self.misdeed(&without).is_none()) {
+            return Finding::Failed(Failure { message, pin: None });
+        }
+        let mut finding = Finding::Fired;
+        for pin in self.pins(&with, &without) {
+            match self.verify(rules, Some(&pin)) {
+                Ok(true) => finding = Finding::Held,
+                Ok(false) => {}
+                // What goes wrong under no rules at all is no rule's fault.
+                Err(_) if self.verify(&RuleSet::empty(), None).is_err() => return Finding::Fired,
+                Err(message) => return Finding::Failed(Failure { message, pin: Some(pin.to_string()) }),
+            }
+        }
+        finding
+    }
+
+    fn choices(&self, rules: &RuleSet) -> Option<Outcome> {
+        let mut rewriter = self.rewriter.clone().with_rules(rules.clone());
+        rewriter.options.stop_after = Some(Step::Choose);
+        rewriter.rewrite(self.program).ok().map(|rewritten| rewritten.outcome)
+    }
+
+    /// What is wrong without a run.
+    fn misdeed(&self, Outcome { saturation, .. }: &Outcome) -> Option<String> {
+        let rejection = saturation.rejections.get(self.rule).map(|why| format!("its choice is rejected: {why}"));
+        let contradiction = saturation.contradiction.map(|(a, b)| format!("it proves that {a} is {b}"));
+        let limit = saturation.limit.map(|limit| format!("saturation does not end, and reaches the limit on {limit}"));
+        rejection.or(contradiction).or(limit)
+    }
+
+    /// One for each legal offer that is gone without the rule.
+    fn pins(&self, with: &Outcome, without: &Outcome) -> Vec<Pin> {
+        let Ok(module) = self.rewriter.parse(self.program) else { return Vec::new() };
+        let names = function_names(&module, &CallGraph::new(&module));
+        let mut pins = Vec::new();
+        for (with, without) in [(&with.layouts, &without.layouts), (&with.conventions, &without.conventions)] {
+            let is_new = |key: &Key, choice: &Choice| {
+                let has_it = |old: &Variable| old.offers.iter().any(|offer| offer.choice == *choice);
+                *choice != Choice::Plain && !without.variables.get(key).is_some_and(has_it)
+            };
+            for (key @ &(function, slot), variable) in &with.variables {
+                let Some((function, _)) = names.iter().find(|(_, named)| **named == function) else { continue };
+                let new = variable.offers.iter().zip(variable.names()).filter(|(offer, _)| is_new(key, &offer.choice));
+                pins.extend(new.map(|(_, name)| Pin { function: function.clone(), choices: vec![(slot, name)], is_rest_plain: false }));
+            }
+        }
+        pins
+    }
+
+    /// Whether the program could be run with the choice taken. An error is a difference.
+    fn verify(&self, rules: &RuleSet, pin: Option<&Pin>) -> Result<bool, String> {
+        let rewriter = self.rewriter.clone().with_rules(rules.clone()).with_pins(pin.cloned());
+        let (Ok(before), Ok(after)) = (rewriter.parse(self.program), rewriter.rewrite(self.program)) else { return Ok(false) };
+        let verdicts = rewriter.verify(&before, &after.module, self.budget).map_err(|error| error.message)?;
+        Ok(verdicts.iter().any(|verdict| verdict.runs > 0))
+    }
+}
