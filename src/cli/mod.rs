@@ -11,8 +11,8 @@ mod man;
 mod opt;
 mod pass_flags;
 mod pieces;
-mod run;
 mod rules;
+mod run;
 mod settings;
 mod statistics;
 

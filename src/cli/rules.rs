@@ -99,7 +99,9 @@ impl Check {
                 Soundness::Passed(1) => (0, "passed on 1 program".into()),
                 Soundness::Passed(programs) => (0, format!("passed on {programs} programs")),
                 Soundness::Untested { fired: 0 } => (1, "untested: it never fired; --sample adds a program".into()),
-                Soundness::Untested { .. } => (1, "untested: it fired, but no choice that depends on it could be run".into()),
+                Soundness::Untested { .. } => {
+                    (1, "untested: it fired, but no choice that depends on it could be run".into())
+                }
                 Soundness::Refuted(counterexample) => {
                     refutations += &self.refutation(rule, counterexample);
                     (2, "refuted".into())
@@ -113,10 +115,17 @@ impl Check {
         if refuted > 0 { Err(Failure::new("not all rules are sound")) } else { Ok(()) }
     }
 
-    fn refutation(&self, rule: &Rule, Counterexample { program, message, flags, accomplices }: &Counterexample) -> String {
+    fn refutation(
+        &self,
+        rule: &Rule,
+        Counterexample { program, message, flags, accomplices }: &Counterexample,
+    ) -> String {
         let mut text = format!("\n{} in {} is refuted: {message}\n", rule.name(), rule.file());
         if !accomplices.is_empty() {
-            text += &format!("It also takes these rules, and the fault may be in one of them: {}\n", accomplices.join(", "));
+            text += &format!(
+                "It also takes these rules, and the fault may be in one of them: {}\n",
+                accomplices.join(", ")
+            );
         }
         let loading = self.paths.paths.iter().map(|path| format!("--rules {}", path.display()));
         let alone = self.no_default_rules.then(|| "--no-default-rules".into());

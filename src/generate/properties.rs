@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
+use rayon::prelude::*;
 
 use super::{BUDGET, functions, program, runs, shrink};
 use crate::interp::verify::verify;
@@ -21,7 +22,8 @@ struct Setting {
     flags: String,
 }
 
-type Property = fn(&str, &Setting) -> Checked<()>;
+/// Gives the output if it holds.
+type Property = fn(&str, &Setting) -> Checked<String>;
 
 impl Setting {
     fn with(mut self, flag: String, change: impl FnOnce(Rewriter) -> Rewriter) -> Setting {
@@ -60,8 +62,8 @@ impl Setting {
         self.with(format!("--stop-after {}", step.name()), |it| it)
     }
 
-    /// Some of mlir-opt's passes, in their usual order.
-    fn passes(random: &mut Rng) -> Setting {
+    /// Some of mlir-opt's passes, in their usual order. Out-params copy a result, which only a tensor cannot tell.
+    fn passes(random: &mut Rng, has_only_tensors: bool) -> Setting {
         let layout = random.choice(["identity", "infer", "fully-dynamic"]).unwrap();
         let bufferize = format!(
             "bufferize-function-boundaries allow-return-allocs-from-loops function-boundary-type-conversion={layout}-layout-map \
@@ -73,6 +75,7 @@ impl Setting {
             ("one-shot-bufferize", &bufferize),
             ("canonicalize", ""),
             ("drop-equivalent-buffer-results", ""),
+            (if has_only_tensors { "buffer-results-to-out-params" } else { "cse" }, ""),
             ("buffer-hoisting", ""),
             ("buffer-loop-hoisting", ""),
             ("promote-buffers-to-stack", ""),
@@ -89,86 +92,102 @@ impl Setting {
         let rewritten = self.rewriter.rewrite(&Source::new("input", text));
         rewritten.map(|rewritten| rewritten.to_text()).map_err(|error| format!("refused: {error}"))
     }
-
-    /// The output, if it reads back and no caller could tell it from the input.
-    fn verified(&self, text: &str) -> Checked<String> {
-        let output = self.rewrite(text)?;
-        let verdicts =
-            verify(&parse(text)?, &parse(&output)?, self.rewriter.promises(), BUDGET).map_err(|error| error.message)?;
-        let main = verdicts.into_iter().find(|verdict| verdict.function == "main");
-        main.and_then(|main| main.obstacle).map_or(Ok(output), |obstacle| Err(format!("not verified: {obstacle}")))
-    }
 }
 
 fn parse(text: &str) -> Checked<Module> {
     Rewriter::new().parse(&Source::new("output", text)).map_err(|error| format!("invalid: {error}"))
 }
 
-fn keeps_values_and_heap(text: &str, setting: &Setting) -> Checked<()> {
-    setting.verified(text).map(drop)
+/// The output reads back, and no caller could tell it from the input.
+fn keeps_values_and_heap(text: &str, setting: &Setting) -> Checked<String> {
+    let output = setting.rewrite(text)?;
+    let verdicts =
+        verify(&parse(text)?, &parse(&output)?, setting.rewriter.promises(), BUDGET).map_err(|error| error.message)?;
+    let main = verdicts.into_iter().find(|verdict| verdict.function == "main");
+    main.and_then(|main| main.obstacle).map_or(Ok(output), |obstacle| Err(format!("not verified: {obstacle}")))
 }
 
-fn is_the_same_each_time(text: &str, setting: &Setting) -> Checked<()> {
-    if setting.rewrite(text)? == setting.rewrite(text)? { Ok(()) } else { Err("two runs differ".into()) }
+fn is_the_same_each_time(text: &str, setting: &Setting) -> Checked<String> {
+    let output = setting.rewrite(text)?;
+    if output == setting.rewrite(text)? { Ok(output) } else { Err("two runs differ".into()) }
 }
 
-fn can_be_repeated(text: &str, setting: &Setting) -> Checked<()> {
-    let first = setting.verified(text)?;
-    let second = setting.verified(&first).map_err(|error| format!("the second time, {error}"))?;
+fn is_no_worse_the_second_time(text: &str, setting: &Setting) -> Checked<String> {
     let overhead = |text: &str| {
         let run = interp::run(&parse(text)?, "main", &[], interp::Budget::default());
         run.map(|run| run.counts.overhead()).map_err(|fault| fault.to_string())
     };
-    let (first, second) = (overhead(&first)?, overhead(&second)?);
-    if second <= first { Ok(()) } else { Err(format!("a second rewrite raises the overhead from {first} to {second}")) }
+    let once = setting.rewrite(text)?;
+    let twice = setting.rewrite(&once)?;
+    let (first, second) = (overhead(&once)?, overhead(&twice)?);
+    if second <= first {
+        Ok(twice)
+    } else {
+        Err(format!("a second rewrite raises the overhead from {first} to {second}"))
+    }
 }
 
-fn outcome(property: Property, text: &str, setting: &Setting) -> Checked<()> {
-    catch_unwind(AssertUnwindSafe(|| property(text, setting))).unwrap_or_else(|panic| {
+struct Failure {
+    property: Property,
+    setting: Setting,
+    text: String,
+    why: String,
+}
+
+impl Failure {
+    /// The message without its particulars.
+    fn kind(&self) -> String {
+        self.why.replace(|letter: char| !letter.is_alphabetic(), "").replace("main", "f")
+    }
+
+    /// A file test that is as small as can be found.
+    fn shrunk(&self) -> String {
+        let fails = |text: &str| check(self.property, text, &self.setting).is_err_and(|it| it.kind() == self.kind());
+        let small = shrink(&self.text, |text| runs(text) && fails(text));
+        format!("// bufsat opt --verify{}\n{}", self.setting.flags, small.trim_end())
+    }
+}
+
+fn check(property: Property, text: &str, setting: &Setting) -> Result<String, Box<Failure>> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| property(text, setting))).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(format!("panic: {}", message.unwrap_or_default()))
-    })
+    });
+    outcome.map_err(|why| Box::new(Failure { property, setting: setting.clone(), text: text.into(), why }))
+}
+
+fn check_program(seed: u64) -> Result<String, Box<Failure>> {
+    let (text, random, default) = (&program(seed), &mut Rng::with_seed(!seed), &Setting::default());
+    let output = check(keeps_values_and_heap, text, default)?;
+    check(keeps_values_and_heap, &output, default)?;
+    check(keeps_values_and_heap, text, &Setting::random(random))?;
+    match seed % 4 {
+        0 => check(is_the_same_each_time, text, &Setting::random(random)),
+        1 => check(keeps_values_and_heap, text, &Setting::passes(random, !text.contains("memref"))),
+        2 => check(keeps_values_and_heap, &output, &Setting::random(random)),
+        _ => check(keeps_values_and_heap, text, &Setting::random(random).stopping(random.choice(Step::ALL).unwrap())),
+    }?;
+    check(is_no_worse_the_second_time, text, default)
 }
 
 fn variable(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
 
-/// Prints each failure as a file test. The first few of each kind are shrunk.
+/// Of each kind of failure, the shortest programs are shrunk and printed as file tests.
 #[test]
 fn random_programs_keep_the_properties() {
     let (first, count) = (variable("FIRST_SEED", 0), variable("PROGRAMS", DEFAULT_PROGRAMS));
-    let (most_shrunk, mut kinds) = (variable("SHRINK", 1) as usize, Vec::new());
-    let kind = |why: &str| why.replace(|letter: char| !letter.is_alphabetic(), "").replace("main", "f");
-    for seed in first..first + count {
-        let (text, mut random) = (program(seed), Rng::with_seed(!seed));
-        let rotating: (Property, Setting) = match seed % 4 {
-            0 => (is_the_same_each_time, Setting::random(&mut random)),
-            1 => (keeps_values_and_heap, Setting::passes(&mut random)),
-            _ => (
-                keeps_values_and_heap,
-                Setting::random(&mut random).stopping(Step::ALL[(seed / 4) as usize % (Step::ALL.len() - 1)]),
-            ),
-        };
-        let checks = [
-            (can_be_repeated as Property, Setting::default()),
-            (keeps_values_and_heap, Setting::random(&mut random)),
-            rotating,
-        ];
-        let failure = checks
-            .iter()
-            .find_map(|(property, setting)| Some((*property, setting, outcome(*property, &text, setting).err()?)));
-        let Some((property, setting, why)) = failure else { continue };
-        println!("// seed {seed}: {why}");
-        if kinds.iter().filter(|&seen| *seen == kind(&why)).count() < most_shrunk {
-            let small = shrink(&text, |text| {
-                runs(text) && outcome(property, text, setting).is_err_and(|again| kind(&again) == kind(&why))
-            });
-            println!("// bufsat opt --verify{}\n{}\n// -----", setting.flags, small.trim_end());
+    let failed = |seed| check_program(seed).err().map(|failure| (seed, failure));
+    let mut failures: Vec<_> = (first..first + count).into_par_iter().filter_map(failed).collect();
+    failures.sort_by_cached_key(|(_, failure)| (failure.kind(), failure.text.len()));
+    for alike in failures.chunk_by(|(_, one), (_, other)| one.kind() == other.kind()) {
+        println!("// {} like this: {}", alike.len(), alike[0].1.why);
+        for (seed, failure) in alike.iter().take(variable("SHRINK", 1) as usize) {
+            println!("{}\n// seed {seed}: {}\n// -----", failure.shrunk(), failure.why);
         }
-        kinds.push(kind(&why));
     }
-    assert!(kinds.is_empty(), "{} of {count} programs fail", kinds.len());
+    assert!(failures.is_empty(), "{} of {count} programs fail", failures.len());
 }
 
 #[test]

@@ -55,7 +55,8 @@ pub(crate) fn verify(
 }
 
 fn path(module: &Module, function: Op) -> Vec<&str> {
-    std::iter::once(function).chain(module.ancestors(function)).map(|op| module.symbol_name(op)).collect()
+    let names = std::iter::once(function).chain(module.ancestors(function)).map(|op| module.symbol_name(op));
+    names.filter(|name| !name.is_empty()).collect()
 }
 
 /// A function and its rewrite.

@@ -81,7 +81,8 @@ impl Probe<'_> {
 
     /// Per axis, a number or a value.
     pub fn extents(&mut self, buffer: &Buffer) -> Vec<String> {
-        let extent = |(axis, size): (usize, &Option<i64>)| size.map_or_else(|| self.dim(buffer, axis), |size| size.to_string());
+        let extent =
+            |(axis, size): (usize, &Option<i64>)| size.map_or_else(|| self.dim(buffer, axis), |size| size.to_string());
         buffer.shape.sizes.iter().enumerate().map(extent).collect()
     }
 
@@ -94,7 +95,8 @@ impl Probe<'_> {
     /// A new buffer with twice each element.
     pub fn doubled(&mut self, source: &Buffer) -> Buffer {
         let (Buffer { name, shape }, sum) = (source, self.alloc_like(source));
-        self.lines.push(format!("linalg.add ins({name}, {name} : {shape}, {shape}) outs({} : {})", sum.name, sum.shape));
+        self.lines
+            .push(format!("linalg.add ins({name}, {name} : {shape}, {shape}) outs({} : {})", sum.name, sum.shape));
         sum
     }
 
@@ -134,7 +136,8 @@ impl Probe<'_> {
         let sizes: Vec<Option<i64>> = (0..rank).map(|_| self.tape.pick(&[Some(2), Some(1), None])).collect();
         let extent = |size: &Option<i64>| size.map_or_else(|| self.integer("index", 0), |size| size.to_string());
         let extents = Vec::from_iter(sizes.iter().map(extent)).join(", ");
-        let [offsets, steps] = [["0", "1"], ["1", "2"]].map(|both| vec![both[usize::from(self.tape.one_in(3))]; rank].join(", "));
+        let [offsets, steps] =
+            [["0", "1"], ["1", "2"]].map(|both| vec![both[usize::from(self.tape.one_in(3))]; rank].join(", "));
         let part = Shape { sizes, is_strided: true };
         self.make(format!("memref.subview {name}[{offsets}] [{extents}] [{steps}] : {shape} to {part}"), part)
     }

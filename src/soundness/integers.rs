@@ -71,7 +71,9 @@ impl Probe<'_> {
     pub fn integer(&mut self, ty: &'static str, depth: usize) -> String {
         let (kind, depth) = (self.choose(if depth == 0 { &KINDS[..2] } else { &KINDS }), depth.saturating_sub(1));
         let op = match (kind, ty) {
-            (Kind::Constant, "index") => format!("arith.constant {} : index", self.tape.pick(&[2, 3, 1, 5, 8, 0, 2, 3, -1])),
+            (Kind::Constant, "index") => {
+                format!("arith.constant {} : index", self.tape.pick(&[2, 3, 1, 5, 8, 0, 2, 3, -1]))
+            }
             (Kind::Constant, _) => format!("arith.constant {} : {ty}", self.tape.pick(&[2, 3, 1, 7, 0, -1, -4, 127])),
             (Kind::Param, _) | (Kind::OfBuffer, "i8") => return self.scalar_param(ty),
             (Kind::Binary, _) => {

@@ -176,7 +176,8 @@ impl<'a> Inquest<'a> {
         tape::shrink(tape.decisions, |decisions| {
             let program = self.probe(&mut Tape::replaying(decisions.to_vec()));
             let is_smaller = program.text().len() < smallest.program.len();
-            let Some(Finding::Failed(failure)) = is_smaller.then(|| self.trial(&program, PROBE_BUDGET).run(self.rules)) else {
+            let Some(Finding::Failed(failure)) = is_smaller.then(|| self.trial(&program, PROBE_BUDGET).run(self.rules))
+            else {
                 return false;
             };
             self.convict(&program, PROBE_BUDGET, failure).map(|found| smallest = found).is_some()

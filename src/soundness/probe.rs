@@ -142,7 +142,8 @@ impl Probe<'_> {
         }
         params.extend(scalars.clone());
         let (operands, operand_types) = lists(&[operands, scalars].concat());
-        let results: Vec<Buffer> = results.iter().map(|result| Buffer { name: self.name(), ..result.clone() }).collect();
+        let results: Vec<Buffer> =
+            results.iter().map(|result| Buffer { name: self.name(), ..result.clone() }).collect();
         let (names, types) = lists(&Vec::from_iter(results.iter().map(Buffer::typed)));
         self.lines.push(format!("{names} = call @f({operands}) : ({operand_types}) -> ({types})"));
         let mut returned = Vec::new();

@@ -52,7 +52,8 @@ pub(super) fn shrink(mut decisions: Vec<usize>, mut improves: impl FnMut(&[usize
         let mut at = 0;
         while at < decisions.len() {
             let deletions = (at + 1..=decisions.len().min(at + 10)).rev().map(|end| (end, None));
-            let lowerings = (0..decisions[at].min(2)).flat_map(|lower| [1, 2, 3, 4].map(|span| (at + span, Some(lower))));
+            let lowerings =
+                (0..decisions[at].min(2)).flat_map(|lower| [1, 2, 3, 4].map(|span| (at + span, Some(lower))));
             let edited = |(end, put): (usize, Option<usize>)| {
                 [&decisions[..at], put.as_slice(), decisions.get(end..).unwrap_or_default()].concat()
             };

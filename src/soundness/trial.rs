@@ -1,10 +1,10 @@
 //! Takes each choice that depends on one rule in one program, and runs the outcome.
 
+use crate::analysis::call_graph::CallGraph;
 use crate::convention::RuleSet;
 use crate::convention::choice::Choice;
 use crate::convention::pin::{Pin, function_names};
 use crate::convention::selection::{Key, Variable};
-use crate::analysis::call_graph::CallGraph;
 use crate::interp::Budget;
 use crate::pipeline::{Outcome, Step};
 use crate::{Rewriter, Source};
@@ -35,7 +35,8 @@ pub(super) struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn run(&self, rules: &RuleSet) -> Finding {
-        let Some(with) = self.choices(rules).filter(|outcome| outcome.saturation.firings.contains_key(self.rule)) else {
+        let Some(with) = self.choices(rules).filter(|outcome| outcome.saturation.firings.contains_key(self.rule))
+        else {
             return Finding::Idle;
         };
         let Some(without) = self.choices(&rules.without(self.rule)) else { return Finding::Fired };
@@ -82,7 +83,11 @@ impl Trial<'_> {
             for (key @ &(function, slot), variable) in &with.variables {
                 let Some((function, _)) = names.iter().find(|(_, named)| **named == function) else { continue };
                 let new = variable.offers.iter().zip(variable.names()).filter(|(offer, _)| is_new(key, &offer.choice));
-                pins.extend(new.map(|(_, name)| Pin { function: function.clone(), choices: vec![(slot, name)], is_rest_plain: false }));
+                pins.extend(new.map(|(_, name)| Pin {
+                    function: function.clone(),
+                    choices: vec![(slot, name)],
+                    is_rest_plain: false,
+                }));
             }
         }
         pins
@@ -91,7 +96,9 @@ impl Trial<'_> {
     /// Whether the program could be run with the choice taken. An error is a difference.
     fn verify(&self, rules: &RuleSet, pin: Option<&Pin>) -> Result<bool, String> {
         let rewriter = self.rewriter.clone().with_rules(rules.clone()).with_pins(pin.cloned());
-        let (Ok(before), Ok(after)) = (rewriter.parse(self.program), rewriter.rewrite(self.program)) else { return Ok(false) };
+        let (Ok(before), Ok(after)) = (rewriter.parse(self.program), rewriter.rewrite(self.program)) else {
+            return Ok(false);
+        };
         let verdicts = rewriter.verify(&before, &after.module, self.budget).map_err(|error| error.message)?;
         Ok(verdicts.iter().any(|verdict| verdict.runs > 0))
     }

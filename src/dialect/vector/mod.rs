@@ -139,7 +139,8 @@ pub(super) const OPS: &[Row] = &[
     ),
     ops("fma", Role::Pure, "x:vector y=x z=x -> result=x", " %x, %y, %z$attrs : !x"),
     ops("interleave", Role::Pure, "x:vector y=x -> result:vector", " %x, %y$attrs : !x -> !result"),
-    ops("deinterleave", Role::Pure, "source:vector -> even:vector odd=even", " %source$attrs : !source -> !even").result_named("res1 res2"),
+    ops("deinterleave", Role::Pure, "source:vector -> even:vector odd=even", " %source$attrs : !source -> !even")
+        .result_named("res1 res2"),
     ops(
         "shuffle",
         Role::Pure,
@@ -181,7 +182,8 @@ pub(super) const OPS: &[Row] = &[
         Role::Pure,
         "source:vector start:vector #kind:flags(vector.kind) -> result=source last=start",
         " #kind, %source, %start$attrs : !source, !start",
-    ).result_named("dest accumulated_value"),
+    )
+    .result_named("dest accumulated_value"),
     ops("flat_transpose", Role::Pure, "source:vector -> result:vector", " %source$attrs : !source -> !result")
         .until(V19),
     ops("matrix_multiply", Role::Pure, "x:vector y:vector -> result:vector", " %x, %y$attrs : $signature").until(V19),

@@ -74,9 +74,9 @@ impl Walk<'_> {
             }
         }
         let outer = std::mem::replace(&mut self.is_unreachable, true);
-unreachable.into_iter().try_for_each(|index| self.block(blocks[index]))?;
-self.is_unreachable = outer;
-Ok(())
+        unreachable.into_iter().try_for_each(|index| self.block(blocks[index]))?;
+        self.is_unreachable = outer;
+        Ok(())
     }
 
     fn block(&mut self, block: Block) -> Result<()> {
