@@ -1,6 +1,12 @@
-//! Damages the small inputs that users write, at random from fixed seeds. Each must be read or
+//! Damages the inputs that users write, at random from fixed seeds. Each must be read or
 //! refused with a message that can be shown, and what is read must be safe to use.
 
+use std::fs;
+use std::panic::catch_unwind;
+
+use rayon::prelude::*;
+
+use crate::generate::{BUDGET, variable};
 use crate::{CostModel, Diagnostic, OpDescriptions, Pass, Rewriter, RuleSet, Source};
 
 const ROUNDS: u64 = 1000;
@@ -125,4 +131,70 @@ fn cost_files() {
     survives(&[include_str!("../rewrites/balanced.cost")], true, |text| {
         Ok(Rewriter::new().with_cost_model(CostModel::parse(text)?))
     });
+}
+
+/// Changes that mostly still parse: a word or number becomes another of its sort, or a line goes or moves.
+fn miswritten(original: &str, seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    if random.u8(..4) == 0 {
+        let mut lines: Vec<&str> = original.split_inclusive('\n').collect();
+        let line = lines.remove(random.usize(..lines.len()));
+        lines.insert(random.usize(..=lines.len()), if random.bool() { line } else { "" });
+        return lines.concat();
+    }
+    let sort = |letter: char| (letter.is_ascii_digit(), letter.is_alphabetic() || "_.".contains(letter));
+    let letters = Vec::from_iter(original.chars());
+    let mut words = Vec::from_iter(letters.chunk_by(|&a, &b| sort(a) == sort(b)).map(String::from_iter));
+    let at = random.usize(1..words.len());
+    let alike = (1..words.len()).filter(|&other| words[other - 1].ends_with(words[at - 1].chars().last().unwrap()));
+    words[at] = match random.choice(Vec::from_iter(alike)) {
+        Some(other) if !words[at].starts_with(char::is_numeric) || random.bool() => words[other].clone(),
+        _ => random.choice(["0", "1", "?", "-1", "4294967296", "9223372036854775807"]).unwrap().into(),
+    };
+    words.concat()
+}
+
+/// Whether the text was read. What is read is rewritten and run, and the output must read back.
+fn module_survives(text: &str, seed: u64) -> bool {
+    let source = Source::new("mutant", text);
+    let pipeline = "eliminate-empty-tensors,one-shot-bufferize{bufferize-function-boundaries allow-unknown-ops},\
+        drop-equivalent-buffer-results,buffer-results-to-out-params,buffer-hoisting,buffer-deallocation-pipeline";
+    let rewriter = match seed % 3 {
+        0 => Rewriter::new().with_passes(Pass::pipeline(pipeline).unwrap()),
+        other => Rewriter::new().with_workspace(other == 1),
+    };
+    match rewriter.parse(&source) {
+        Ok(module) => _ = crate::interp::run_public(&module, BUDGET),
+        Err(error) => {
+            assert!(error.span.is_some() && source.render(&error).starts_with("error: "), "`{error}` has no place");
+            return false;
+        }
+    }
+    if let Ok(rewritten) = rewriter.rewrite(&source) {
+        assert_eq!(rewriter.parse(&Source::new("output", rewritten.to_text())).err(), None, "the output is invalid");
+    }
+    true
+}
+
+/// The originals are the pieces of the file tests.
+#[test]
+fn modules() {
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths = Vec::from_iter(entries("tests/cases".into()).flat_map(entries));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
+    paths.sort();
+    let files = Vec::from_iter(paths.iter().filter_map(|path| fs::read_to_string(path).ok()));
+    let uncommented = |piece: &str| piece.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
+    let mut originals: Vec<String> = files.iter().flat_map(|file| file.split("// -----")).map(uncommented).collect();
+    originals.retain(|text| text.contains("func") && Rewriter::new().parse(&Source::new("case", text)).is_ok());
+
+    let rounds = variable("MUTANTS", ROUNDS);
+    let outcome = |seed: u64| {
+        let original = &originals[fastrand::Rng::with_seed(!seed).usize(..originals.len())];
+        let text = if seed.is_multiple_of(4) { mutated(original, seed) } else { miswritten(original, seed) };
+        catch_unwind(|| module_survives(&text, seed)).inspect_err(|_| println!("// seed {seed}\n{text}// -----")).ok()
+    };
+    let outcomes: Vec<Option<bool>> = (0..rounds).into_par_iter().map(outcome).collect();
+    assert!(!outcomes.contains(&None), "the mutants above panic");
+    assert!(outcomes.contains(&Some(true)) && outcomes.contains(&Some(false)));
 }

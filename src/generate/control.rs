@@ -18,7 +18,7 @@ impl Writer {
     fn statement(&mut self) {
         let (style, may_nest) = (&self.style, self.scope.depth <= DEEPEST);
         let (has_tensors, has_memrefs) = (style.has_tensors, style.has_memrefs);
-        match self.random.usize(..32) {
+        match self.random.usize(..35) {
             0..=6 if self.call() => {}
             7..=9 => {
                 let shaped = self.shaped();
@@ -36,6 +36,7 @@ impl Writer {
             18 if may_nest => self.parallel_loop(),
             19 if self.scope.may_branch => self.branches(),
             20 if has_tensors && has_memrefs => self.crossing_statement(),
+            21..=23 => self.rare_statement(),
             _ if has_tensors && (!has_memrefs || self.random.bool()) => self.tensor_statement(),
             _ => self.buffer_statement(),
         }
@@ -227,7 +228,14 @@ impl Writer {
         if self.random.bool() {
             let (condition, skips) = (self.condition(), self.one_in(3));
             let other = if skips { format!("^end{label}({})", typed(&inits)) } else { format!("^else{label}") };
-            self.line(format!("cf.cond_br {condition}, ^then{label}({}), {other}", typed(&inits)));
+            let then = format!("^then{label}({})", typed(&inits));
+            if self.one_in(4) {
+                let any = self.small(3);
+                let flag = self.temporary(Ty::Int, format!("arith.index_cast {any} : index to i32"));
+                self.line(format!("cf.switch {flag} : i32, [default: {then}, 0: {other}, 2: {then}]"));
+            } else {
+                self.line(format!("cf.cond_br {condition}, {then}, {other}"));
+            }
             block(self, "then", &args, "end", None);
             if !skips {
                 block(self, "else", &[], "end", None);

@@ -37,6 +37,7 @@ pub(super) fn module(mut random: Rng) -> String {
         has_memrefs: kind >= 6,
         frees: kind >= 6 && random.usize(..3) == 0,
         is_recursive: random.usize(..4) == 0,
+        takes_addresses: random.usize(..16) == 0,
         shapes: (0..random.usize(1..=3)).filter_map(|_| random.choice(SHAPES)).collect(),
     };
     let signatures = vec![Signature { is_public: true, may_write_globals: true, ..Signature::default() }];
@@ -197,13 +198,13 @@ impl Writer {
             });
         }
         let results = self.names(&results);
-        self.line(format!(
-            "{} = func.call @f{callee}({}) : ({}) -> ({})",
-            list(&results),
-            list(&args),
-            list(&params),
-            list(types(&results))
-        ));
+        let signature = format!("({}) -> ({})", list(&params), list(types(&results)));
+        let call = if self.style.takes_addresses && !self.style.frees && self.one_in(3) {
+            format!("func.call_indirect {}", self.temporary(Ty::Int, format!("func.constant @f{callee} : {signature}")))
+        } else {
+            format!("func.call @f{callee}")
+        };
+        self.line(format!("{} = {call}({}) : {signature}", list(&results), list(&args)));
         for &result in &results {
             match result.ty {
                 Ty::Int => self.absorb(result),

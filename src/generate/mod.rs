@@ -5,6 +5,7 @@ mod control;
 mod functions;
 #[cfg(test)]
 mod properties;
+mod rare;
 mod shrink;
 mod tensors;
 mod types;
@@ -31,4 +32,10 @@ pub(crate) fn program(seed: u64) -> String {
 fn runs(text: &str) -> bool {
     let module = Rewriter::new().parse(&Source::new("draft", text));
     module.is_ok_and(|module| interp::run(&module, "main", &[], BUDGET).is_ok())
+}
+
+/// A number from the environment, with which a test runs more cases or others.
+#[cfg(test)]
+pub(crate) fn variable(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }

@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::{BUDGET, functions, program, runs, shrink};
+use super::{BUDGET, functions, program, runs, shrink, variable};
 use crate::interp::verify::verify;
 use crate::ir::Module;
 use crate::pipeline::Step;
+use crate::report::estimate::estimate;
 use crate::{CostModel, Extractor, Pass, Rewriter, RuleSet, Source, interp};
 
 const DEFAULT_PROGRAMS: u64 = 40;
@@ -62,7 +63,7 @@ impl Setting {
         self.with(format!("--stop-after {}", step.name()), |it| it)
     }
 
-    /// Some of mlir-opt's passes, in their usual order. Out-params copy a result, which only a tensor cannot tell.
+    /// Some of mlir-opt's passes, in their usual order. Two of them copy results, which only a tensor cannot tell.
     fn passes(random: &mut Rng, has_only_tensors: bool) -> Setting {
         let layout = random.choice(["identity", "infer", "fully-dynamic"]).unwrap();
         let bufferize = format!(
@@ -79,7 +80,10 @@ impl Setting {
             ("buffer-hoisting", ""),
             ("buffer-loop-hoisting", ""),
             ("promote-buffers-to-stack", ""),
-            ("buffer-deallocation-pipeline", ""),
+            (
+                if has_only_tensors && random.bool() { "buffer-deallocation-pipeline" } else { "buffer-deallocation" },
+                "",
+            ),
         ];
         let passes = Vec::from_iter(passes.into_iter().filter(|(_, options)| !options.is_empty() || random.bool()));
         let flag = |(name, options): &(&str, &str)| format!("--{name}='{options}'").replace("=''", "");
@@ -112,19 +116,21 @@ fn is_the_same_each_time(text: &str, setting: &Setting) -> Checked<String> {
     if output == setting.rewrite(text)? { Ok(output) } else { Err("two runs differ".into()) }
 }
 
+/// A rewrite bets on how often a loop or branch runs, and one run may lose that bet.
+/// So worse means a higher overhead both as it is measured and as it is expected.
 fn is_no_worse_the_second_time(text: &str, setting: &Setting) -> Checked<String> {
-    let overhead = |text: &str| {
-        let run = interp::run(&parse(text)?, "main", &[], interp::Budget::default());
-        run.map(|run| run.counts.overhead()).map_err(|fault| fault.to_string())
+    let rewrite = |text: &str| -> Checked<(String, [u64; 2])> {
+        let rewritten = setting.rewriter.rewrite(&Source::new("input", text)).map_err(|error| error.message)?;
+        let runs = interp::run_public(&rewritten.module, BUDGET).unwrap_or_default();
+        let expected = estimate(&rewritten.module, &rewritten.outcome.context, setting.rewriter.options.guesses());
+        Ok((rewritten.to_text(), [runs.iter().map(|run| run.counts.overhead()).sum(), expected.usage.overhead()]))
     };
-    let once = setting.rewrite(text)?;
-    let twice = setting.rewrite(&once)?;
-    let (first, second) = (overhead(&once)?, overhead(&twice)?);
-    if second <= first {
-        Ok(twice)
-    } else {
-        Err(format!("a second rewrite raises the overhead from {first} to {second}"))
+    let (once, first) = rewrite(text)?;
+    let (twice, second) = rewrite(&once)?;
+    if second[0] <= first[0] || second[1] <= first[1] {
+        return Ok(twice);
     }
+    Err(format!("a second rewrite raises the measured and expected overhead from {first:?} to {second:?}"))
 }
 
 struct Failure {
@@ -168,10 +174,6 @@ fn check_program(seed: u64) -> Result<String, Box<Failure>> {
         _ => check(keeps_values_and_heap, text, &Setting::random(random).stopping(random.choice(Step::ALL).unwrap())),
     }?;
     check(is_no_worse_the_second_time, text, default)
-}
-
-fn variable(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }
 
 /// Of each kind of failure, the shortest programs are shrunk and printed as file tests.

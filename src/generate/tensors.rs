@@ -64,7 +64,7 @@ impl Writer {
         }
     }
 
-    fn empty_like(&mut self, like: Var) -> Var {
+    pub fn empty_like(&mut self, like: Var) -> Var {
         let size = if like.shape() == Shape::Any { self.dim(like, 0).to_string() } else { String::new() };
         Var { size_class: like.size_class, ..self.temporary(like.ty, format!("tensor.empty({size}) : {}", like.ty)) }
     }

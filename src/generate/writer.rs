@@ -13,6 +13,8 @@ pub(super) struct Style {
     /// It frees its own buffers, so they never leave the scope that made them.
     pub frees: bool,
     pub is_recursive: bool,
+    /// It calls some functions through their addresses.
+    pub takes_addresses: bool,
     /// The shapes that it mostly uses.
     pub shapes: Vec<Shape>,
 }

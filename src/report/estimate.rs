@@ -32,9 +32,9 @@ pub(super) struct Footprint {
     pub peak: f64,
 }
 
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     pub usage: Usage,
-    pub footprints: Map<Op, Footprint>,
+    pub(super) footprints: Map<Op, Footprint>,
 }
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ struct Walk<'a> {
     recursive_calls: Vec<usize>,
 }
 
-pub(super) fn estimate(module: &Module, context: &Context, guesses: Guesses) -> Estimate {
+pub(crate) fn estimate(module: &Module, context: &Context, guesses: Guesses) -> Estimate {
     let graph = CallGraph::new(module);
     let frequencies = Frequencies::new(module, &graph, guesses);
     let (mut footprints, mut sums) = (Map::default(), Sums::default());

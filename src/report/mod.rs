@@ -3,7 +3,7 @@
 mod abi;
 mod candidates;
 mod compare;
-mod estimate;
+pub(crate) mod estimate;
 mod explore;
 mod html;
 mod sheet;
