@@ -4,7 +4,7 @@ use super::{Context, LayoutChoice};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
@@ -142,16 +142,6 @@ fn retype_memref_results(module: &mut Module, call: Op, callee: Op) {
 }
 
 impl Module {
-    /// Gives a memref the type `ty`. Its users keep the old type, by the cast that is returned.
-    pub(super) fn retype_behind_cast(&mut self, buffer: Value, ty: Type) -> Option<Op> {
-        let known = Some(self.type_of(buffer)).filter(|&known| known != ty && self.is_memref(buffer))?;
-        let users = self.uses(buffer).to_vec();
-        self.set_type(buffer, ty);
-        let cast = self.at(self.point_after_def(buffer)).cast(buffer, known);
-        users.into_iter().for_each(|at| self.set_operand(at, cast));
-        self.defining_op(cast)
-    }
-
     fn layout_of(&self, attr: Attr) -> Layout {
         match self.attr_kind(attr) {
             AttrKind::AffineMap(map) if *map == crate::ir::AffineMap::identity(map.dims as usize) => Layout::Identity,

@@ -104,7 +104,8 @@ impl Builder<'_> {
     pub fn allocation(&mut self, buffer: Value) -> Value {
         let module = &mut *self.module;
         let is_allocated = module.defining_op(buffer).is_some_and(|op| module.role(op) == Role::Alloc);
-        let Some(memref) = module.memref_of(buffer).filter(|memref| memref.layout != Layout::Identity).cloned() else {
+        let has_strides = |memref: &&MemRef| memref.layout != Layout::Identity && module.strided(memref).is_some();
+        let Some(memref) = module.memref_of(buffer).filter(has_strides).cloned() else {
             return buffer;
         };
         let Some(shape) = memref.shape.as_ref().filter(|_| !is_allocated && module.version > MlirVersion::V15) else {

@@ -140,6 +140,16 @@ impl Module {
         self.memref_type(MemRef { shape, element, layout: Layout::Identity, space })
     }
 
+    /// Gives a memref the type `ty`. Its users keep the old type, by the cast that is returned.
+    pub fn retype_behind_cast(&mut self, buffer: Value, ty: Type) -> Option<Op> {
+        let known = Some(self.type_of(buffer)).filter(|&known| known != ty && self.is_memref(buffer))?;
+        let users = self.uses(buffer).to_vec();
+        self.set_type(buffer, ty);
+        let cast = self.at(self.point_after_def(buffer)).cast(buffer, known);
+        users.into_iter().for_each(|at| self.set_operand(at, cast));
+        self.defining_op(cast)
+    }
+
     /// The type that a cast of a `buffer` to the shape of `like` has.
     pub fn with_shape_of(&mut self, buffer: Type, like: Type) -> Type {
         let Some(source) = self.memref(buffer).filter(|_| self.shape(buffer) != self.shape(like)).cloned() else {

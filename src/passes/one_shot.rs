@@ -4,7 +4,7 @@ use super::Context;
 use super::options::{Arguments, Kind};
 use crate::bufferize::{self, Heuristic, LayoutChoice, Options};
 use crate::convention::drop_equivalent_results;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::ir::Module;
 use crate::memory::free;
 
@@ -36,7 +36,6 @@ pub(super) const OPTIONS: &[(&str, Kind)] = &[
 
 pub(super) fn run(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
     let options = options(arguments, Options::for_pass(context.version));
-    check(&options)?;
     let mut outcome = bufferize::run(module, &options)?;
     context.outcome.warnings.append(&mut outcome.warnings);
     context.outcome.copies.append(&mut outcome.copies);
@@ -99,17 +98,4 @@ fn options(arguments: &Arguments, mut options: Options) -> Options {
         unknown_type_conversion: layout("unknown-type-conversion", options.unknown_type_conversion),
         ..options
     }
-}
-
-fn check(options: &Options) -> Result<()> {
-    let contradiction = if options.copy_before_write && options.test_analysis_only {
-        "`copy-before-write` skips the analysis that `test-analysis-only` shows"
-    } else if (options.print_conflicts || options.dump_alias_sets) && !options.test_analysis_only {
-        "`print-conflicts` and `dump-alias-sets` need `test-analysis-only`"
-    } else if options.must_infer_memory_space && options.use_encoding_for_memory_space {
-        "`must-infer-memory-space` and `use-encoding-for-memory-space` exclude each other"
-    } else {
-        return Ok(());
-    };
-    Err(Diagnostic::error(None, contradiction))
 }

@@ -74,6 +74,8 @@ pub(in crate::dialect) struct Constants {
     /// By the module's block, the memref type, and a hash of the text.
     globals: Map<(Block, Type, u64), (Attr, Name)>,
     scanned: Set<Block>,
+    /// By the module's block, the global that was made last.
+    latest: Map<Block, Op>,
     /// How many globals have tried each stem for a name.
     stems: Map<String, usize>,
     splats: Map<Value, Attr>,
@@ -161,7 +163,9 @@ fn lower_constant(to: &mut Lowering, op: Op) {
     let name = known.map(|known| known.1).unwrap_or_else(|| {
         let name = constants.unused_name(module, ty);
         let global = module.create_op("memref.global", &[], &[], module.span(op));
-        module.place(global, Point::Start(table));
+        // mlir-opt puts each new global first.
+        let earlier = constants.latest.insert(table, global).filter(|_| !to.mimics);
+        module.place(global, earlier.map_or(Point::Start(table), Point::After));
         module.set_attr_kind(global, "sym_name", AttrKind::String(name));
         module.set_string_attr(global, "sym_visibility", "private");
         module.set_attr_kind(global, "type", AttrKind::Type(ty));

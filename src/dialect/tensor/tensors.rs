@@ -3,7 +3,7 @@
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Contents, Effect, Form, Relation};
 use crate::dialect::views::{Extent, Slice, extents};
-use crate::ir::{Builder, DYNAMIC, Layout, List, Module, Op, Type, Use, Value};
+use crate::ir::{Builder, DYNAMIC, Layout, List, MemRef, Module, Op, Shape, Type, Use, Value};
 
 pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
     Some(match name {
@@ -58,7 +58,7 @@ const COLLAPSE: Form = Form {
     result_type: |module, op, _, source| {
         module.collapsed_type(source, &module.reassociation(op), &module.result_shape(op))
     },
-    lower: |to, op| to.module.rename_op(op, "memref.collapse_shape"),
+    lower: lower_collapse,
     ..Form::READER
 };
 
@@ -67,7 +67,7 @@ const EXPAND: Form = Form {
     result_type: |module, op, _, source| {
         module.expanded_type(source, &module.reassociation(op), &module.result_shape(op))
     },
-    lower: |to, op| to.module.rename_op(op, "memref.expand_shape"),
+    lower: lower_expand,
     ..Form::READER
 };
 
@@ -108,6 +108,34 @@ fn lower_cast(to: &mut Lowering, op: Op) {
         to.replace(op, source);
     } else {
         to.module.rename_op(op, "memref.cast");
+    }
+}
+
+/// A memref of rank zero is reshaped only to and from sizes that are stated to be one.
+fn with_unit_sizes(module: &mut Module, ty: Type) -> Type {
+    let memref = module.memref(ty).expect("the op is on buffers").clone();
+    module.memref_type(MemRef { shape: Some(Shape::from_elem(1, memref.sizes().len())), ..memref })
+}
+
+fn lower_collapse(to: &mut Lowering, op: Op) {
+    to.module.rename_op(op, "memref.collapse_shape");
+    if to.module.result_shape(op).is_empty() {
+        let source = to.module.operand(op, 0);
+        let ones = with_unit_sizes(to.module, to.module.type_of(source));
+        let source = to.before(op).cast(source, ones);
+        to.module.set_operand(Use::new(op, 0), source);
+    }
+}
+
+fn lower_expand(to: &mut Lowering, op: Op) {
+    let module = &mut *to.module;
+    module.rename_op(op, "memref.expand_shape");
+    if module.reassociation(op).is_empty() {
+        let (source, result) = (module.operand(op, 0), module.result(op, 0));
+        let ones = with_unit_sizes(module, module.type_of(result));
+        module.retype_behind_cast(result, ones);
+        module.set_operands(op, &[source]);
+        module.set_ints_attr(op, "static_output_shape", &module.result_shape(op));
     }
 }
 

@@ -112,9 +112,7 @@ impl<'s> Parser<'s> {
         let region = self.module.regions(self.module.root())[0];
         let (block, open) = (self.module.blocks(region)[0], self.lexer.end);
         self.definitions()?;
-        let head =
-            self.lexer.text[self.lexer.end..self.lexer.at].rfind('\n').map_or(self.lexer.end, |at| self.lexer.end + at);
-        let head = head - usize::from(self.lexer.text[..head].ends_with('\r'));
+        let head = self.end_of_header();
         let mut lead = head;
         while !self.lexer.is_done() {
             lead = self.op(block, lead)?;
@@ -125,6 +123,15 @@ impl<'s> Parser<'s> {
         self.check_labels()?;
         self.check_defined_since(0)?;
         self.check_passed()
+    }
+
+    /// Where new ops go before the first one. Comments after the last blank line belong to that op.
+    fn end_of_header(&self) -> usize {
+        let gap = &self.lexer.text[self.lexer.end..self.lexer.at];
+        let mut breaks = gap.rmatch_indices('\n').map(|(at, _)| at);
+        let ends_blank_line = |&at: &usize| gap[..at].trim_end_matches([' ', '\t', '\r']).ends_with('\n');
+        let last = breaks.clone().find(ends_blank_line).or(breaks.next());
+        self.lexer.end + last.map_or(0, |at| at - usize::from(gap[..at].ends_with('\r')))
     }
 
     /// The IR does not keep where one successor's values end, so this cannot wait for the verifier.

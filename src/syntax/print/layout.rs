@@ -4,6 +4,7 @@ use std::mem::replace;
 
 use super::names::shown_args;
 use super::{PrintStyle, Printer};
+use crate::dialect::Role;
 use crate::ir::source::{Item, RegionText, Written};
 use crate::ir::{Block, Map, Module, Op, Region, Value};
 
@@ -34,8 +35,8 @@ pub(super) struct Layout<'m> {
     is_blank: bool,
     /// The ops that are gone and whose comments are not yet printed, by their `trail`.
     erased: Map<u32, Item>,
-    /// Their `trail` by their `start`.
-    erased_starts: Map<u32, u32>,
+    /// Their `trail`, by the block that they stood in and their `start`.
+    erased_starts: Map<(Option<Block>, u32), u32>,
 }
 
 fn is_written(module: &Module, op: Op) -> bool {
@@ -57,7 +58,7 @@ impl<'m> Layout<'m> {
             line_end: if has_crlf { "\r\n" } else { "\n" },
             step,
             erased: erased().map(|(_, text)| (text.item.trail, text.item)).collect(),
-            erased_starts: erased().map(|(_, text)| (text.item.start, text.item.trail)).collect(),
+            erased_starts: erased().map(|(_, text)| ((text.block, text.item.start), text.item.trail)).collect(),
             ..Layout::default()
         }
     }
@@ -248,13 +249,16 @@ impl<'m> Printer<'m> {
                 let shift = (old != self.layout.indent).then(|| (old, self.layout.indent.clone()));
                 replace(&mut self.layout.shift, shift)
             });
+            if is_kept && self.needs_blank_line(op) {
+                self.put(self.layout.line_end);
+            }
             // An op that is made for another stands under that one's comment.
             let start = module.span(op).start;
             let next = next_written.map(|next| module.source_map.ops[next].item);
             let erased = self
                 .layout
                 .erased_starts
-                .get(&start)
+                .get(&(Some(block), start))
                 .filter(|_| !is_kept)
                 .and_then(|trail| self.layout.erased.remove(trail));
             match (erased, next.filter(|next| is_lossless && !has_lost_lead && next.start == start)) {
@@ -275,6 +279,16 @@ impl<'m> Printer<'m> {
                 self.layout.shift = outer;
             }
         }
+    }
+
+    /// New globals stand apart from the function after them.
+    fn needs_blank_line(&self, op: Op) -> bool {
+        let (module, item) = (self.module, self.module.source_map.ops[op].item);
+        let is_new_global = |before| module.role(before) == Role::Global && !is_written(module, before);
+        let lead = self.source(item.lead, item.start);
+        module.role(op) == Role::Function
+            && module.prev_op(op).is_some_and(is_new_global)
+            && lead[..lead.len() - lead.trim_ascii_start().len()].matches('\n').count() < 2
     }
 
     fn lead(&mut self, item: Item, is_printed: &mut bool) {

@@ -24,6 +24,15 @@ pub(super) fn check(module: &Module) -> Result<()> {
         .region(module.regions(module.root())[0])
 }
 
+fn names_buffers(module: &Module, owner: Op) -> bool {
+    let values = |op| module.operands(op).iter().chain(module.results(op));
+    module
+        .nested_ops(owner)
+        .into_iter()
+        .flat_map(values)
+        .any(|&value| module.is_tensor(value) || module.is_memref(value))
+}
+
 impl Walk<'_> {
     fn define(&mut self, values: &[Value]) {
         values.iter().for_each(|&value| self.levels[value] = self.level);
@@ -66,10 +75,12 @@ impl Walk<'_> {
             self.block(blocks[index])?;
             pending.extend(children[index].iter().rev().map(|&child| (child, self.in_sight.len())));
         }
-        // A block that never runs may use any value that cannot depend on its own.
+        // A block that never runs may use any value. Stages follow buffers and their sizes back to
+        // their definitions, so where there are buffers, no value may depend on itself.
+        let has_buffers = !unreachable.is_empty() && names_buffers(module, module.block_owner(blocks[0]));
         for (index, &block) in blocks.iter().enumerate().filter(|_| !unreachable.is_empty()) {
             self.define(module.args(block));
-            if unreachable.binary_search(&index).is_err() {
+            if !has_buffers || unreachable.binary_search(&index).is_err() {
                 module.ops_in(block).for_each(|op| self.define(module.results(op)));
             }
         }
