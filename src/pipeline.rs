@@ -132,7 +132,8 @@ fn rewrite_buffers(
     outcome.layouts = stage.narrow_layouts(module);
     goes_on_after(Step::Layouts)?;
 
-    let mut context = coalesce::remove_all_copies(module, &graph, stage.policy());
+    let mut context =
+        coalesce::remove_all_copies(module, &graph, stage.policy(), stage.widenable(module, &outcome.layouts));
     goes_on_after(Step::Forward)?;
 
     let (selection, conventions) = stage.choose(module, &mut context);

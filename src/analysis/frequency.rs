@@ -1,8 +1,11 @@
 //! How often each op is expected to run, and how large each buffer is expected to be.
 
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxBuildHasher;
+
 use super::call_graph::CallGraph;
 use crate::dialect::{Loop, Role};
-use crate::ir::{DYNAMIC, Map, Module, Op, RegionKind, Type, Value};
+use crate::ir::{Block, DYNAMIC, Map, Module, Op, RegionKind, Set, Type, Value};
 
 /// No function counts as running more often than this, so that costs stay exact in integers.
 const MAX_FREQUENCY: f64 = 1e5;
@@ -24,11 +27,18 @@ pub(crate) struct Frequencies {
     functions: Map<Op, (f64, f64)>,
     /// Parameters that every call gives the same constant.
     constants: Map<Value, i64>,
+    /// The blocks that lie on a cycle of branches.
+    repeated: Set<Block>,
 }
 
 impl Frequencies {
     pub fn new(module: &Module, graph: &CallGraph, guesses: Guesses) -> Frequencies {
-        let mut frequencies = Frequencies { guesses, functions: Map::default(), constants: Map::default() };
+        let mut frequencies = Frequencies {
+            guesses,
+            functions: Map::default(),
+            constants: Map::default(),
+            repeated: repeated_blocks(module),
+        };
         for component in graph.components().iter().rev() {
             let entries = |&function: &Op| {
                 let sites = graph.call_sites(function).iter().filter(|&&call| !graph.is_recursive_call(call));
@@ -94,6 +104,13 @@ impl Frequencies {
     pub fn of(&self, module: &Module, function: Op, op: Op) -> f64 {
         let around = module.ancestors(op).take_while(|&outer| outer != function);
         let mut frequency = around.map(|outer| self.trips(module, outer)).product::<f64>();
+        if !self.repeated.is_empty() {
+            let outwards = std::iter::once(op).chain(module.ancestors(op)).take_while(|&outer| outer != function);
+            frequency *= self
+                .guesses
+                .trip_count
+                .powi(outwards.filter(|&outer| self.repeated.contains(&module.block_of(outer))).count() as i32);
+        }
         let block = module.block_of(op);
         if module.blocks(module.region_of(block))[0] != block
             && module.last_op(block).is_some_and(|last| module.role(last) == Role::Return)
@@ -116,11 +133,6 @@ impl Frequencies {
         }
     }
 
-    /// How often a block on a cycle of branches is taken to run.
-    pub fn cycle_trips(&self) -> f64 {
-        self.guesses.trip_count
-    }
-
     pub fn type_bytes(&self, module: &Module, buffer: Type) -> f64 {
         let size = |&size: &i64| if size == DYNAMIC { self.guesses.size } else { size as f64 };
         module.shape(buffer).map_or(self.guesses.size, |shape| shape.iter().map(size).product())
@@ -134,6 +146,17 @@ impl Frequencies {
         let elements = module.shape(ty).map_or(self.guesses.size, |shape| (0..shape.len()).map(size).product());
         elements * element_bytes(module, ty)
     }
+}
+
+fn repeated_blocks(module: &Module) -> Set<Block> {
+    let mut graph: DiGraphMap<Block, (), FxBuildHasher> = DiGraphMap::default();
+    for block in module.all_blocks() {
+        graph.extend(
+            module.last_op(block).into_iter().flat_map(|last| module.successors(last)).map(|&next| (block, next)),
+        );
+    }
+    let sets = petgraph::algo::kosaraju_scc(&graph).into_iter();
+    sets.filter(|set| set.len() > 1 || graph.contains_edge(set[0], set[0])).flatten().collect()
 }
 
 fn element_bytes(module: &Module, buffer: Type) -> f64 {

@@ -18,9 +18,24 @@ pub(crate) fn grant_by_contract(module: &Module, graph: &CallGraph, context: &mu
     }
 }
 
+/// What is granted to recursive functions, whose grants depend on each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outlook {
+    /// Nothing.
+    Certain,
+    /// What one look at each call allows. It is good for prices, and not for rewrites.
+    Hopeful,
+}
+
 /// Grants the parameters of `function` all that its contract allows. Its call sites then take back
 /// what they cannot promise.
-pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut Context, function: Op) {
+pub(crate) fn grant_hopefully(
+    module: &Module,
+    graph: &CallGraph,
+    context: &mut Context,
+    function: Op,
+    outlook: Outlook,
+) {
     let is_internal = graph.is_internal(module, function);
     for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
         let is = |flags: &[bool]| flags.get(index) == Some(&true);
@@ -31,7 +46,7 @@ pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut 
         let disposable = (is_writable || is_called)
             && !graph.is_named_elsewhere(function)
             && !is_marked_read_only(module, function, index);
-        let is_known = !graph.is_recursive(function);
+        let is_known = outlook == Outlook::Hopeful || !graph.is_recursive(function);
         context.grants.insert(
             param,
             Grant { exclusive: exclusive && is_known, disposable: disposable && is_known, ..Grant::default() },

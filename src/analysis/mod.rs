@@ -8,5 +8,6 @@ pub(crate) mod joins;
 pub(crate) mod layouts;
 pub(crate) mod refinement;
 pub(crate) mod reliance;
+pub(crate) mod sizes;
 pub(crate) mod summary;
 pub(crate) mod timeline;

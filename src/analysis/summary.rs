@@ -205,7 +205,8 @@ fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
         for input in module.operands(first.op).iter().chain(&tied).filter_map(|&value| buffers.base_of(value)) {
             if let Kind::Param(index) = buffers.base(input).kind
                 && bases[index].is_some()
-                && hands_over(module, buffers, input, base)
+                && !buffers.group(input).flows
+                && precedes(module, buffers, input, base)
             {
                 sharing.pairs.insert((index, output));
             }
@@ -215,12 +216,11 @@ fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
 }
 
 /// Whether, on every path, `input` is last touched no later than `output` is first.
-pub(crate) fn hands_over(module: &Module, buffers: &Buffers, input: BaseId, output: BaseId) -> bool {
+pub(crate) fn precedes(module: &Module, buffers: &Buffers, input: BaseId, output: BaseId) -> bool {
     let end = buffers.lifetime(module, input).map_or(0, |lifetime| lifetime.end);
     buffers.group_id(input) != buffers.group_id(output)
-        && !buffers.group(input).flows
         && buffers.every_touch(output, 0..=end, |touch| {
             !buffers.is_touched_from(module, input, touch.op, buffers.timeline.of(touch.op).end)
-                && buffers.overlays(module, touch.op, input, output, |a, b| buffers.are_in_step(module, a, b))
+                && buffers.overlays(module, touch.op, input, output, |a, b| buffers.are_in_order(module, a, b))
         })
 }

@@ -1,7 +1,14 @@
 //! The ops of one function on a line, in an order in which they can run.
 
+use petgraph::algo::dominators::simple_fast;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::dialect::Role;
 use crate::ir::{Block, Def, Map, Module, Op, Region, RegionKind, Set, Value};
+
+/// How far up the dominator tree a definition is looked for.
+const DOMINATOR_LIMIT: usize = 32;
 
 pub(crate) type Time = u32;
 
@@ -18,21 +25,33 @@ impl Interval {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Cycle {
+    stretch: Interval,
+    /// The start of the last block that a branch leads back to.
+    last_header: Time,
+}
+
 pub(crate) struct Timeline {
     pub function: Op,
     /// Definitions come before uses, except in blocks that nothing reaches.
     pub ops: Vec<Op>,
     intervals: Map<Op, Interval>,
     /// For each block that may lie on a cycle of branches, a stretch that holds the whole cycle.
-    cycles: Map<Block, Interval>,
+    cycles: Map<Block, Cycle>,
+    /// For some blocks, the end of the last block that follows without a branch back to them or before them.
+    reaches: Map<Block, Time>,
+    /// For each block that branches reach, its immediate dominator.
+    dominators: Map<Block, Block>,
     region_ends: Map<Region, Time>,
     now: Time,
 }
 
 impl Timeline {
     pub fn new(module: &Module, function: Op) -> Timeline {
-        let (intervals, cycles, region_ends) = Default::default();
-        let mut timeline = Timeline { function, ops: Vec::new(), intervals, cycles, region_ends, now: 0 };
+        let (intervals, cycles, reaches, dominators, region_ends) = Default::default();
+        let mut timeline =
+            Timeline { function, ops: Vec::new(), intervals, cycles, reaches, dominators, region_ends, now: 0 };
         timeline.number(module, function);
         timeline
     }
@@ -65,20 +84,34 @@ impl Timeline {
 
     fn number_graph(&mut self, module: &Module, blocks: &[Block]) {
         let order = reverse_postorder(module, blocks);
-        let (mut starts, mut cycles) = (Map::default(), Vec::<Interval>::new());
+        self.dominators.extend(immediate_dominators(module, blocks));
+        let (mut stretches, mut cycles) = (Map::<Block, Interval>::default(), Vec::<Cycle>::new());
         for &block in &order {
-            starts.insert(block, self.now);
+            let start = self.now;
             self.number_block(module, block);
-            if let Some(&(mut start)) = successors(module, block).iter().filter_map(|next| starts.get(next)).min() {
-                while let Some(inner) = cycles.pop_if(|cycle| cycle.end >= start) {
-                    start = start.min(inner.start);
+            let end = self.now - 1;
+            stretches.insert(block, Interval { start, end });
+            let headers =
+                successors(module, block).iter().filter_map(|next| stretches.get(next)).map(|header| header.start);
+            if let Some((mut start, mut last_header)) = headers.clone().min().zip(headers.max()) {
+                while let Some(inner) = cycles.pop_if(|cycle| cycle.stretch.end >= start) {
+                    (start, last_header) = (start.min(inner.stretch.start), last_header.max(inner.last_header));
                 }
-                cycles.push(Interval { start, end: self.now - 1 });
+                cycles.push(Cycle { stretch: Interval { start, end }, last_header });
             }
         }
-        for (block, start) in starts {
-            let next = cycles.get(cycles.partition_point(|cycle| cycle.end < start));
-            self.cycles.extend(next.filter(|cycle| cycle.contains(start)).map(|&cycle| (block, cycle)));
+        // Per block, the end of all that follows it forwards, and the last start that those branch back to.
+        let mut ahead: Map<Block, (Time, Time)> = Map::default();
+        for &block in order.iter().rev() {
+            let own = stretches[&block];
+            let next = cycles.get(cycles.partition_point(|cycle| cycle.stretch.end < own.start));
+            self.cycles.extend(next.filter(|cycle| cycle.stretch.contains(own.start)).map(|&cycle| (block, cycle)));
+            let followed = successors(module, block)
+                .iter()
+                .map(|next| ahead.get(next).copied().unwrap_or((0, stretches[next].start)));
+            let (end, header) = followed.fold((own.end, 0), |all, next| (all.0.max(next.0), all.1.max(next.1)));
+            ahead.insert(block, (end, header));
+            self.reaches.extend((header <= own.start).then_some((block, end)));
         }
     }
 
@@ -105,7 +138,20 @@ impl Timeline {
     }
 
     pub fn cycle(&self, block: Block) -> Option<Interval> {
-        self.cycles.get(&block).copied()
+        self.cycles.get(&block).map(|cycle| cycle.stretch)
+    }
+
+    /// The cycle round which `block` may run again without `home`, which dominates it, running again.
+    pub fn cycle_without(&self, module: &Module, block: Block, home: Block) -> Option<Interval> {
+        let cycle = self.cycles.get(&block).filter(|_| block != home)?;
+        let is_passed = module.region_of(home) == module.region_of(block)
+            && module.last_op(home).is_some_and(|last| cycle.last_header <= self.of(last).start);
+        (!is_passed).then_some(cycle.stretch)
+    }
+
+    /// As `horizon`, for what is defined anew on every way back to the block.
+    pub fn horizon_ahead(&self, module: &Module, block: Block) -> Time {
+        self.reaches.get(&block).copied().unwrap_or_else(|| self.horizon(module, block))
     }
 
     /// The last moment that can follow `block` before the op around it ends or starts again.
@@ -134,7 +180,7 @@ impl Timeline {
             if block == home {
                 break;
             }
-            stretch = self.cycle(block).unwrap_or(stretch);
+            stretch = self.cycle_without(module, block, home).unwrap_or(stretch);
             if module.region_of(block) == module.region_of(home) {
                 break;
             }
@@ -154,7 +200,11 @@ impl Timeline {
         module.ancestors(op).find(is_barrier).unwrap_or(self.function)
     }
 
-    /// Whether `value` can be used right before `op`. May say no for a dominator in a graph of blocks.
+    pub fn dominator(&self, block: Block) -> Option<Block> {
+        self.dominators.get(&block).copied()
+    }
+
+    /// Whether `value` can be used right before `op`. May say no for a distant dominator in a graph of blocks.
     pub fn is_visible(&self, module: &Module, value: Value, op: Op) -> bool {
         let home = module.defining_block(value);
         self.outwards(module, op).any(|outer| {
@@ -163,7 +213,12 @@ impl Timeline {
                 Def::Result(def, _) if block == home => {
                     self.start(def).is_some_and(|start| start < self.of(outer).start)
                 }
-                _ => block == home || module.blocks(module.region_of(block))[0] == home,
+                _ => {
+                    module.blocks(module.region_of(block))[0] == home
+                        || std::iter::successors(Some(block), |&block| self.dominator(block))
+                            .take(DOMINATOR_LIMIT)
+                            .any(|above| above == home)
+                }
             }
         })
     }
@@ -171,6 +226,14 @@ impl Timeline {
 
 fn successors(module: &Module, block: Block) -> &[Block] {
     module.last_op(block).map_or(&[], |last| module.successors(last))
+}
+
+fn immediate_dominators(module: &Module, blocks: &[Block]) -> Vec<(Block, Block)> {
+    let mut graph: DiGraphMap<Block, (), FxBuildHasher> = DiGraphMap::default();
+    graph.add_node(blocks[0]);
+    graph.extend(blocks.iter().flat_map(|&block| successors(module, block).iter().map(move |&next| (block, next))));
+    let tree = simple_fast(&graph, blocks[0]);
+    blocks.iter().filter_map(|&block| Some((block, tree.immediate_dominator(block)?))).collect()
 }
 
 /// Blocks that the entry does not reach come last.

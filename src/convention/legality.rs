@@ -81,15 +81,16 @@ impl Judge<'_> {
         require(!is_marked_read_only(module, self.function, param), "the parameter is read-only")?;
         require(!summary.pinned[param], "the parameter's buffer escapes, or is freed")?;
         require(
-            !summary.results.iter().any(|origin| origin.params.contains(&param)),
-            "a result may be an alias of the parameter",
+            summary.results.iter().enumerate().all(|(other, origin)| other == index || !origin.params.contains(&param)),
+            "another result may be an alias of the parameter",
         )?;
         let grant = self.context.grant(value);
-        require(grant.exclusive, "the parameter may be an alias of another buffer")?;
+
         let was_tensor = module
             .boundaries
             .get(&self.function)
             .is_some_and(|boundary| boundary.tensor_params.get(param) == Some(&true));
+        require(was_tensor || grant.exclusive, "the parameter may be an alias of another buffer")?;
         let is_ours =
             self.graph.is_internal(module, self.function) && (grant.disposable || !summary.params[param].writes);
         require(was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")

@@ -7,7 +7,7 @@ use super::choice::{Choice, Slot};
 use super::cost::CostModel;
 use super::legality::agree;
 use super::selection::{Key, Ledger};
-use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, Surveys};
+use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, SiteResult, Surveys};
 use super::tally::Tally;
 use crate::analysis::frequency::Frequencies;
 use crate::ir::{DYNAMIC, Layout, Module, Op, Set, Strided, Type};
@@ -77,13 +77,16 @@ impl Pricer<'_> {
                     Some(if is_supplied(choice) && takes_scratch(own) { Tally::ZERO } else { staged })
                 });
             }
-            if !result.late_donors.is_empty() {
+            if result.hosts_temporaries || !result.late_donors.is_empty() {
                 let displaced = Tally::allocation(result.bytes) * runs;
                 let is_tied = result.late_donors.iter().any(|&donor| self.donated.contains(&(function, donor)));
                 ledger.pair(key, own, |choice, own| {
                     let displaces = match choice {
                         Choice::InPlace(donor) => result.late_donors.contains(donor),
-                        _ => is_tied && is_supplied(choice),
+                        _ => {
+                            (is_tied && is_supplied(choice))
+                                || (result.hosts_temporaries && layout_of(choice).is_some())
+                        }
                     };
                     Some(if displaces && !takes_scratch(own) { displaced } else { Tally::ZERO })
                 });
@@ -96,7 +99,7 @@ impl Pricer<'_> {
     fn result(&self, result: &ResultSurvey, runs: f64, choice: &Choice) -> Tally {
         let (new, copy) = (Tally::allocation(result.bytes), Tally::copy(result.bytes));
         let passed = Tally::other(self.model.parameter * runs);
-        let as_it_is = passed + new * (result.replaced - result.taken_from_params).max(0.0);
+        let as_it_is = passed + new * result.replaced;
         match choice {
             Choice::Plain if result.is_detachable && result.lent > 0.0 => {
                 passed + new * result.replaced + (new + copy) * result.lent
@@ -113,7 +116,10 @@ impl Pricer<'_> {
                     + Tally::other(layout_cost(self.module, self.model, *layout, result.bytes) * runs)
             }
             Choice::OutParam { .. } => passed + copy * result.copies,
-            Choice::InPlace(_) => copy * result.copies,
+            &Choice::InPlace(param) => {
+                let spared = result.kept_in.filter(|&(kept, _)| kept == param).map_or(0.0, |(_, spared)| spared);
+                copy * (result.copies - spared)
+            }
             _ => Tally::ZERO,
         }
     }
@@ -163,12 +169,29 @@ impl Pricer<'_> {
             });
         }
         for index in 0..site.results.len() {
-            let Some(result) = callee.result(index) else { continue };
             let key: Key = (site.callee, Slot::Result(index));
+            for &ours in &site.results[index].returned_as {
+                if ledger.choices(key).contains(&Choice::Unused) {
+                    ledger.pair(key, (caller, Slot::Result(ours)), |theirs, ours| {
+                        (*theirs != Choice::Unused || *ours == Choice::Unused).then_some(Tally::ZERO)
+                    });
+                }
+            }
+            let Some(result) = callee.result(index) else { continue };
             match site.results[index].fate {
                 Fate::Returned(ours) => {
+                    let survey = self.surveys[&caller].result(ours);
                     ledger.pair(key, (caller, Slot::Result(ours)), |theirs, ours| {
-                        Some(self.forwarded(site, result, theirs, ours) * scale)
+                        Some(
+                            self.forwarded(
+                                site,
+                                index,
+                                result,
+                                survey.map_or(&[], |ours| &ours.late_donors),
+                                theirs,
+                                ours,
+                            ) * scale,
+                        )
                     });
                 }
                 _ => ledger.pair(key, own, |theirs, ours| {
@@ -179,31 +202,52 @@ impl Pricer<'_> {
     }
 
     /// For a call result that the caller returns in turn.
-    fn forwarded(&self, site: &Site, result: &ResultSurvey, theirs: &Choice, ours: &Choice) -> Tally {
+    fn forwarded(
+        &self,
+        site: &Site,
+        index: usize,
+        result: &ResultSurvey,
+        late_donors: &[usize],
+        theirs: &Choice,
+        ours: &Choice,
+    ) -> Tally {
         let (new, copy) =
             (Tally::allocation(result.bytes) * site.frequency, Tally::copy(result.bytes) * site.frequency);
-        let has_buffer = is_supplied(ours) || *ours == Choice::Unused;
+        let (has_buffer, donors) = (is_supplied(ours), &site.results[index].donors);
         let fits = layout_of(ours)
             .is_none_or(|ours| layout_of(theirs).is_some_and(|theirs| self.module.always_casts(ours, theirs)));
         match *theirs {
             Choice::OutParam { is_bound: false, .. } if !has_buffer => new,
-            Choice::OutParam { is_bound: false, .. } | Choice::InPlace(_) if !fits => new + copy,
+            Choice::OutParam { is_bound: false, .. } if !fits => new + copy,
+            Choice::OutParam { is_bound: false, .. } if site.is_recursive && !donors.is_empty() => new,
             Choice::OutParam { is_bound: false, .. } => Tally::ZERO,
             Choice::OutParam { .. } => new + if has_buffer { copy } else { Tally::ZERO },
-            Choice::InPlace(param) => match site.operands[param] {
-                Disposal::Local => Tally::ZERO,
-                Disposal::Param { index, .. } if *ours == Choice::InPlace(index) => Tally::ZERO,
+            Choice::InPlace(_) if layout_of(ours).is_some() => new + copy,
+            Choice::InPlace(param) => match (site.operands[param], ours) {
+                (Disposal::Param { index, .. }, &Choice::InPlace(donor)) if donor == index => Tally::ZERO,
+                // The operand's buffer would be the result, so it could be neither hoisted nor supplied.
+                (Disposal::Local, _) if !has_buffer => new,
+                (Disposal::Local, Choice::InPlace(donor))
+                    if late_donors.contains(donor) || !donors.contains(&param) =>
+                {
+                    copy
+                }
+                (Disposal::Local, _) if late_donors.is_empty() && donors.contains(&param) => Tally::ZERO,
+                // Callers that hoped to pass one buffer for the result and a donor need another.
+                (Disposal::Local, _) => Tally::allocation(result.bytes),
                 _ if has_buffer => copy,
                 _ => new + copy,
             },
-            _ if is_supplied(ours) => copy,
+            Choice::Borrowed | Choice::Flagged if *ours == Choice::Plain => new + copy,
+            Choice::Unused => Tally::ZERO,
+            _ if has_buffer => copy,
             _ => Tally::ZERO,
         }
     }
 
     /// For a call result that dies in the caller.
     fn kept(&self, site: &Site, index: usize, result: &ResultSurvey, theirs: &Choice, has_scratch: bool) -> Tally {
-        let (fate, destination) = (site.results[index].fate, site.results[index].destination);
+        let SiteResult { fate, destination, ref donors, hides_sizes, .. } = site.results[index];
         let copy = Tally::copy(result.bytes) * site.frequency;
         let buffer = match fate {
             Fate::Allocated { is_movable: true, .. } if has_scratch => Tally::ZERO,
@@ -223,12 +267,21 @@ impl Pricer<'_> {
         };
         match *theirs {
             Choice::OutParam { is_bound: false, .. } if destination.is_some_and(fits) => Tally::ZERO,
+            Choice::OutParam { .. } if site.is_recursive && !donors.is_empty() => {
+                Tally::allocation(result.bytes) * site.frequency + moved
+            }
             Choice::OutParam { .. } => buffer + moved,
             Choice::InPlace(param) => match site.operands[param] {
-                Disposal::Local | Disposal::Param { is_disposable: true, .. } => moved,
+                Disposal::Local | Disposal::Param { is_disposable: true, .. } if donors.contains(&param) => moved,
+                // Its buffer is not the one that the rest of the plan counts on.
+                Disposal::Local | Disposal::Param { is_disposable: true, .. } => {
+                    buffer + moved + Tally::allocation(result.bytes)
+                }
                 _ if fate == Fate::Reused => Tally::allocation(result.bytes) * site.frequency + copy + moved,
                 _ => buffer + copy + moved,
             },
+            // An out-param shows the caller the sizes, without which a loop can neither hoist nor rotate.
+            Choice::Plain if hides_sizes => moved + Tally::allocation(result.bytes),
             _ => moved,
         }
     }

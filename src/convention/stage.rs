@@ -13,9 +13,10 @@ use super::tally::Tally;
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
+use crate::analysis::grants::Outlook;
 use crate::analysis::layouts::proven_layouts;
 use crate::analysis::summary::{Summaries, Summary, of_body, update_callees_first};
-use crate::ir::{Map, Module, Op, Set, Type};
+use crate::ir::{Map, Module, Op, Set, Type, Value};
 use crate::memory::coalesce::Coalescer;
 use crate::memory::policy::Policy;
 use crate::memory::{cleanup, narrow};
@@ -87,10 +88,26 @@ impl<'a> Stage<'a> {
         selection
     }
 
+    /// The parameters whose layouts were narrowed by choice, and not by a pin.
+    pub fn widenable(&self, module: &Module, layouts: &Selection) -> Set<Value> {
+        let narrowed =
+            layouts.variables.iter().filter(|(_, variable)| variable.barred.is_empty() && variable.chosen > 0);
+        let param = |(&(function, slot), _): (&(Op, Slot), _)| match slot {
+            Slot::ParamLayout(index) if !self.graph.is_recursive(function) => Some(module.params(function)[index]),
+            _ => None,
+        };
+        narrowed.filter_map(param).collect()
+    }
+
     /// `context` must have the summary of every function; it gains the grants.
     pub fn choose(&mut self, module: &mut Module, context: &mut Context) -> (Selection, Vec<Convention>) {
         let graph = self.graph;
-        let demands = survey::survey_callers(module, graph, context);
+        let mut demands = survey::survey_callers(module, graph, context, Outlook::Certain);
+        let mut hoped = survey::with_results_detached(module, graph, context);
+        if let Some(hoped) = &mut hoped {
+            demands = survey::survey_callers(module, graph, hoped, Outlook::Hopeful);
+        }
+        let hoped = hoped.as_ref().unwrap_or(context);
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
         for component in graph.components() {
             let mut facts = Vec::new();
@@ -98,7 +115,7 @@ impl<'a> Stage<'a> {
                 let survey = match module.is_external(function) {
                     true => survey::Survey::default(),
                     false => {
-                        survey::survey(module, graph, context, self.policy(), &surveys, &demands[&function], function)
+                        survey::survey(module, graph, hoped, self.policy(), &surveys, &demands[&function], function)
                     }
                 };
                 let is_changeable = self.is_changeable(module, function);
@@ -113,6 +130,9 @@ impl<'a> Stage<'a> {
                 component.iter().zip(self.saturator.component(module, graph, component, &facts)).zip(facts)
             {
                 admit(&Judge { module, graph, context, survey: &surveys[&function], function }, slots, &mut selection);
+                if let Some(survey) = surveys.get_mut(&function) {
+                    survey.note_sizes(&selection, function);
+                }
                 ownerships.insert(function, facts.results.iter().map(|result| result.ownership).collect::<Vec<_>>());
             }
         }
@@ -122,7 +142,9 @@ impl<'a> Stage<'a> {
         selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
             graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
         });
-        let changeable = graph.functions().iter().filter(|&&function| self.is_changeable(module, function));
+        // Callers first, since a result that they only pass on can go once theirs has.
+        let changeable =
+            graph.components().iter().rev().flatten().filter(|&&function| self.is_changeable(module, function));
         let conventions = changeable.map(|&function| {
             self.convention(module, &selection, &surveys[&function], &ownerships[&function], &donated, function)
         });

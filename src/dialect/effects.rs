@@ -157,6 +157,13 @@ impl Module {
         (is_copy && self.memref_of(source)?.element == self.memref_of(target)?.element).then_some((source, target))
     }
 
+    /// The memref and the axis, if `value` is one of a memref's sizes.
+    pub fn as_dim(&self, value: Value) -> Option<(Value, usize)> {
+        let op = self.defining_op(value).filter(|&op| self.role(op) == Role::Dim)?;
+        let (buffer, axis) = (self.operand(op, 0), self.constant_int(self.operand(op, 1))?);
+        Some((buffer, usize::try_from(axis).ok()?)).filter(|_| self.is_memref(buffer))
+    }
+
     /// Whether the op sets every element of its operand 1 to the scalar that is its operand 0.
     pub fn is_fill(&self, op: Op) -> bool {
         self.op_name(op) == "linalg.fill" && self.operands(op).len() == 2 && !self.is_memref(self.operand(op, 0))

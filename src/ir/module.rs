@@ -364,6 +364,11 @@ impl Module {
         self.blocks(*self.regions(op).get(index)?).first().copied()
     }
 
+    /// Those of erased ops too.
+    pub fn all_blocks(&self) -> impl Iterator<Item = Block> + use<> {
+        self.blocks.keys()
+    }
+
     /// How many ops were ever created: a bound for tables over the whole module.
     pub fn op_capacity(&self) -> usize {
         self.ops.len()

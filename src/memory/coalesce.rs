@@ -2,7 +2,7 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, hoist, pack, refill, reuse, rotate};
+use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate};
 use crate::analysis::buffers::{Buffers, Context, Sharing, Summary};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
@@ -63,7 +63,7 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         if self.repeat(|module, buffers, _| refill::refill(module, buffers)) {
             self.repeat(remove_copies);
         }
-        let changed = rotate::own_inits(self.module, &self.buffers, self.policy);
+        let changed = inits::own_inits(self.module, &self.buffers, self.policy);
         if self.refresh(changed) {
             self.repeat(remove_copies);
         }
@@ -125,8 +125,13 @@ fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool 
 }
 
 /// Removes needless copies from every function, callees first, and returns what is then known of each.
-pub(crate) fn remove_all_copies(module: &mut Module, graph: &CallGraph, policy: Policy) -> Context {
-    let mut context = Context { reliance: Reliance::new(module, graph), ..Context::default() };
+pub(crate) fn remove_all_copies(
+    module: &mut Module,
+    graph: &CallGraph,
+    policy: Policy,
+    widenable: Set<Value>,
+) -> Context {
+    let mut context = Context { widenable, reliance: Reliance::new(module, graph), ..Context::default() };
     grant_by_contract(module, graph, &mut context);
     update_callees_first(module, graph, &mut context, |module, context, function| {
         let mut coalescer = Coalescer::new(module, graph, context, policy, function);

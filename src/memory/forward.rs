@@ -131,9 +131,9 @@ impl Forwarding {
         needed.push(self.target);
         let mut moved = motion::prerequisites(module, buffers, &needed, anchor)?;
         let steps = unshaping(module, self.source, built, module.type_of(self.target))?;
-        if !retype::can_replace(
+        if !retype::widen::make_room(
             module,
-            &buffers.context.reliance,
+            buffers,
             built,
             steps.last().map_or(module.type_of(self.target), |step| step.1),
         ) {

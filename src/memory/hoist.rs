@@ -42,11 +42,16 @@ impl Carried {
             if block != entry {
                 return module.last_op(entry).filter(|_| !family.has_branch || buffers.timeline.cycle(block).is_none());
             }
-            let is_carried = self.0.get(&owner).is_some_and(|families| families.contains(&buffers.family_id(base)));
+            let is_carried = self.by(buffers, owner, base);
             Some(owner)
                 .filter(|_| matches!(module.region_kind(owner), RegionKind::Once | RegionKind::Repeat) && !is_carried)
         };
         std::iter::successors(Some(def).filter(|_| is_confined), step).skip(1)
+    }
+
+    /// Whether the loop hands memory of the base's family from one iteration to the next.
+    pub fn by(&self, buffers: &Buffers, owner: Op, base: BaseId) -> bool {
+        self.0.get(&owner).is_some_and(|families| families.contains(&buffers.family_id(base)))
     }
 
     /// Whether one buffer could serve every run of `def` in a call of the function.
@@ -57,15 +62,8 @@ impl Carried {
     }
 }
 
-/// How often `op` runs, counting cycles of branches.
 pub(crate) fn frequency(module: &Module, buffers: &Buffers, policy: Policy, op: Op) -> f64 {
-    let cycles = buffers
-        .timeline
-        .outwards(module, op)
-        .filter(|&outer| buffers.timeline.cycle(module.block_of(outer)).is_some())
-        .count();
     policy.frequencies.of(module, buffers.timeline.function, op)
-        * policy.frequencies.cycle_trips().powi(cycles.min(4) as i32)
 }
 
 /// The op before which a buffer that `def` makes is best allocated, given where it `can_stand`.

@@ -1,159 +1,259 @@
 //! Carries a buffer that dies in one iteration of a loop over to the next, to replace an allocation.
 
+use super::hoist::is_always_size;
 use super::policy::Policy;
-use super::reuse::same_sizes;
-use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
+use crate::analysis::sizes::Size;
+use crate::analysis::timeline::Time;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::dialect::flow::Incoming;
+use crate::dialect::views::Extent;
 use crate::dialect::{Loop, Role};
-use crate::ir::{Block, Layout, List, Map, Module, Op, OrderedMap, Set, Use, Value};
+use crate::ir::{Block, DYNAMIC, Layout, List, Map, Module, Op, OrderedMap, Set, Use, Value};
 
-/// The body of the sequential loop that `block` is, and that loop.
-fn loop_of(module: &Module, block: Block) -> Option<Op> {
-    let owner = module.block_owner(block);
-    let is_sequential = matches!(module.role(owner), Role::Loop(Loop::For | Loop::AffineFor | Loop::While));
-    (is_sequential && module.blocks_in(owner).next_back() == Some(block)).then_some(owner)
+/// How many dying buffers are tried for one allocation.
+const CANDIDATE_LIMIT: usize = 64;
+
+/// Something that runs again and again, one run after the other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Round {
+    /// The body of this loop.
+    Body(Op),
+    /// The cycle of branches that starts at this time.
+    Cycle(Time),
 }
 
-/// Gives a loop that yields new buffers a copy of an initial value that it may not take over, so that
-/// it can reuse or rotate its buffers. Returns whether anything changed.
-pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) -> bool {
-    let mut done = Set::default();
-    for &init in &buffers.borrowed_inits {
-        let (value, Some(&carried)) = (module.used(init), module.flow_targets(init).first()) else { continue };
-        let is_constant = buffers.base_of(value).is_some_and(|base| {
-            module.defining_op(buffers.base(base).value).is_some_and(|def| module.role(def) == Role::GetGlobal)
-                && !buffers.base(base).origin.mutable
-        });
-        let bytes = policy.frequencies.bytes(module, value);
-        let saved = policy.frequencies.trips(module, init.op)
-            - 2.0
-            - policy.copied_byte * bytes / policy.allocation_cost(bytes).max(1.0);
-        let is_renewed = renewal(module, buffers, init).is_some_and(|new| {
-            module.element_count(module.type_of(new)).is_some() || has_steady_sizes(module, buffers, new, carried)
-        });
-        if (is_constant || module.was_tensor(carried))
-            && is_renewed
-            && policy.pays(saved, bytes, bytes)
-            && done.insert(init)
-        {
-            let mut builder = module.before(init.op);
-            let copy = builder.duplicate(value, DEFAULT_ALIGNMENT);
-            let copy = builder.cast(copy, builder.module.type_of(value));
-            module.set_operand(init, copy);
+impl Round {
+    /// The innermost one around `block`, and its own block that is or holds `block`. Only
+    /// conditionals that have results may lie between the two.
+    pub fn around(module: &Module, buffers: &Buffers, mut block: Block) -> Option<(Round, Block)> {
+        loop {
+            let owner = module.block_owner(block);
+            if let Some(cycle) = buffers.timeline.cycle(block) {
+                return Some((Round::Cycle(cycle.start), block));
+            }
+            match module.role(owner) {
+                Role::Loop(Loop::For | Loop::AffineFor | Loop::While) => {
+                    return (module.blocks_in(owner).next_back() == Some(block)).then_some((Round::Body(owner), block));
+                }
+                Role::Conditional | Role::Scope
+                    if !module.results(owner).is_empty()
+                        && module.blocks_in(owner).count() == module.regions(owner).len() => {}
+                _ => return None,
+            }
+            block = module.block_of(owner);
         }
     }
-    !done.is_empty()
+
+    /// An op that runs once before it starts. `block` is one of its own.
+    pub fn entry(self, module: &Module, block: Block) -> Option<Op> {
+        match self {
+            Round::Body(owner) => Some(owner),
+            Round::Cycle(_) => module.last_op(module.blocks(module.region_of(block))[0]),
+        }
+    }
 }
 
-/// The buffer, new in each iteration, that the loop yields in the place of `init`.
-fn renewal(module: &Module, buffers: &Buffers, init: Use) -> Option<Value> {
-    let body = module.blocks_in(init.op).next_back()?;
-    let yielded = module.operand(module.last_op(body)?, init.index() - module.loop_inits(init.op).start);
-    let base = buffers.base(buffers.whole_base(yielded)?);
-    let plain =
-        module.memref_of(base.value).filter(|memref| memref.shape.is_some() && memref.layout == Layout::Identity);
-    let fits = plain.is_some() && module.shape(module.type_of(module.used(init))).is_some();
-    let is_new =
-        base.origin.fresh && module.defining_op(base.value).is_some() && module.defining_block(base.value) == body;
-    (fits && is_new).then_some(base.value)
-}
-
-fn has_steady_sizes(module: &Module, buffers: &Buffers, new: Value, carried: Value) -> bool {
-    module
-        .carried_as(carried)
-        .is_some_and(|old| module.type_of(old) == module.type_of(new) && same_sizes(module, buffers, new, old))
+#[derive(Default)]
+struct Candidates {
+    /// The families of the arguments of the round's own blocks.
+    carried: Set<BaseId>,
+    born: Vec<BaseId>,
+    joins: Vec<BaseId>,
 }
 
 /// Returns whether any loop changed. The analysis is then out of date.
 pub(crate) fn rotate(module: &mut Module, buffers: &mut Buffers, policy: Policy) -> bool {
-    let mut by_body: OrderedMap<Block, Vec<BaseId>> = OrderedMap::default();
-    for base in buffers.ids().skip(1).filter(|&base| buffers.is_ours(base) && !buffers.group(base).is_tangled) {
-        let block = module.defining_block(buffers.base(base).value);
-        if loop_of(module, block).is_some() {
-            by_body.entry(block).or_default().push(base);
+    let mut rounds: OrderedMap<Round, Candidates> = OrderedMap::default();
+    for base in buffers.ids().skip(1) {
+        let (value, kind, group) = (buffers.base(base).value, buffers.base(base).kind, buffers.group(base));
+        let Some((round, own)) = Round::around(module, buffers, module.defining_block(value)) else { continue };
+        let candidates = rounds.entry(round).or_default();
+        if module.defining_op(value).is_none() && module.defining_block(value) == own {
+            candidates.carried.insert(buffers.family_id(base));
+        }
+        match kind {
+            _ if !buffers.is_ours(base) || group.is_tangled => {}
+            Kind::Alloc if group.flows => candidates.born.push(base),
+            Kind::UniqueJoin => candidates.joins.push(base),
+            _ => {}
         }
     }
-    let mut changed = false;
-    for (body, bases) in by_body {
-        let Some(owner) = loop_of(module, body) else { continue };
-        let carried: Set<BaseId> = module
-            .args(body)
-            .iter()
-            .filter_map(|&arg| buffers.base_of(arg))
-            .map(|base| buffers.family_id(base))
-            .collect();
-        let (mut dying, mut born): (Map<_, Vec<BaseId>>, Vec<BaseId>) = Default::default();
-        for base in bases {
-            match (buffers.base(base).kind, buffers.group(base).flows) {
-                (Kind::Alloc, true) if carried.contains(&buffers.family_id(base)) => born.push(base),
-                (Kind::UniqueJoin, false) => {
-                    dying.entry(module.type_of(buffers.base(base).value)).or_default().push(base)
-                }
-                _ => {}
-            }
-        }
-        for new in born {
-            let value = buffers.base(new).value;
-            let bytes = policy.frequencies.bytes(module, value);
-            let Some(candidates) = dying.get_mut(&module.type_of(value)) else { continue };
-            let fits = |&old: &BaseId| {
-                buffers.keeps_results_owned(module, old, new) && spare_model(module, buffers, owner, new, old).is_some()
-            };
-            let preferred =
-                candidates.iter().position(|old| buffers.family_id(*old) == buffers.family_id(new) && fits(old));
-            let Some(found) = preferred.or_else(|| candidates.iter().position(fits)) else { continue };
-            if policy.pays(policy.frequencies.trips(module, owner) - 1.0, bytes, bytes) {
-                let old = candidates.remove(found);
-                changed |= carry(module, buffers, owner, new, old).is_some();
+    let mut pairs = Vec::new();
+    for Candidates { carried, born, mut joins } in rounds.into_values() {
+        // The joins that are taken go from the end, which is cheap.
+        joins.reverse();
+        for new in born.into_iter().filter(|&new| carried.contains(&buffers.family_id(new))) {
+            let tried = (0..joins.len()).rev().take(CANDIDATE_LIMIT);
+            let fitting = tried.filter_map(|at| Some((at, Pair::new(module, buffers, policy, new, joins[at])?)));
+            if let Some((at, pair)) =
+                fitting.min_by_key(|&(at, _)| buffers.family_id(joins[at]) != buffers.family_id(new))
+            {
+                joins.remove(at);
+                pairs.push(pair);
             }
         }
     }
-    changed
-}
-
-/// A buffer, visible before the loop or static, that has the sizes that `new` and `old` always have.
-fn spare_model(module: &Module, buffers: &Buffers, owner: Op, new: BaseId, old: BaseId) -> Option<Value> {
-    let (new, old) = (buffers.base(new).value, buffers.base(old).value);
-    if module.element_count(module.type_of(new)).is_some() {
-        return Some(new);
+    if pairs.is_empty() {
+        return false;
     }
-    let body = module.defining_block(new);
-    let yielded = module.operands(module.last_op(body)?);
-    let index = yielded.iter().position(|&value| {
-        buffers.view(value) == buffers.view(new) && buffers.view(value).is_some_and(|view| view.1 == Cover::Same)
-    })?;
-    let init = Use::new(owner, module.loop_inits(owner).start + index);
-    let is_successor = module.carried_as(*module.flow_targets(init).first()?) == Some(old);
-    let init = module.used(init);
-    let is_invariant = module
-        .stated_sizes(new)?
-        .iter()
-        .filter_map(|size| size.value())
-        .all(|size| buffers.timeline.is_visible(module, size, owner));
-    (is_successor
-        && (same_sizes(module, buffers, new, old) || (is_invariant && same_sizes(module, buffers, new, init))))
-    .then_some(init)
+    let cycles = Cycles::new(module, buffers);
+    pairs.iter().for_each(|pair| _ = pair.carry(module, buffers, &cycles));
+    true
 }
 
-/// Replaces the allocation `new` by a further carried buffer, which `old` becomes in turn.
-fn carry(module: &mut Module, buffers: &mut Buffers, owner: Op, new: BaseId, old: BaseId) -> Option<()> {
-    let model = spare_model(module, buffers, owner, new, old)?;
-    let (new, old) = (buffers.base(new).value, buffers.base(old).value);
-    let (ty, alloc) = (module.type_of(new), module.defining_op(new)?);
-    let spare = module.before(owner).alloc_like(model, DEFAULT_ALIGNMENT);
-    module.name_value(spare, "spare");
-    module.push_loop_init(owner, spare);
-    module.add_result(owner, ty);
-    let blocks: List<Block> = module.blocks_in(owner).collect();
-    for block in blocks {
-        let (arg, end) = (module.add_arg(block, ty), module.last_op(block)?);
-        module.name_value(arg, "next");
-        let is_body = block == module.block_of(alloc);
-        module.push_operand(end, if is_body { old } else { arg });
-        if is_body {
-            module.replace_uses(new, arg);
+/// An allocation, and a buffer that is dead by the end of its block and can serve it next time.
+struct Pair {
+    alloc: Op,
+    old: Value,
+    sizes: List<Size>,
+}
+
+impl Pair {
+    fn new(module: &Module, buffers: &Buffers, policy: Policy, new: BaseId, old: BaseId) -> Option<Pair> {
+        let (value, given) = (buffers.base(new).value, buffers.base(old).value);
+        let (alloc, block) = (module.defining_op(value)?, module.defining_block(value));
+        let (round, own) = Round::around(module, buffers, block)?;
+        let (entry, sizes) = (round.entry(module, own)?, buffers.sizes.of(module, given));
+        // A size that the loop's own argument has is valid even if the loop does not run.
+        let is_steady = |size: &Size| match *size {
+            Size::Value(size)
+                if module.defining_op(given).is_some() && !is_always_size(module, buffers, size, entry, 0) =>
+            {
+                false
+            }
+            _ => size.source().is_none_or(|source| buffers.timeline.is_visible(module, source, entry)),
+        };
+        let often = |op: Op| policy.frequencies.of(module, buffers.timeline.function, op);
+        let bytes = policy.frequencies.bytes(module, value);
+        let fits = has_same_elements(module, buffers, value, given)
+            && sizes.iter().all(is_steady)
+            && buffers.keeps_results_owned(module, old, new)
+            && is_left_over(module, buffers, old, block)
+            && policy.pays(often(alloc) / often(entry) - 1.0, bytes, bytes);
+        fits.then_some(Pair { alloc, old: given, sizes })
+    }
+
+    /// Replaces the allocation by a further carried buffer, which `old` becomes in turn.
+    fn carry(&self, module: &mut Module, buffers: &Buffers, cycles: &Cycles) -> Option<()> {
+        let (mut block, ty) = (module.block_of(self.alloc), module.type_of(self.old));
+        let (round, own) = Round::around(module, buffers, block)?;
+        let (taken, passed_on) = match round {
+            Round::Body(owner) => self.through_loop(module, owner)?,
+            Round::Cycle(start) => cycles.thread(module, self, start, own)?,
+        };
+        let mut given = self.old;
+        while block != own {
+            let owner = module.block_owner(block);
+            for arm in module.blocks_in(owner).collect::<List<Block>>() {
+                module.push_operand(module.last_op(arm)?, if arm == block { given } else { taken });
+            }
+            (given, block) = (module.add_result(owner, ty), module.block_of(owner));
         }
+        passed_on.into_iter().for_each(|at| module.set_operand(at, given));
+        let new = module.result(self.alloc, 0);
+        let wanted = module.type_of(new);
+        let sizes: List<Extent> = module.shape(wanted)?.iter().map(|&size| Extent::Static(size)).collect();
+        let taken = if wanted == ty { taken } else { module.before(self.alloc).reinterpret(taken, wanted, &sizes) };
+        module.replace_uses(new, taken);
+        module.erase(self.alloc);
+        Some(())
     }
-    module.erase(alloc);
-    Some(())
+
+    /// Makes the loop carry a spare. Returns it as the body sees it, and where the body yields it.
+    fn through_loop(&self, module: &mut Module, owner: Op) -> Option<(Value, List<Use>)> {
+        let (spare, ty) = (self.spare_before(module, owner), module.type_of(self.old));
+        module.push_loop_init(owner, spare);
+        module.add_result(owner, ty);
+        let mut last = None;
+        for block in module.blocks_in(owner).collect::<List<Block>>() {
+            let (arg, end) = (module.add_arg(block, ty), module.last_op(block)?);
+            module.name_value(arg, "next");
+            last = Some((arg, List::from_elem(Use::new(end, module.operands(end).len()), 1)));
+            module.push_operand(end, arg);
+        }
+        last
+    }
+
+    fn spare_before(&self, module: &mut Module, op: Op) -> Value {
+        let ty = module.type_of(self.old);
+        let shape = module.shape(ty).unwrap_or_default().to_vec();
+        let mut builder = module.before(op);
+        let dynamic = self.sizes.iter().zip(shape).filter(|(_, size)| *size == DYNAMIC);
+        let sizes: List<Value> = dynamic.map(|(size, _)| size.build(&mut builder)).collect();
+        let spare = builder.alloc(ty, &sizes, DEFAULT_ALIGNMENT);
+        module.name_value(spare, "spare");
+        spare
+    }
+}
+
+fn has_same_elements(module: &Module, buffers: &Buffers, new: Value, old: Value) -> bool {
+    let kind = |value: Value| {
+        let memref = module.memref_of(value).filter(|memref| memref.layout == Layout::Identity)?;
+        Some((memref.element, memref.space, module.element_count(module.type_of(value))?))
+    };
+    match kind(new) {
+        Some(wanted) => kind(old) == Some(wanted),
+        None => module.type_of(new) == module.type_of(old) && buffers.have_same_sizes(module, new, old),
+    }
+}
+
+/// Whether, each time `block` ends, the base has died and no join has taken its memory.
+fn is_left_over(module: &Module, buffers: &Buffers, old: BaseId, block: Block) -> bool {
+    let (timeline, home) = (&buffers.timeline, module.defining_block(buffers.base(old).value));
+    let Some(last) = module.last_op(block) else { return false };
+    let end = timeline.of(last).start;
+    let stays = |touch: Touch| {
+        let is_other_arm = module.is_yield(touch.op)
+            && module.ancestor_in(module.block_of(touch.op), last).is_none()
+            && module.parent_op(touch.op).is_some_and(|owner| module.contains(owner, last));
+        is_other_arm || touch.at().is_some_and(|at| module.flow_targets(at).is_empty())
+    };
+    timeline.is_visible(module, buffers.base(old).value, last)
+        && timeline.runs_once_within(module, last, home)
+        && !buffers.is_touched_from(module, old, last, end - 1)
+        && (!buffers.group(old).flows || buffers.every_touch(old, 0..=end, stays))
+}
+
+/// The blocks of each cycle of branches, and the branches to them.
+#[derive(Default)]
+struct Cycles {
+    blocks: Map<Time, Vec<Block>>,
+    incoming: Incoming,
+}
+
+impl Cycles {
+    fn new(module: &Module, buffers: &Buffers) -> Cycles {
+        let mut cycles = Cycles { incoming: Incoming::among(module, &buffers.timeline.ops), ..Cycles::default() };
+        for &op in buffers.timeline.ops.iter().filter(|&&op| module.next_op(op).is_none()) {
+            if let Some(cycle) = buffers.timeline.cycle(module.block_of(op)) {
+                cycles.blocks.entry(cycle.start).or_default().push(module.block_of(op));
+            }
+        }
+        cycles
+    }
+
+    /// Passes a spare along every branch of the cycle. Returns it as `own` sees it, and where `own` passes it on.
+    fn thread(&self, module: &mut Module, pair: &Pair, start: Time, own: Block) -> Option<(Value, List<Use>)> {
+        let blocks = &self.blocks[&start];
+        let edges = || blocks.iter().flat_map(|&block| self.incoming.of(block));
+        edges().all(|&(branch, _)| module.role(branch) == Role::Branch).then_some(())?;
+        let mut args: Map<Block, Value> = Map::default();
+        for &block in blocks {
+            let end = |&(branch, successor): &(Op, usize)| (branch, module.successor_operands(branch, successor).end);
+            let ends: List<(Op, usize)> = self.incoming.of(block).iter().map(end).collect();
+            ends.into_iter().rev().for_each(|(branch, end)| module.insert_operand(branch, end, pair.old));
+            args.insert(block, module.add_arg(block, module.type_of(pair.old)));
+            module.name_value(args[&block], "next");
+        }
+        let mut passed_on = List::new();
+        for &(branch, successor) in edges() {
+            let (at, from) =
+                (Use::new(branch, module.successor_operands(branch, successor).end - 1), module.block_of(branch));
+            let spare = args.get(&from).copied().unwrap_or_else(|| pair.spare_before(module, branch));
+            module.set_operand(at, spare);
+            passed_on.extend((from == own).then_some(at));
+        }
+        Some((args[&own], passed_on))
+    }
 }

@@ -36,6 +36,7 @@ impl<'a> Buffers<'a> {
             graph,
             context,
             timeline: Timeline::new(module, function),
+            sizes: crate::analysis::sizes::Sizes::new(function),
             bases: Vec::new(),
             views: Map::default(),
             groups: Vec::new(),

@@ -100,6 +100,8 @@ pub(crate) struct Grant {
     pub undefined: bool,
     /// An input that callers would like to pass the same buffer for.
     pub tied: Option<Value>,
+    /// A parameter whose sizes it has.
+    pub sized_like: Option<Value>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -107,6 +109,8 @@ pub(crate) struct Context {
     pub reliance: Reliance,
     pub summaries: Map<Op, Summary>,
     pub grants: Map<Value, Grant>,
+    /// The parameters whose layouts may be widened again, if that saves a caller a copy.
+    pub widenable: Set<Value>,
 }
 
 impl Context {

@@ -62,14 +62,23 @@ impl Buffers<'_> {
                 }
                 time = interval.end;
             }
-            let cycle = self.timeline.cycle(block).filter(|_| group.is_tangled || home != block);
+            let cycle = if group.is_tangled {
+                self.timeline.cycle(block)
+            } else {
+                self.timeline.cycle_without(module, block, home)
+            };
             let comes_round = cycle.is_some_and(|cycle| {
                 let is_inside = !group.is_tangled
                     && module.region_of(home) != module.region_of(block)
                     && interval.contains(defined);
                 !is_inside && self.is_touched(base, cycle.start..=cycle.end)
             });
-            if comes_round || self.is_touched(base, time + 1..=self.timeline.horizon(module, block)) {
+            let horizon = if cycle.is_some() {
+                self.timeline.horizon(module, block)
+            } else {
+                self.timeline.horizon_ahead(module, block)
+            };
+            if comes_round || self.is_touched(base, time + 1..=horizon) {
                 return true;
             }
         }

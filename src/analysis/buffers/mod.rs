@@ -18,6 +18,7 @@ use petgraph::unionfind::UnionFind;
 pub(crate) use context::{Context, Grant, Origin, Sharing, Summary};
 
 use super::call_graph::CallGraph;
+use super::sizes::Sizes;
 use super::timeline::{Time, Timeline};
 use crate::dialect::effects::Access;
 use crate::ir::{Block, List, Map, Module, Op, Use, Value};
@@ -115,6 +116,7 @@ pub(crate) struct Buffers<'a> {
     pub graph: &'a CallGraph,
     pub context: &'a Context,
     pub timeline: Timeline,
+    pub sizes: Sizes,
     pub bases: Vec<Base>,
     views: Map<Value, (BaseId, Cover)>,
     groups: Vec<Group>,

@@ -1,6 +1,7 @@
 //! When one op can read and write the same memory, and when two views cannot meet.
 
 use super::{BaseId, Buffers, Cover};
+use crate::analysis::sizes::Size;
 use crate::dialect::views::{Extent, Slice};
 use crate::dialect::{Role, View};
 use crate::ir::{Layout, List, Module, Op, Use, Value};
@@ -44,6 +45,26 @@ impl Buffers<'_> {
     pub fn are_in_step(&self, module: &Module, a: Value, b: Value) -> bool {
         let element = |value: Value| module.element_type(module.type_of(value));
         self.is_linear(module, a) && self.is_linear(module, b) && element(a) == element(b)
+    }
+
+    /// The same for views of two parameters, if callers pass the same elements in the same order for both.
+    pub fn are_in_order(&self, module: &Module, a: Value, b: Value) -> bool {
+        let element = |value: Value| module.element_type(module.type_of(value));
+        [a, b].iter().all(|&value| self.view(value).is_some_and(|(_, cover)| cover <= Cover::Prefix))
+            && element(a) == element(b)
+    }
+
+    /// Whether two ranked memrefs are certain to have the same sizes.
+    pub fn have_same_sizes(&self, module: &Module, a: Value, b: Value) -> bool {
+        let promised = |size: Size| match size {
+            Size::Axis(param, axis) => {
+                self.context.grant(param).sized_like.map_or(size, |like| self.sizes.along(module, like, axis))
+            }
+            _ => size,
+        };
+        module.shape(module.type_of(a)).is_some()
+            && module.shape(module.type_of(a)) == module.shape(module.type_of(b))
+            && self.sizes.of(module, a).into_iter().map(promised).eq(self.sizes.of(module, b).into_iter().map(promised))
     }
 
     /// Whether element n of the memref, in row-major order, is element n of its base's memory.

@@ -104,7 +104,15 @@ impl Convention {
         let (plan, place) = (&self.results[index], module.add_arg(entry, ty));
         module.name_value(place, "out");
         let tied = plan.tied.map(|param| module.params(self.function)[param]);
-        context.grants.insert(place, Grant { exclusive: true, undefined: true, disposable: false, tied });
+        let sized_like = match &plan.choice {
+            Choice::OutParam { sizes, is_bound: false, .. } => module
+                .shape(ty)
+                .and_then(|shape| Term::model(sizes, shape))
+                .map(|param| module.params(self.function)[param]),
+            _ => None,
+        };
+        let sized_like = sized_like.filter(|&like| module.shape(module.type_of(like)) == module.shape(ty));
+        context.grants.insert(place, Grant { exclusive: true, undefined: true, disposable: false, tied, sized_like });
         match plan
             .only_alloc
             .and_then(|buffer| Some((buffer, module.defining_op(buffer)?, module.stated_sizes(buffer)?)))

@@ -58,7 +58,7 @@ pub(in crate::convention) fn promote_temporaries(
         module.replace_uses(buffer, param);
         module.erase(alloc);
         inputs.push(module.type_of(param));
-        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, tied: None }, sizes));
+        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, ..Grant::default() }, sizes));
     }
     let last = inputs.len() - 1;
     module.set_signature(function, inputs, outputs);

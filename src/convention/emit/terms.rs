@@ -50,6 +50,14 @@ impl Scope<'_> {
 }
 
 impl Term {
+    /// The parameter from which each dynamic size is taken, axis for axis.
+    pub(super) fn model(sizes: &[Term], shape: &[i64]) -> Option<usize> {
+        let mut dynamic = sizes.iter().enumerate().filter(|&(axis, _)| shape[axis] == DYNAMIC).peekable();
+        let Term::Dim(buffer, _) = dynamic.peek()?.1 else { return None };
+        let Term::Param(param) = **buffer else { return None };
+        dynamic.all(|(axis, size)| *size == Term::Dim(buffer.clone(), axis)).then_some(param)
+    }
+
     /// The term as an expression over the parameters `arg0`, `arg1` and so on.
     pub(crate) fn describe(&self, module: &Module) -> String {
         self.describe_with(module, &|index| format!("arg{index}"))

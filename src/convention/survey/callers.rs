@@ -1,10 +1,11 @@
 //! What callers want of each result, and what they can promise about each parameter.
 
-use crate::analysis::buffers::{BaseId, Buffers, Context, Cover, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Context, Cover, Kind, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants;
+use crate::analysis::grants::Outlook;
 use crate::dialect::Role;
-use crate::ir::{Layout, Map, Module, Op, Type, Value};
+use crate::ir::{Layout, Map, Module, Op, RegionKind, Type, Use, Value};
 use crate::memory::forward::{Forwarding, unshaping};
 use crate::memory::motion;
 
@@ -20,10 +21,11 @@ pub(in crate::convention) fn survey_callers(
     module: &mut Module,
     graph: &CallGraph,
     context: &mut Context,
+    outlook: Outlook,
 ) -> Map<Op, Vec<Demand>> {
     let mut demands: Map<Op, Vec<Demand>> = Map::default();
     for &function in graph.functions() {
-        grants::grant_hopefully(module, graph, context, function);
+        grants::grant_hopefully(module, graph, context, function, outlook);
         let is_read = !graph.is_internal(module, function) || graph.call_sites(function).is_empty();
         demands.insert(function, vec![Demand { is_read, destination: None }; module.signature(function).1.len()]);
     }
@@ -35,8 +37,14 @@ pub(in crate::convention) fn survey_callers(
             for index in 0..module.results(call).len() {
                 let result = module.result(call, index);
                 let wanted = wanted_layout(module, &buffers, &demands[&caller], result);
+                let is_passed_on = |at: &Use| {
+                    module.role(at.op) == Role::Return
+                        && !graph.is_recursive(caller)
+                        && !demands[&caller][at.index()].is_read
+                };
+                let is_read = !module.uses(result).iter().all(is_passed_on);
                 let demand = &mut demands.entry(callee).or_default()[index];
-                demand.is_read |= !module.uses(result).is_empty();
+                demand.is_read |= is_read;
                 if let Some(wanted) = wanted
                     .filter(|&wanted| module.memref(wanted).is_some_and(|memref| memref.layout != Layout::Identity))
                 {
@@ -55,10 +63,24 @@ fn wanted_layout(module: &mut Module, buffers: &Buffers, own: &[Demand], result:
     let base = buffers
         .base_of(result)
         .filter(|&base| buffers.base(base).value == result && buffers.base(base).kind == Kind::CallResult)?;
-    let last = buffers.all_touches(base).next_back()?.at()?;
-    if module.role(last.op) == Role::Return && buffers.view(module.used(last)) == Some((base, Cover::Same)) {
-        return own[last.index()]
-            .destination
+    let mut last = buffers.all_touches(base).next_back()?.at()?;
+    let mut carrier = result;
+    while let [join] = module.flow_targets(last)[..]
+        && module.region_kind(module.parent_op(last.op)?) == RegionKind::Once
+        && module.is_yield(last.op)
+        && buffers.view(module.used(last))?.1 == Cover::Same
+    {
+        (carrier, last) = (
+            join,
+            buffers
+                .all_touches(buffers.base_of(join)?)
+                .next_back()?
+                .at()
+                .filter(|next| buffers.base_of(module.used(*next)) == buffers.base_of(join))?,
+        );
+    }
+    if module.role(last.op) == Role::Return {
+        return unshaped(module, buffers, module.used(last), carrier, own[last.index()].destination?)
             .filter(|&wanted| module.shape(wanted) == module.shape(module.type_of(result)));
     }
     destination(module, buffers, base).map(|(_, ty)| ty)
@@ -73,6 +95,40 @@ pub(super) fn destination(module: &mut Module, buffers: &Buffers, base: BaseId) 
     forwarding.obstacles(module, buffers, call)?;
     motion::prerequisites(module, buffers, &[forwarding.target], call)?;
     let target = module.type_of(forwarding.target);
-    let steps = unshaping(module, forwarding.source, result, target)?;
-    Some((forwarding.copy, steps.last().map_or(target, |step| step.1)))
+    Some((forwarding.copy, unshaped(module, buffers, forwarding.source, result, target)?))
+}
+
+/// The type that `built` would have if `value`, a reshape of it, were a `place`.
+pub(super) fn unshaped(
+    module: &mut Module,
+    buffers: &Buffers,
+    value: Value,
+    built: Value,
+    place: Type,
+) -> Option<Type> {
+    if buffers.view(value) == buffers.view(built) {
+        return Some(place).filter(|_| module.shape(place) == module.shape(module.type_of(built)));
+    }
+    Some(unshaping(module, value, built, place)?.last().map_or(place, |step| step.1))
+}
+
+/// What would be known if each tensor result that is only sometimes new always were, as it is under
+/// most conventions. None if that changes nothing, and no recursive function makes a tensor.
+pub(in crate::convention) fn with_results_detached(
+    module: &Module,
+    graph: &CallGraph,
+    context: &Context,
+) -> Option<Context> {
+    let mut hoped: Option<Context> = None;
+    for &function in graph.functions().iter().filter(|&&function| graph.is_internal(module, function)) {
+        let Some(boundary) = module.boundaries.get(&function) else { continue };
+        for (index, origin) in context.summaries[&function].results.iter().enumerate() {
+            let is_made = boundary.tensor_results.get(index) == Some(&true) && origin.fresh && !origin.mutable;
+            if is_made && (!origin.is_new() || graph.is_recursive(function)) {
+                let summary = hoped.get_or_insert_with(|| context.clone()).summaries.entry(function).or_default();
+                summary.results[index] = Origin { fresh: true, siblings: origin.siblings.clone(), ..Origin::default() };
+            }
+        }
+    }
+    hoped
 }

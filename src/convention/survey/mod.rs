@@ -4,13 +4,15 @@ mod callers;
 mod results;
 mod sites;
 
-pub(super) use callers::{Demand, survey_callers};
+pub(super) use callers::{Demand, survey_callers, with_results_detached};
 pub(super) use results::ResultSurvey;
-pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, Temporaries};
+pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, SiteResult, Temporaries};
 
 use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
+use crate::convention::choice::{Choice, Slot, Term};
+use crate::convention::selection::Selection;
 use crate::ir::{Map, Module, Op};
 use crate::memory::hoist::Carried;
 use crate::memory::policy::Policy;
@@ -59,11 +61,9 @@ pub(super) fn survey(
     let buffers = Buffers::new(module, graph, context, function);
     let donors = |call: Op, result: usize, param: usize| is_donor(graph, callees, call, result, param);
     let plan = reuse::plan(module, &buffers, policy, Some(&donors));
-    let members = plan
-        .cells
-        .iter()
-        .enumerate()
-        .flat_map(|(index, cell)| cell.tenants.iter().map(move |tenant| (tenant.base, index)));
+    let members = plan.cells.iter().enumerate().flat_map(|(index, cell)| {
+        cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]).map(move |base| (base, index))
+    });
     let (cell_of, carried) = (members.collect(), Carried::new(module, &buffers));
     let mut surveyor = Surveyor { buffers: &buffers, policy, callees, carried, plan, cell_of, claimed: Map::default() };
     let results = demands.iter().enumerate().map(|(index, demand)| surveyor.result(module, index, demand)).collect();
@@ -73,11 +73,41 @@ pub(super) fn survey(
 }
 
 fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param: usize) -> bool {
-    let callee = graph.callee(call).and_then(|callee| callees.get(&callee));
-    callee.and_then(|callee| callee.result(result)).is_some_and(|result| result.donors.contains(&param))
+    match graph.callee(call).and_then(|callee| callees.get(&callee)) {
+        Some(callee) => callee.result(result).is_some_and(|result| result.donors.contains(&param)),
+        // If a recursive callee turns out to offer no such thing, the price of the call shows it.
+        None => graph.is_recursive_call(call),
+    }
 }
 
 impl Survey {
+    /// Learns from the offers which results take all their sizes from buffers that are passed.
+    pub fn note_sizes(&mut self, selection: &Selection, function: Op) {
+        for (index, result) in self.results.iter_mut().enumerate() {
+            let Some((result, variable)) =
+                result.as_mut().zip(selection.variables.get(&(function, Slot::Result(index))))
+            else {
+                continue;
+            };
+            let measured = |size: &Term| match size {
+                Term::Dim(buffer, axis) => {
+                    if let Term::Param(param) = **buffer {
+                        Some((param, *axis))
+                    } else {
+                        None
+                    }
+                }
+                _ => None,
+            };
+            result.sized_by = variable.offers.iter().find_map(|offer| match &offer.choice {
+                Choice::OutParam { sizes, is_bound: false, .. } => {
+                    sizes.iter().filter(|size| !matches!(size, Term::Int(_))).map(measured).collect()
+                }
+                _ => None,
+            });
+        }
+    }
+
     pub fn facts(&self, module: &Module, context: &Context, demands: &[Demand], function: Op) -> Facts {
         let params = module
             .params(function)

@@ -1,12 +1,14 @@
 //! Where each result's buffer comes from, arm by arm.
 
+use super::callers::unshaped;
 use super::{Demand, Surveyor, is_donor};
 use crate::analysis::buffers::{BaseId, Cover, Kind};
-use crate::analysis::summary::hands_over;
+use crate::analysis::summary::precedes;
 use crate::dialect::Role;
+use crate::ir::List;
 use crate::ir::{DYNAMIC, Def, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::frequency;
-use crate::memory::retype;
+use crate::memory::retype::{Returns, widen};
 
 /// Only this many parameters are offered as donors for one result.
 const DONOR_LIMIT: usize = 4;
@@ -22,14 +24,17 @@ pub(super) enum Claim {
 #[derive(Default)]
 pub(in crate::convention) struct ResultSurvey {
     pub bytes: f64,
+
     /// How often a buffer is allocated for it that an out-param would replace.
     pub replaced: f64,
-    /// The part of `replaced` that a dying parameter makes unnecessary if the result stays an alias.
-    pub taken_from_params: f64,
     /// How often a buffer is allocated for it that an out-param would be copied from.
     pub staged: f64,
     /// How often it would have to be copied to an out-param.
     pub copies: f64,
+    /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
+    pub kept_in: Option<(usize, f64)>,
+    /// The parameters and axes that its dynamic sizes are, if all of them are such.
+    pub sized_by: Option<List<(usize, usize)>>,
     /// How often it is not a new buffer of its own.
     pub lent: f64,
     /// Callers cannot tell it from a copy.
@@ -40,6 +45,8 @@ pub(in crate::convention) struct ResultSurvey {
     pub only_alloc: Option<Value>,
     /// Whether it could be built in the layout of `Demand::destination`.
     pub suits_destination: bool,
+    /// Temporaries would share its buffer, which they cannot if that is a slice.
+    pub hosts_temporaries: bool,
     pub donors: Vec<usize>,
     /// The donors that are still needed when a temporary would start to use the result's buffer.
     pub late_donors: Vec<usize>,
@@ -81,10 +88,14 @@ impl Surveyor<'_> {
             survey.only_alloc =
                 Some(buffers.base(*root).value).filter(|_| is_all && buffers.base(*root).kind == Kind::Alloc);
         }
-        survey.suits_destination =
-            demand.destination.is_some_and(|wanted| roots.iter().all(|&root| self.suits(module, root, wanted)));
-        if survey.is_replaceable && survey.copies == 0.0 && !roots.is_empty() {
-            survey.donors = self.donors(module, plain, &roots);
+        survey.suits_destination = demand
+            .destination
+            .is_some_and(|wanted| roots.iter().all(|&root| self.suits(module, &returned, root, wanted)));
+        survey.hosts_temporaries =
+            demand.destination.is_some() && roots.iter().any(|&root| self.first_guest(root).is_some());
+        let only_donor = survey.kept_in.filter(|&(_, spared)| spared >= survey.copies).map(|(param, _)| param);
+        if survey.is_replaceable && (only_donor.is_some() || (survey.copies == 0.0 && !roots.is_empty())) {
+            survey.donors = self.donors(module, plain, &roots, only_donor);
             survey.late_donors = survey.donors.clone();
             survey.late_donors.retain(|&donor| roots.iter().any(|&root| self.displaces(module, donor, root)));
         }
@@ -101,7 +112,7 @@ impl Surveyor<'_> {
     ) -> Vec<BaseId> {
         let buffers = self.buffers;
         let often = |op: Op| frequency(module, buffers, self.policy, op);
-        let (mut roots, mut is_staged, mut seen) = (Vec::new(), false, Set::default());
+        let (mut roots, mut is_staged, mut is_carried, mut seen) = (Vec::new(), false, false, Set::default());
         let mut pending: Vec<(Use, Option<Op>)> = returned.iter().map(|&at| (at, None)).collect();
         while let Some((at, in_loop)) = pending.pop() {
             let Some((base, cover)) = buffers.view(module.used(at)) else { continue };
@@ -113,8 +124,14 @@ impl Surveyor<'_> {
                 || !(is_join || matches!(kind, Kind::Alloc | Kind::CallResult))
             {
                 survey.lent += often(at.op);
-                is_staged |= in_loop.is_some();
                 survey.copies += often(at.op);
+                is_carried |= in_loop.is_some();
+                match (kind, cover) {
+                    (Kind::Param(param), Cover::Same) if survey.kept_in.is_none_or(|(kept, _)| kept == param) => {
+                        survey.kept_in = Some((param, survey.kept_in.map_or(0.0, |kept| kept.1) + often(at.op)))
+                    }
+                    _ => is_staged |= in_loop.is_some(),
+                }
             } else if !seen.insert(base) {
                 continue;
             } else if is_join {
@@ -132,9 +149,15 @@ impl Surveyor<'_> {
                 roots.push(base);
             }
         }
-        if is_staged {
-            survey.copies = returned.iter().map(|at| often(at.op)).sum();
-            survey.lent = if survey.lent > 0.0 { survey.copies } else { 0.0 };
+        if is_staged || is_carried {
+            let (all, is_only_lent) = (
+                returned.iter().map(|at| often(at.op)).sum(),
+                survey.kept_in.is_some_and(|(_, spared)| spared >= survey.copies),
+            );
+            survey.kept_in = survey.kept_in.filter(|_| is_only_lent && !is_staged).map(|(param, _)| (param, all));
+            // Unless the parameter is given up, the loop works in a copy of it.
+            survey.replaced += if survey.kept_in.is_some() { all } else { 0.0 };
+            (survey.copies, survey.lent) = (all, if survey.lent > 0.0 { all } else { 0.0 });
         }
         for &root in &roots {
             self.claimed.insert(root, (index, if is_staged { Claim::Copied } else { Claim::Direct }));
@@ -142,36 +165,30 @@ impl Surveyor<'_> {
                 (buffers.base(root).kind, module.def(buffers.base(root).value))
             {
                 *(if is_staged { &mut survey.staged } else { &mut survey.replaced }) += often(alloc);
-                let is_in_param = self.cell_of.get(&root).is_some_and(|&cell| self.plan.cells[cell].is_lent(buffers));
-                survey.taken_from_params += if is_in_param { often(alloc) } else { 0.0 };
             }
         }
         if is_staged { Vec::new() } else { roots }
     }
 
     /// Whether the root's users, other than the returns, can take the layout of `wanted`.
-    fn suits(&self, module: &mut Module, root: BaseId, wanted: Type) -> bool {
-        let value = self.buffers.base(root).value;
-        let is_fine = |at: &Use| {
-            module.accepts_any_layout(*at) || module.role(at.op) == Role::Return || !module.flow_targets(*at).is_empty()
-        };
-        let others: Vec<Use> = module.uses(value).iter().copied().filter(|at| !is_fine(at)).collect();
-        module.shape(wanted) == module.shape(module.type_of(value))
-            && others.into_iter().all(|at| {
-                let view = module.view_type(at.op, wanted).filter(|_| at.index == 0);
-                view.is_some_and(|ty| {
-                    retype::can_replace(module, &self.buffers.context.reliance, module.result(at.op, 0), ty)
-                })
-            })
+    fn suits(&self, module: &mut Module, returned: &[Use], root: BaseId, wanted: Type) -> bool {
+        let (buffers, value) = (self.buffers, self.buffers.base(root).value);
+        let reshaped = returned.iter().map(|&at| module.used(at)).find(|&used| buffers.base_of(used) == Some(root));
+        unshaped(module, buffers, reshaped.unwrap_or(value), value, wanted)
+            .is_some_and(|ty| widen::is_possible(module, buffers, value, ty, Returns::Go))
+    }
+
+    /// The first of the temporaries that would live in the root's buffer before it does.
+    fn first_guest(&self, root: BaseId) -> Option<BaseId> {
+        let cell = Some(&self.plan.cells[*self.cell_of.get(&root)?]).filter(|cell| !cell.is_lent(self.buffers))?;
+        Some(cell.tenants.first()?.base).filter(|&first| first != root)
     }
 
     /// Whether the first of the temporaries that share the root's cell could not live in the donor.
     fn displaces(&self, module: &Module, donor: usize, root: BaseId) -> bool {
         let buffers = self.buffers;
-        let cell = self.cell_of.get(&root).map(|&cell| &self.plan.cells[cell]).filter(|cell| !cell.is_lent(buffers));
-        let first = cell.and_then(|cell| cell.tenants.first()).filter(|first| first.base != root);
         let donor = buffers.base_of(module.params(buffers.timeline.function)[donor]);
-        first.zip(donor).is_some_and(|(first, donor)| !self.gives_way(module, donor, first.base))
+        self.first_guest(root).zip(donor).is_some_and(|(first, donor)| !self.gives_way(module, donor, first))
     }
 
     /// Whether the function is done with the parameter by the time `root` is first written.
@@ -181,19 +198,18 @@ impl Surveyor<'_> {
             (Kind::CallResult, Def::Result(call, result)) => {
                 let during = buffers.timeline.of(call);
                 let mut passed = buffers.touches(param, during.start..=during.end);
-                !buffers.group(param).flows
-                    && !buffers.is_touched_from(module, param, call, during.end)
+                !buffers.is_touched_from(module, param, call, during.end)
                     && passed.all(|touch| {
                         touch
                             .at()
                             .is_some_and(|at| is_donor(buffers.graph, self.callees, call, result as usize, at.index()))
                     })
             }
-            _ => hands_over(module, buffers, param, root),
+            _ => precedes(module, buffers, param, root),
         }
     }
 
-    fn donors(&self, module: &Module, plain: Type, roots: &[BaseId]) -> Vec<usize> {
+    fn donors(&self, module: &Module, plain: Type, roots: &[BaseId], only: Option<usize>) -> Vec<usize> {
         let (buffers, function) = (self.buffers, self.buffers.timeline.function);
         let fits = |param: Value| {
             let ty = module.type_of(param);
@@ -204,7 +220,8 @@ impl Surveyor<'_> {
         for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| fits(**param)) {
             let base = buffers
                 .base_of(param)
-                .filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned);
+                .filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned)
+                .filter(|&base| only.map_or(!buffers.group(base).flows, |only| only == index));
             if let Some((base, lifetime)) = base.and_then(|base| Some((base, buffers.lifetime(module, base)?)))
                 && roots.iter().all(|&root| self.gives_way(module, base, root))
             {

@@ -4,9 +4,14 @@ use super::callers::destination;
 use super::results::Claim;
 use super::{Survey, Surveyor};
 use crate::analysis::buffers::{BaseId, Kind};
+use crate::analysis::sizes::Size;
+use crate::dialect::Role;
+use crate::ir::Use;
+use crate::ir::{Def, List};
 use crate::ir::{Module, Op, RegionKind, Set, Type, Value};
 use crate::memory::hoist::{best_exit, frequency};
 use crate::memory::motion;
+use crate::memory::rotate::Round;
 
 /// A function takes at most this many temporaries from its caller, one by one.
 pub(in crate::convention) const SCRATCH_LIMIT: usize = 64;
@@ -63,10 +68,18 @@ pub(in crate::convention) struct SiteResult {
     pub fate: Fate,
     /// The type of the place that it is copied to, if it could be built there.
     pub destination: Option<Type>,
+    /// The operands whose buffers it would take.
+    pub donors: List<usize>,
+    /// The results of the caller that it is.
+    pub returned_as: List<usize>,
+    /// It has dynamic sizes, and a loop carries it.
+    pub hides_sizes: bool,
 }
 
 pub(in crate::convention) struct Site {
     pub callee: Op,
+    /// The callee is recursive, so no operand may double as an out-param.
+    pub is_recursive: bool,
     pub frequency: f64,
     /// How often the callee's temporaries would be allocated, after hoisting and sharing.
     pub scratch_frequency: f64,
@@ -100,8 +113,11 @@ impl Surveyor<'_> {
                 (if is_movable { &mut temporaries.movable } else { &mut temporaries.fixed }).add(frequency, bytes);
             }
         }
-        for result in
-            survey.results.iter().flatten().filter(|result| result.staged > 0.0 || !result.late_donors.is_empty())
+        for result in survey
+            .results
+            .iter()
+            .flatten()
+            .filter(|result| result.staged > 0.0 || result.hosts_temporaries || !result.late_donors.is_empty())
         {
             temporaries.supplied.add(1.0, result.bytes);
         }
@@ -143,7 +159,23 @@ impl Surveyor<'_> {
             forwarded.extend(place.map(|(copy, _)| copy));
             let fate =
                 base.map_or(Fate::Allocated { frequency: often, is_movable: false }, |base| self.fate(module, base));
-            results.push(SiteResult { fate, destination: place.map(|(_, ty)| ty) });
+            let cell = |base: Option<BaseId>| self.cell_of.get(&base?);
+            let shares = |&operand: &usize| cell(buffers.base_of(module.operand(call, operand))) == cell(base);
+            let donors = cell(base)
+                .map_or(List::new(), |_| self.donors_of(module, call, index).into_iter().filter(shares).collect());
+            let is_carried = |at: &Use| {
+                matches!(module.role(at.op), Role::Loop(_) | Role::Branch) && !module.flow_targets(*at).is_empty()
+            };
+            let hides_sizes =
+                module.element_count(module.type_of(value)).is_none() && module.uses(value).iter().any(is_carried);
+            let returns = module.uses(value).iter().filter(|at| module.role(at.op) == Role::Return);
+            results.push(SiteResult {
+                fate,
+                destination: place.map(|(_, ty)| ty),
+                donors,
+                hides_sizes,
+                returned_as: returns.map(|at| at.index()).collect(),
+            });
         }
         let sequential = |op: &Op| matches!(module.region_kind(*op), RegionKind::Once | RegionKind::Repeat);
         let hoisted = module
@@ -153,12 +185,20 @@ impl Surveyor<'_> {
             .fold(often, f64::min);
         Some(Site {
             callee,
+            is_recursive: buffers.graph.is_recursive(callee),
             frequency: often,
             scratch_frequency: hoisted,
             reaches_entry: buffers.timeline.barrier(module, call) == buffers.timeline.function,
             operands: module.operands(call).iter().map(|&operand| self.disposal(module, call, operand)).collect(),
             results,
         })
+    }
+
+    fn donors_of(&self, module: &Module, call: Op, result: usize) -> List<usize> {
+        match self.buffers.graph.callee(call).and_then(|callee| self.callees.get(&callee)) {
+            Some(callee) => callee.result(result).map_or(List::new(), |result| result.donors.iter().copied().collect()),
+            None => (0..module.operands(call).len()).collect(),
+        }
     }
 
     fn disposal(&self, module: &Module, call: Op, operand: Value) -> Disposal {
@@ -187,33 +227,46 @@ impl Surveyor<'_> {
         }
         let value = buffers.base(base).value;
         let Some(mut def) = module.defining_op(value) else { return Fate::Reused };
-        let is_static = module.element_count(module.type_of(value)).is_some();
-        let (owner, bytes) = (module.block_owner(module.block_of(def)), self.policy.frequencies.bytes(module, value));
-        let rotates =
-            is_static && buffers.is_ours(base) && buffers.group(base).flows && !buffers.group(base).is_tangled;
-        if rotates
-            && module.region_kind(owner) == RegionKind::Repeat
-            && self.policy.pays(self.policy.frequencies.trips(module, owner) - 1.0, bytes, bytes)
-        {
-            def = owner;
+        let (is_static, bytes) =
+            (module.element_count(module.type_of(value)).is_some(), self.policy.frequencies.bytes(module, value));
+        let is_steady = |exit: Op| is_static || self.has_steady_sizes(module, value, exit);
+        if buffers.is_ours(base) && buffers.group(base).flows && !buffers.group(base).is_tangled {
+            let often = |op: Op| frequency(module, buffers, self.policy, op);
+            while let Some((round, own)) = Round::around(module, buffers, module.block_of(def))
+                && let Some(entry) = round.entry(module, own)
+                && (round != Round::Body(entry) || self.carried.by(buffers, entry, base))
+                && is_steady(entry)
+                && self.policy.pays(often(def) / often(entry) - 1.0, bytes, bytes)
+            {
+                def = entry;
+            }
         }
-        // Dynamic sizes are taken to be the same for as long as the operands that they can come from.
-        let is_steady = |exit: Op| {
-            let is_sizing = |operand: &&Value| {
-                module.element_count(module.type_of(**operand)).is_none()
-                    && (module.is_memref(**operand) || module.is_index(**operand))
-            };
-            is_static
-                || module
-                    .operands(def)
-                    .iter()
-                    .filter(is_sizing)
-                    .all(|&operand| motion::prerequisites(module, buffers, &[operand], exit).is_some())
-        };
         let exit = best_exit(module, buffers, self.policy, &self.carried, base, def, is_steady).unwrap_or(def);
         let is_at_entry = Some(module.block_of(exit)) == module.entry_block(buffers.timeline.function, 0);
         let is_movable = (is_static || is_at_entry) && self.carried.reaches_entry(module, buffers, base, def);
         Fate::Allocated { frequency: frequency(module, buffers, self.policy, exit), is_movable }
+    }
+
+    /// Whether the dynamic sizes of a new buffer are expected to be known before `exit`.
+    fn has_steady_sizes(&self, module: &Module, value: Value, exit: Op) -> bool {
+        let (buffers, Def::Result(def, index)) = (self.buffers, module.def(value)) else { return false };
+        let is_available = |value: Value| motion::prerequisites(module, buffers, &[value], exit).is_some();
+        // A join or a call is hoped to keep the sizes that it is given.
+        let is_steady = |size: Size| matches!(size, Size::Axis(..)) || size.source().is_none_or(is_available);
+        let callee = buffers.graph.callee(def).and_then(|callee| self.callees.get(&callee));
+        if let Some(sized_by) = callee.and_then(|callee| callee.result(index as usize)?.sized_by.as_ref()) {
+            return sized_by
+                .iter()
+                .all(|&(param, axis)| is_steady(buffers.sizes.along(module, module.operand(def, param), axis)));
+        }
+        if module.role(def) == Role::Alloc {
+            return buffers.sizes.of(module, value).into_iter().all(is_steady);
+        }
+        let is_sizing = |&operand: &Value| {
+            module.element_count(module.type_of(operand)).is_none()
+                && (module.is_memref(operand) || module.is_index(operand))
+        };
+        module.operands(def).iter().copied().filter(is_sizing).all(is_available)
     }
 
     fn is_paid_by_other(&self, cell: usize, base: BaseId) -> bool {

@@ -68,7 +68,7 @@ fn producer(module: &Module, op: Op, role: Role) -> Option<Op> {
 }
 
 fn fold_dim(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
-    let (buffer, axis) = as_dim(module, module.result(op, 0))?;
+    let (buffer, axis) = module.as_dim(module.result(op, 0))?;
     match known_size(module, buffer, axis)? {
         Extent::Dynamic(size) => Some(size),
         Extent::Static(size) => {
@@ -76,13 +76,6 @@ fn fold_dim(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value>
             earlier.find(module, module.defining_op(constant)?).or(Some(constant))
         }
     }
-}
-
-/// The buffer and the axis, if `value` is one of a buffer's sizes.
-fn as_dim(module: &Module, value: Value) -> Option<(Value, usize)> {
-    let op = module.defining_op(value).filter(|&op| module.role(op) == Role::Dim)?;
-    let (buffer, axis) = (module.operand(op, 0), module.constant_int(module.operand(op, 1))?);
-    Some((buffer, usize::try_from(axis).ok()?)).filter(|_| module.is_memref(buffer))
 }
 
 fn known_size(module: &Module, mut buffer: Value, axis: usize) -> Option<Extent> {
@@ -105,7 +98,7 @@ fn resolved(module: &Module, extent: Extent) -> Extent {
 }
 
 fn is_size_of(module: &Module, size: Extent, buffer: Value, axis: usize) -> bool {
-    let measured = size.value().and_then(|value| as_dim(module, value));
+    let measured = size.value().and_then(|value| module.as_dim(value));
     measured.is_some_and(|(other, along)| along == axis && module.strip_casts(other) == module.strip_casts(buffer))
         || known_size(module, buffer, axis).is_some_and(|known| resolved(module, known) == resolved(module, size))
 }

@@ -9,6 +9,7 @@ mod folds;
 mod merge;
 mod redundant;
 mod scalars;
+mod sizes;
 
 use crate::analysis::joins::{Joins, joins_among};
 use crate::dialect::Role;
@@ -32,6 +33,7 @@ pub(crate) fn function(module: &mut Module, function: Op) {
         let body = Body::of(module, function);
         casts::push_forward(module, &body);
         scalars::forward_stores(module, &body);
+        sizes::measure_early(module, &body);
         if round == ROUND_LIMIT || !(redundant::fold_joins(module, &body) | folds::fold_ops(module, &body)) {
             break;
         }

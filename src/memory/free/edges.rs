@@ -2,9 +2,6 @@
 
 use std::ops::Range;
 
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
-
 use crate::analysis::timeline::{Interval, Time, Timeline};
 use crate::dialect::Role;
 use crate::ir::{Block, List, Map, Module, Op, Region, Use};
@@ -69,18 +66,15 @@ impl Blocks {
             Blocks { reached: List::new(), predecessors: Map::default(), dominator_starts: Map::default() };
         blocks.reached.extend(all.first().map(|&entry| (interval(entry), entry)));
         if all.len() > 1 {
-            let mut graph: DiGraph<Block, ()> = DiGraph::new();
-            let nodes: Map<Block, NodeIndex> = all.iter().map(|&block| (block, graph.add_node(block))).collect();
             for &block in all {
                 for &next in module.last_op(block).map_or(&[][..], |last| module.successors(last)) {
-                    graph.add_edge(nodes[&block], nodes[&next], ());
                     blocks.predecessors.entry(next).or_default().push(block);
                 }
             }
-            let tree = dominators::simple_fast(&graph, nodes[&all[0]]);
+
             for &block in &all[1..] {
-                if let Some(dominator) = tree.immediate_dominator(nodes[&block]) {
-                    blocks.dominator_starts.insert(block, interval(graph[dominator]).start);
+                if let Some(dominator) = timeline.dominator(block) {
+                    blocks.dominator_starts.insert(block, interval(dominator).start);
                     blocks.reached.push((interval(block), block));
                 }
             }

@@ -1,5 +1,7 @@
 //! Replaces a memref by one of the same shape and another layout.
 
+pub(crate) mod widen;
+
 use crate::analysis::joins::editable_sources;
 use crate::analysis::refinement::{is_identity, is_inferred_view, with_layout_of};
 use crate::analysis::reliance::Reliance;
@@ -10,23 +12,15 @@ use crate::ir::{Def, Layout, List, Map, Module, OrderedMap, Region, Type, Use, V
 /// Whether every use of `old`, and of its views and joins, can take a buffer of type `new_type`.
 /// Make `reliance` once per stage, beside the summaries.
 pub(crate) fn can_replace(module: &mut Module, reliance: &Reliance, old: Value, new_type: Type) -> bool {
-    Plan::new(module, reliance, old, new_type).is_some()
+    Plan::new(module, reliance, old, new_type, Returns::Stay).is_some_and(|plan| plan.narrow_calls.is_empty())
 }
 
 /// Gives all uses of `old` to `new`, which dominates them and whose type `can_replace` accepted.
 pub(crate) fn replace(module: &mut Module, old: Value, new: Value) {
-    let plan = Plan::new(module, &Reliance::default(), old, module.type_of(new)).expect("`can_replace` accepted it");
+    let plan = Plan::new(module, &Reliance::default(), old, module.type_of(new), Returns::Stay)
+        .expect("`can_replace` accepted it");
     module.replace_uses(old, new);
-    for (&value, &ty) in &plan.types {
-        module.set_type(value, ty);
-    }
-    let mut casts = Casts::default();
-    for (at, ty) in plan.exact_uses {
-        casts.supply(module, at, module.used(at), ty);
-    }
-    for (at, join) in plan.edges {
-        casts.supply(module, at, module.used(at), module.type_of(join));
-    }
+    plan.apply(module);
 }
 
 /// Makes each cast once, next to its operand, where it dominates every use.
@@ -44,8 +38,20 @@ impl Casts {
     }
 }
 
+/// What becomes of the returns that a buffer reaches.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Returns {
+    #[default]
+    Stay,
+    /// A convention is about to drop them.
+    Go,
+}
+
 #[derive(Default)]
 struct Plan {
+    returns: Returns,
+    /// Operands of calls whose parameters are too narrow for the type that they would get.
+    narrow_calls: Vec<(Use, Type)>,
     /// The views and joins that the new buffer reaches. They are followed even where their type
     /// stays, as a cast further on may claim the old layout back.
     types: OrderedMap<Value, Type>,
@@ -58,14 +64,14 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(module: &mut Module, reliance: &Reliance, old: Value, new_type: Type) -> Option<Plan> {
+    fn new(module: &mut Module, reliance: &Reliance, old: Value, new_type: Type, returns: Returns) -> Option<Plan> {
         let old_type = module.type_of(old);
         let is_strided = module.memref(new_type).and_then(|memref| module.strided(memref)).is_some();
         let [old_plain, new_plain] = [old_type, new_type].map(|ty| module.with_layout(ty, Layout::Identity));
         if old_type != new_type && !(is_strided && old_plain == new_plain) {
             return None;
         }
-        let mut plan = Plan::default();
+        let mut plan = Plan { returns, ..Plan::default() };
         plan.follow(module, reliance, old, new_type)?;
         while let Some(value) = plan.pending.pop() {
             // A join may feed itself, but its uses go to the new buffer.
@@ -74,6 +80,19 @@ impl Plan {
             }
         }
         Some(plan)
+    }
+
+    fn apply(self, module: &mut Module) {
+        for (&value, &ty) in &self.types {
+            module.set_type(value, ty);
+        }
+        let mut casts = Casts::default();
+        for (at, ty) in self.exact_uses {
+            casts.supply(module, at, module.used(at), ty);
+        }
+        for (at, join) in self.edges {
+            casts.supply(module, at, module.used(at), module.type_of(join));
+        }
     }
 
     fn follow(&mut self, module: &mut Module, reliance: &Reliance, value: Value, ty: Type) -> Option<()> {
@@ -89,10 +108,13 @@ impl Plan {
             } else if !joins.is_empty() {
                 joins.into_iter().try_for_each(|join| self.widen(module, at, join, ty))?;
             } else if !module.accepts_any_layout(at) {
-                if !module.always_casts(ty, declared) || reliance.trusts(module, at) {
-                    return None;
+                match module.role(at.op) {
+                    Role::Return if self.returns == Returns::Go => {}
+                    _ if reliance.trusts(module, at) => return None,
+                    _ if module.always_casts(ty, declared) => self.exact_uses.push((at, declared)),
+                    Role::Call => self.narrow_calls.push((at, ty)),
+                    _ => return None,
                 }
-                self.exact_uses.push((at, declared));
             }
         }
         Some(())

@@ -123,23 +123,3 @@ fn common_home(module: &Module, home: Op, user: Op) -> Op {
     });
     homes.next().unwrap_or(home)
 }
-
-/// Whether the allocation `new` is certain to have the sizes of `old`.
-pub(crate) fn same_sizes(module: &Module, buffers: &Buffers, new: Value, old: Value) -> bool {
-    let (Some(wanted), given) = (module.stated_sizes(new), module.stated_sizes(old)) else { return false };
-    let is_size_of_old = |size: Value, axis: usize| {
-        module.defining_op(size).is_some_and(|op| {
-            module.role(op) == Role::Dim
-                && module.constant_int(module.operand(op, 1)) == Some(axis as i64)
-                && buffers
-                    .view(module.operand(op, 0))
-                    .is_some_and(|view| view.1 == Cover::Same && Some(view) == buffers.view(old))
-        })
-    };
-    module.shape(module.type_of(new)) == module.shape(module.type_of(old))
-        && wanted.iter().enumerate().all(|(axis, size)| {
-            size.value().is_none_or(|value| {
-                given.as_ref().is_some_and(|given| given.get(axis) == Some(size)) || is_size_of_old(value, axis)
-            })
-        })
-}

@@ -6,7 +6,6 @@
 mod cell;
 mod plan;
 
-pub(crate) use cell::same_sizes;
 pub(crate) use plan::{Plan, plan};
 
 use super::motion;

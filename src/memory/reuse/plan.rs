@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::cell::{Cell, Key, Tenant, count_of, same_sizes};
+use super::cell::{Cell, Key, Tenant, count_of};
 use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::Role;
@@ -163,7 +163,8 @@ impl Planner<'_> {
 
     fn has_sizes_of(&self, tenant: Tenant, other: Value) -> bool {
         let value = self.buffers.base(tenant.base).value;
-        self.buffers.base(tenant.base).kind == Kind::CallResult || same_sizes(self.module, self.buffers, value, other)
+        self.buffers.base(tenant.base).kind == Kind::CallResult
+            || self.buffers.have_same_sizes(self.module, value, other)
     }
 
     fn is_free_for(&self, index: usize, tenant: Tenant, key: Key) -> bool {
