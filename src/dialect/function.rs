@@ -25,6 +25,10 @@ impl Module {
         self.str_attr(op, "sym_name").unwrap_or_default()
     }
 
+    pub fn is_indirect_call(&self, op: Op) -> bool {
+        self.op_name(op) == "func.call_indirect"
+    }
+
     pub fn is_private(&self, symbol: Op) -> bool {
         self.str_attr(symbol, "sym_visibility") == Some("private")
     }

@@ -140,6 +140,10 @@ impl<'a> Buffers<'a> {
                     self.graph.lookup(module, op, "name").is_some_and(|global| module.is_constant_global(global));
                 self.add_base(module, value, Kind::Other, List::new(), foreign(!is_constant));
             }
+            // Whatever function is called, it has the plain convention.
+            _ if module.is_indirect_call(op) && module.was_tensor(value) => {
+                _ = self.add_base(module, value, Kind::CallResult, List::new(), fresh())
+            }
             _ => match self.callee(op).and_then(|summary| summary.results.get(index)) {
                 Some(origin) => self.define_call_result(module, value, op, origin),
                 None => self.define_opaque(module, value, op),

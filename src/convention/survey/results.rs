@@ -4,6 +4,7 @@ use super::callers::unshaped;
 use super::{Demand, Surveyor, is_donor};
 use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
+use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
 use crate::ir::List;
 use crate::ir::{DYNAMIC, Def, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
@@ -29,6 +30,8 @@ pub(in crate::convention) struct ResultSurvey {
     pub replaced: f64,
     /// How often a buffer is allocated for it that an out-param would be copied from.
     pub staged: f64,
+    /// How many such buffers there are.
+    pub staged_buffers: usize,
     /// How often it would have to be copied to an out-param.
     pub copies: f64,
     /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
@@ -149,6 +152,11 @@ impl Surveyor<'_> {
                 roots.push(base);
             }
         }
+        // Of buffers that are alive together, only one could be the out-param.
+        let mut lifetimes: Vec<Interval> = roots.iter().filter_map(|&root| buffers.lifetime(module, root)).collect();
+        lifetimes.sort_unstable_by_key(|lifetime| lifetime.start);
+        is_staged |= lifetimes.windows(2).any(|pair| pair[0].end >= pair[1].start);
+        survey.staged_buffers = if is_staged { roots.len().max(1) } else { 0 };
         if is_staged || is_carried {
             let (all, is_only_lent) = (
                 returned.iter().map(|at| often(at.op)).sum(),

@@ -119,7 +119,7 @@ impl Surveyor<'_> {
             .flatten()
             .filter(|result| result.staged > 0.0 || result.hosts_temporaries || !result.late_donors.is_empty())
         {
-            temporaries.supplied.add(1.0, result.bytes);
+            temporaries.supplied.add(result.staged_buffers.max(1) as f64, result.bytes);
         }
         self.share_scratch(survey);
     }

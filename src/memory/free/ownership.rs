@@ -2,6 +2,7 @@
 
 use super::plan::Handover;
 use super::results::Handing;
+use crate::analysis::buffers::Kind;
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::dialect::Role;
 use crate::ir::{Def, Module};
@@ -19,12 +20,15 @@ impl Holds {
     /// What is known of a base before its function is planned.
     pub fn at_first(module: &Module, buffers: &Buffers, id: BaseId, is_join: bool) -> Holds {
         let base = buffers.base(id);
-        if !base.origin.fresh || !module.is_memref(base.value) || !buffers.family(id).is_ours_to_free() {
+        // A deallocation that is still there was left on purpose, by an analysis that knew less.
+        let is_ours = buffers.family(id).is_ours_to_free() && !buffers.family(id).is_freed;
+        if !base.origin.fresh || !module.is_memref(base.value) || !is_ours {
             return Holds::Never;
         }
         match module.defining_op(base.value).map(|op| module.role(op)) {
             _ if is_join => Holds::Unknown,
             Some(Role::Alloc | Role::Clone | Role::Realloc) => Holds::Always,
+            Some(role) if role != Role::Call && base.kind == Kind::CallResult => Holds::Always,
             _ => match handing(module, buffers, id) {
                 Some(Handing::Owned) => Holds::Always,
                 Some(Handing::Flagged | Handing::Compared) => Holds::Sometimes,

@@ -4,6 +4,7 @@ use super::edges::{Blocks, Edge, block_interval};
 use super::loans::{LastUses, Loans};
 use super::ownership::{self, Holds};
 use super::plan::{Handover, Passed, Place, Plan};
+use crate::analysis::buffers::Kind;
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::analysis::timeline::Time;
 use crate::dialect::{Role, View};
@@ -35,7 +36,7 @@ struct Planner<'p> {
     homes: Vec<Option<Block>>,
     /// Each use of a base on an edge, in the order of time.
     flows: Vec<(Time, BaseId)>,
-    /// Bases with a view whose address is not theirs.
+    /// The families that have a view whose address is not that of its allocation.
     shifted: Set<BaseId>,
     plan: Plan,
     /// Holders that give up their allocation on an edge, or to an op of a block.
@@ -67,7 +68,7 @@ impl<'p> Planner<'p> {
                 }
             }
             if module.role(op) == Role::View(View::Bytes) {
-                shifted.extend(buffers.base_of(module.operand(op, 0)));
+                shifted.extend(buffers.base_of(module.operand(op, 0)).map(|base| buffers.family_id(base)));
             }
         }
         let mut loans = Loans::new(module, buffers);
@@ -90,6 +91,10 @@ impl<'p> Planner<'p> {
 
     fn may_hold(&self, base: BaseId) -> bool {
         self.holds[base as usize] != Holds::Never
+    }
+
+    fn is_shifted(&self, base: BaseId) -> bool {
+        self.shifted.contains(&self.buffers.family_id(base))
     }
 
     fn home_in(&self, scope: &Scope, base: BaseId) -> Option<Block> {
@@ -151,7 +156,10 @@ impl<'p> Planner<'p> {
         let end = self.buffers.timeline.of(last).end;
         let from = if matches!(module.role(op), Role::Loop(_)) { interval.start } else { interval.end };
         let successors = if target.is_some() { target.as_slice() } else { module.successors(last) };
+        // A workspace stays with its holder, since addresses could not tell who has it later.
+        let is_workspace = self.is_shifted(base) && self.buffers.base(base).kind == Kind::Alloc;
         self.may_hold(base)
+            && !is_workspace
             && self.home_in(scope, base).is_some()
             && !self.loans.is_used(base, from + 1..=end)
             && !self.loans.is_lent_during(base, interval, end)
@@ -224,7 +232,7 @@ impl<'p> Planner<'p> {
             }
         }
         if !is_taken {
-            if module.is_memref(passed[index].value) && module.can_compare_buffers() && !self.shifted.contains(&base) {
+            if module.is_memref(passed[index].value) && module.can_compare_buffers() && !self.is_shifted(base) {
                 passed[index].may_take.push(base);
                 heirs.push(index);
             } else {
