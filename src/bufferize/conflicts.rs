@@ -61,8 +61,10 @@ impl Analysis<'_> {
     /// mlir-opt lets the iterations of a parallel loop write a buffer that nothing reads. A call or a
     /// loop may read back what it wrote.
     fn may_race_unread(&self, module: &Module, operand: &Operand) -> bool {
-        let parallel = self.graph.op(self.graph.body.block_at(operand.place).parallel);
+        let place = self.graph.body.block_at(operand.place).parallel;
+        let parallel = self.graph.op(place);
         !self.options.conventions
+            && self.graph.facts[operand.tensor].parallel != place
             && matches!(module.role(parallel), Role::Loop(_))
             && !matches!(self.graph.nodes[operand.place].behaviour, Behaviour::Calls | Behaviour::Carries)
     }
@@ -71,18 +73,30 @@ impl Analysis<'_> {
     pub fn races(&self, id: OperandId) -> bool {
         let (graph, operand) = (&self.graph, &self.graph.operands[id]);
         let (facts, parallel) = (&graph.facts[operand.tensor], graph.body.block_at(operand.place).parallel);
-        if !operand.writes || parallel == 0 || !self.options.check_parallel_regions {
-            return false;
-        }
-        // An iteration owns just the part of a shared output that it inserts.
+        // An iteration owns just the part of a shared output that it inserts, even if it is the only one.
         let is_unowned = |&definition: &u32| {
-            let shared = &graph.tensors[definition as usize];
-            let inserts = || self.parallel_inserts.get(&(definition as usize)).into_iter().flatten();
-            shared.is_argument
-                && graph.body.blocks[shared.block].owner == parallel
-                && !inserts().any(|&insert| insert == id || self.lies_in_inserted_part(operand.tensor, insert))
+            let (shared, owner) = (definition as usize, self.definer(definition as usize));
+            let is_owned = |&insert: &OperandId| {
+                self.lies_in_inserted_part(operand.tensor, insert) || owner != parallel && self.inserts_whole(insert)
+            };
+            graph.tensors[shared].is_argument
+                && matches!(graph.nodes[owner].behaviour, Behaviour::Shares(_))
+                && !self.parallel_inserts.get(&shared).into_iter().flatten().any(is_owned)
         };
-        facts.parallel != parallel || self.options.conventions && facts.definitions.iter().any(is_unowned)
+        let is_insertion = operand.in_place_only && operand.slice.is_some();
+        operand.writes
+            && self.options.check_parallel_regions
+            && (parallel != 0 && facts.parallel != parallel
+                || !is_insertion && facts.definitions.iter().any(is_unowned))
+    }
+
+    /// Whether the destination operand `insert` receives a tensor that is as large as itself.
+    fn inserts_whole(&self, insert: OperandId) -> bool {
+        let [source, target] = [insert - 1, insert].map(|id| self.graph.operands[id].tensor);
+        let is_static = |slice: usize| self.graph.slices[slice].sizes.iter().all(|size| size.value().is_none());
+        self.graph.facts[source].anchor == target
+            || self.graph.tensors[source].ty == self.graph.tensors[target].ty
+                && self.graph.operands[insert].slice.is_some_and(is_static)
     }
 
     /// A write in one of the sets that breaks a claim in another.
@@ -169,10 +183,24 @@ impl Analysis<'_> {
             && (self.is_made_from(reader.tensor, writer.tensor) || self.is_made_from(writer.tensor, reader.tensor))
     }
 
-    /// Whether `late` is `early`, updated or cast.
+    /// Whether `late` is `early`, updated, cast or sliced whole.
     fn is_made_from(&self, late: TensorId, early: TensorId) -> bool {
-        let step = |&id: &TensorId| match self.graph.tensors[id].sources[..] {
-            [(source, Link::Is(Relation::Same))] => Some(self.graph.operands[source].tensor),
+        let graph = &self.graph;
+        let is_whole = |cut: &Operand, part: TensorId| {
+            let is_plain = |slice: &Slice| {
+                slice.sizes.iter().all(|size| size.value().is_none())
+                    && slice.strides.iter().all(|&stride| stride == Extent::Static(1))
+            };
+            graph.tensors[part].ty == graph.tensors[cut.tensor].ty
+                && cut.slice.is_some_and(|slice| is_plain(&graph.slices[slice]))
+        };
+        let step = |&id: &TensorId| match graph.tensors[id].sources[..] {
+            [(source, link)]
+                if link == Link::Is(Relation::Same)
+                    || link == Link::Is(Relation::Slice) && is_whole(&graph.operands[source], id) =>
+            {
+                Some(graph.operands[source].tensor)
+            }
             _ => None,
         };
         std::iter::successors(Some(late), step).take(LONGEST_CHAIN).any(|id| id == early)

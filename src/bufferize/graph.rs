@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Context;
 use super::body::{Body, NEVER, Place};
 use super::facts::Facts;
+use super::indices::Indices;
 use super::outcome::Reason;
 use super::summary::Identity;
 use crate::dialect::flow::Incoming;
@@ -125,6 +126,7 @@ impl Graph {
             for place in 1..graph.nodes.len() {
                 graph.add_operands(module, context, place);
             }
+            graph.add_slices(module);
             graph.add_slots(module);
             graph.add_lending(module, context);
             graph.find_facts(context.options);
@@ -244,9 +246,6 @@ impl Graph {
                     Some((*self.ids.get(module.results(op).get::<usize>(result)?)?, Link::Is(relation)))
                 };
                 operand.targets = results.iter().filter_map(target).collect();
-                if form.inserts_slice && at.index == 1 || results.iter().any(|result| result.1 == Relation::Slice) {
-                    operand.slice = Some(self.slices.insert_full(module.constant_slice(op)).0);
-                }
                 operand.holds = (writes && duration.1 > duration.0 + 1).then_some(duration);
             }
             Behaviour::Chooses => (operand.reads, operand.targets) = (false, joins(&self.ids)),
@@ -311,6 +310,17 @@ impl Graph {
             }
             if summary.identity == Identity::Unsettled {
                 self.unsettled.push(result);
+            }
+        }
+    }
+
+    fn add_slices(&mut self, module: &Module) {
+        let mut indices = Indices::default();
+        for operand in &mut self.operands {
+            let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
+            let is_sliced = operand.targets.iter().any(|target| target.1 == Link::Is(Relation::Slice));
+            if is_sliced || form.inserts_slice && operand.at.index == 1 {
+                operand.slice = Some(self.slices.insert_full(indices.slice(module, operand.at.op)).0);
             }
         }
     }

@@ -11,6 +11,7 @@ mod context;
 mod empty;
 mod facts;
 mod graph;
+mod indices;
 mod intervals;
 mod loops;
 mod options;

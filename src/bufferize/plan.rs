@@ -45,16 +45,30 @@ pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph
     Ok((0..graph.tensors.len()).map(|id| planner.type_of(id)).collect())
 }
 
-/// Whether a copy for the operand is made of the op's result, which is a slice or a cast, or has a rank.
+/// Whether a copy for the operand is made of the op's result: a slice, a cast, a ranked tensor in
+/// place of an unranked one, or what a call may have cut out of the operand.
 pub(super) fn copies_result(module: &Module, graph: &Graph, id: OperandId) -> bool {
     let operand = &graph.operands[id];
     let is_ranked = |tensor: TensorId| module.shape(graph.tensors[tensor].ty).is_some();
-    let is_view = !operand.writes && matches!(graph.nodes[operand.place].behaviour, Behaviour::Computes(_));
-    let is_better = |&(result, link): &(TensorId, Link)| {
-        let is_cast = link == Link::Is(Relation::Same) && graph.tensors[result].ty != graph.tensors[operand.tensor].ty;
-        link == Link::Is(Relation::Slice) || is_ranked(result) && (is_cast || !is_ranked(operand.tensor))
+    let size = |tensor: TensorId| module.element_count(graph.tensors[tensor].ty);
+    let (Choice::Copy(_), false, &[(result, link)]) = (operand.choice, operand.writes, &operand.targets[..]) else {
+        return false;
     };
-    is_view && matches!(operand.choice, Choice::Copy(_)) && operand.targets.len() == 1 && is_better(&operand.targets[0])
+    match graph.nodes[operand.place].behaviour {
+        Behaviour::Computes(_) => {
+            let is_cast =
+                link == Link::Is(Relation::Same) && graph.tensors[result].ty != graph.tensors[operand.tensor].ty;
+            link == Link::Is(Relation::Slice) || is_ranked(result) && (is_cast || !is_ranked(operand.tensor))
+        }
+        Behaviour::Calls => {
+            link == Link::Is(Relation::Maybe)
+                && operand.holds.is_none()
+                && is_ranked(result)
+                && graph.tensors[result].sources.len() == 1
+                && size(result).zip(size(operand.tensor)).is_none_or(|(part, whole)| part < whole)
+        }
+        _ => false,
+    }
 }
 
 /// The type of `result` in a buffer of type `source`, and whether that must be copied to the identity layout first.
@@ -134,6 +148,7 @@ impl Planner<'_> {
                     if let Def::Result(_, index) = self.module.def(graph.tensors[id].value) {
                         let returned = self.context.callee_signature(self.module, op).1[index as usize];
                         let ty = self.module.with_shape_of(returned, graph.tensors[id].ty);
+                        let ty = self.as_copied(id, ty);
                         self.set(id, ty);
                     }
                 }
@@ -143,16 +158,19 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// The type that the users of a result of type `ty` see.
+    fn as_copied(&mut self, id: TensorId, ty: Type) -> Type {
+        let source = self.graph.tensors[id].sources.first();
+        let is_copied = source.is_some_and(|source| copies_result(self.module, self.graph, source.0));
+        if is_copied { self.module.with_layout(ty, Layout::Identity) } else { ty }
+    }
+
     fn computed_type(&mut self, form: &Form, op: Op, id: TensorId) -> Result<Type> {
         let (graph, tensor) = (self.graph, &self.graph.tensors[id]);
         if let Some(&(source, _)) = tensor.sources.first() {
             let ty = self.operand_type(source);
             let (ty, _) = result_type(self.module, form, op, tensor.value, ty);
-            return Ok(if copies_result(self.module, graph, source) {
-                self.module.with_layout(ty, Layout::Identity)
-            } else {
-                ty
-            });
+            return Ok(self.as_copied(id, ty));
         }
         if let Some(&borrowed) = self.module.operands(op).first().filter(|&&value| self.module.is_memref(value))
             && tensor.storage != Storage::Ours

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Behaviour, Form};
 use crate::dialect::{Role, View};
-use crate::ir::{AttrKind, Op, Set, Type, Use, Value};
+use crate::ir::{AttrKind, Def, Op, Set, Type, Use, Value};
 
 struct Rewriter<'a, 'm> {
     to: &'a mut Lowering<'m>,
@@ -122,7 +122,11 @@ impl Rewriter<'_, '_> {
             Behaviour::Computes(form) | Behaviour::Shares(form) => self.rewrite_computation(place, form),
             behaviour => {
                 for id in operands {
-                    self.copy_if_chosen(id);
+                    if plan::copies_result(self.to.module, graph, id) {
+                        self.copy_call_result(id);
+                    } else {
+                        self.copy_if_chosen(id);
+                    }
                     let (at, module) = (graph.operands[id].at, &*self.to.module);
                     let wanted = match behaviour {
                         Behaviour::Calls => self.context.callee_signature(module, op).0[at.index()],
@@ -203,22 +207,36 @@ impl Rewriter<'_, '_> {
                 self.to.module.set_operand(operand.at, compact);
                 self.record(Reason::Layout);
             }
-            if let (true, Choice::Copy(reason)) = (copies_result, operand.choice) {
-                return self.copy_view(op, form, ty, id, reason);
+            if copies_result {
+                return self.copy_result(id, ty, form.lower);
             }
         }
         (form.lower)(self.to, op);
         self.record(Reason::Inherent);
     }
 
-    /// Lowers a view of type `ty`, and gives its users a copy of it.
-    fn copy_view(&mut self, op: Op, form: &Form, ty: Type, id: OperandId, reason: Reason) {
-        let (view, next) = (self.to.module.result(op, 0), self.to.module.next_op(op).unwrap_or(op));
+    fn copy_call_result(&mut self, id: OperandId) {
+        let (operand, module) = (&self.graph.operands[id], &mut *self.to.module);
+        let result = &self.graph.tensors[operand.targets[0].0];
+        let Def::Result(call, index) = module.def(result.value) else { return };
+        let ty = module.with_shape_of(self.context.callee_signature(module, call).1[index as usize], result.ty);
+        self.copy_result(id, ty, |_, _| {});
+    }
+
+    /// Lowers the op whose result, of type `ty`, lies in the operand, and gives its users a copy of that.
+    fn copy_result(&mut self, id: OperandId, ty: Type, lower: fn(&mut Lowering, Op)) {
+        let (graph, operand) = (self.graph, &self.graph.operands[id]);
+        let (op, result) = (operand.at.op, operand.targets[0].0);
+        let (view, next) = (graph.tensors[result].value, self.to.module.next_op(op).unwrap_or(op));
         let users = self.to.module.uses(view).to_vec();
+        let is_call = matches!(graph.nodes[operand.place].behaviour, Behaviour::Calls);
+        let needs_contents = if is_call { graph.facts[result].is_read } else { graph.needs_contents(id) };
         self.to.module.set_type(view, ty);
-        (form.lower)(self.to, op);
-        let copy = self.to.duplicate(next, view, self.graph.needs_contents(id));
+        lower(self.to, op);
+        let copy = self.to.duplicate(next, view, needs_contents);
         users.into_iter().for_each(|at| self.to.module.set_operand(at, copy));
-        self.record(reason);
+        if let Choice::Copy(reason) = operand.choice {
+            self.record(reason);
+        }
     }
 }

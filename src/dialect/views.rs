@@ -1,7 +1,7 @@
 //! Slices and reshapes: their operands, and the types of their results.
 
 use super::{Role, View};
-use crate::ir::{AttrKind, DYNAMIC, Layout, List, MemRef, Module, Op, Shape, Strided, Type, Value};
+use crate::ir::{AttrKind, DYNAMIC, Layout, List, MemRef, MlirVersion, Module, Op, Shape, Strided, Type, Value};
 
 /// An index that is written as a number or held in a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,6 +119,9 @@ impl Module {
         let outer = self.strided(&source)?;
         let sizes: Shape = slice.sizes.iter().map(|size| size.number()).collect();
         let Strided { offset, strides } = slice.within(&outer);
+        // MLIR 15 does not see that zero times any stride is zero.
+        let offset =
+            if self.version == MlirVersion::V15 && outer.strides.contains(&DYNAMIC) { DYNAMIC } else { offset };
         let strides = strides
             .into_iter()
             .zip(kept_axes(&sizes, shape)?)

@@ -7,12 +7,13 @@ use crate::ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, MlirVersion, Strided};
 pub(super) struct Evidence {
     oldest: MlirVersion,
     newest: MlirVersion,
-    /// A view's layout is an affine map. All releases read that, but only MLIR 15 writes it.
-    pub has_mapped_view: bool,
+    /// There is something that all releases read but only MLIR 15 writes: a view whose layout is an
+    /// affine map, or a generic function without properties.
+    pub suggests_oldest: bool,
 }
 
 impl Evidence {
-    pub const NONE: Evidence = Evidence { oldest: MlirVersion::V15, newest: MlirVersion::V22, has_mapped_view: false };
+    pub const NONE: Evidence = Evidence { oldest: MlirVersion::V15, newest: MlirVersion::V22, suggests_oldest: false };
 
     pub fn since(&mut self, version: MlirVersion) {
         self.oldest = self.oldest.max(version);
@@ -31,7 +32,7 @@ impl Evidence {
     }
 
     pub fn version(self) -> MlirVersion {
-        if self.has_mapped_view && self.oldest == MlirVersion::V15 { MlirVersion::V15 } else { self.newest }
+        if self.suggests_oldest && self.oldest == MlirVersion::V15 { MlirVersion::V15 } else { self.newest }
     }
 }
 

@@ -1,11 +1,26 @@
 //! The index arithmetic by which tiled loops state their tiles. `affine.for` and `affine.if` only
 //! change their types.
 
-use crate::ir::{AffineExpr, AffineMap, DYNAMIC, Module, Op, Strided, Value};
+use crate::ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, Module, Op, Strided, Value};
 
 impl Module {
     fn map_of(&self, op: Op) -> Option<&AffineMap> {
         self.as_map(self.attr(op, "map")?)
+    }
+
+    /// What the op computes from its operands, and how many of those are its dimensions.
+    pub fn index_expression(&self, op: Op) -> Option<(AffineExpr, u32)> {
+        let with_first = |op, second| Some((AffineExpr::binary(op, AffineExpr::Dim(0), second), 2));
+        match self.op_name(op) {
+            "affine.apply" => self.map_of(op).and_then(|map| Some((map.results.first()?.clone(), map.dims))),
+            "arith.addi" | "index.add" => with_first(AffineOp::Add, AffineExpr::Dim(1)),
+            "arith.muli" | "index.mul" => with_first(AffineOp::Mul, AffineExpr::Dim(1)),
+            "arith.subi" | "index.sub" => with_first(
+                AffineOp::Add,
+                AffineExpr::binary(AffineOp::Mul, AffineExpr::Dim(1), AffineExpr::Constant(-1)),
+            ),
+            _ => None,
+        }
     }
 
     /// The constant that `variable` is multiplied by to give `value`, but for a constant offset.

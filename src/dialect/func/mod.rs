@@ -18,6 +18,7 @@ pub(super) const OPS: &[Row] = &[
         "callee:function args* -> results* &call_indirect",
         " %callee(%args)$attrs : !callee$callee_types",
     ),
-    ops("constant", Role::Pure, "#value:symbol -> result:function", "$attrs #value : !result").result_named("f"),
+    ops("constant", Role::Pure, "#value:symbol -> result:function &function_value", "$attrs #value : !result")
+        .result_named("f"),
     Row { role: Role::Return, signature: "values* &return", ..yields("return") },
 ];

@@ -2,14 +2,15 @@
 
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Effect, Form};
-use crate::ir::{AffineExpr, Module, Op, Use};
+use crate::ir::{AffineExpr, MlirVersion, Module, Op, Use, Value};
 
 pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
     Some(match name {
-        "transfer_read" | "gather" => &Form::READER,
+        "gather" => &Form::READER,
+        "transfer_read" => &Form { lower: lower_read, ..Form::READER },
         "transfer_write" => &Form {
             effect: |module, at| Effect::destination(0, !overwrites(module, at)),
-            lower: |to, op| to.drop_result(op, 0, to.module.operand(op, 1)),
+            lower: lower_write,
             ..Form::READER
         },
         "scatter" => &Form {
@@ -23,6 +24,43 @@ pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
 
 pub(in crate::dialect) fn is_mask(module: &Module, op: Op) -> bool {
     module.op_name(op) == "vector.mask"
+}
+
+/// Whether the op moves a vector of rank zero to or from a buffer whose last stride is not one.
+/// MLIR 22 cannot lower such a transfer, so it becomes a load or a store.
+fn moves_strided_element(module: &Module, op: Op, vector: Value, buffer: Value) -> bool {
+    let (vector, memref) = (module.type_of(vector), module.memref_of(buffer));
+    let stride = memref.and_then(|memref| module.strided(memref)?.strides.last().copied());
+    module.shape(vector).is_some_and(<[i64]>::is_empty)
+        && stride.is_some_and(|stride| stride != 1)
+        && memref.is_some_and(|memref| memref.element == module.element_type(vector))
+        && module.version == MlirVersion::V22
+        && module.segment(op, 3).is_empty()
+        && module.preparation_point(op) == op
+}
+
+fn lower_read(to: &mut Lowering, op: Op) {
+    let (vector, buffer) = (to.module.result(op, 0), to.module.operand(op, 0));
+    if moves_strided_element(to.module, op, vector, buffer) {
+        let (operands, ty) = ([&[buffer], to.module.segment(op, 1)].concat(), to.module.type_of(vector));
+        let mut builder = to.before(op);
+        let element = builder.value("memref.load", &operands, builder.module.element_type(ty));
+        let loaded = builder.value("vector.broadcast", &[element], ty);
+        to.replace(op, loaded);
+    }
+}
+
+fn lower_write(to: &mut Lowering, op: Op) {
+    let (vector, buffer) = (to.module.operand(op, 0), to.module.operand(op, 1));
+    if !moves_strided_element(to.module, op, vector, buffer) {
+        return to.drop_result(op, 0, buffer);
+    }
+    let (indices, ty) = (to.module.segment(op, 2).to_vec(), to.module.element_type(to.module.type_of(vector)));
+    let extraction = to.before(op).op("vector.extract", &[vector], &[ty]);
+    to.module.set_ints_attr(extraction, "static_position", &[]);
+    let operands = [&[to.module.result(extraction, 0), buffer], &indices[..]].concat();
+    to.before(op).op("memref.store", &operands, &[]);
+    to.replace(op, buffer);
 }
 
 /// Whether a `transfer_write` sets every element of its destination.

@@ -54,6 +54,7 @@ impl Parser<'_> {
         }
         let count = self.module.operands(op).len();
         match self.module.op_name(op) {
+            "func.func" => self.evidence.suggests_oldest |= !self.source_map.properties.contains_key(&op),
             "cf.switch" => _ = self.module.remove_attr(op, "case_operand_segments"),
             "tensor.empty" if is_former => _ = self.module.remove_attr(op, "static_sizes"),
             "affine.for" if self.module.attr(op, SEGMENTS).is_none() => {
@@ -154,7 +155,7 @@ impl Parser<'_> {
             Role::Loop(Loop::Parallel) if self.module.op_name(op) == "scf.parallel" => self.gather_reductions(op),
             Role::View(View::Subview) => {
                 let result = self.module.results(op).first().and_then(|&result| self.module.memref_of(result));
-                self.evidence.has_mapped_view |= result.is_some_and(|memref| matches!(memref.layout, Layout::Map(_)));
+                self.evidence.suggests_oldest |= result.is_some_and(|memref| matches!(memref.layout, Layout::Map(_)));
             }
             _ => {}
         }

@@ -163,6 +163,7 @@ impl<'m> Printer<'m> {
     /// `hidden` is a terminator that the op's syntax implies.
     pub fn region(&mut self, region: Region, entry: Entry, hidden: Option<Op>) {
         let (module, text) = (self.module, self.region_text(region));
+        let is_generic = module.source_map.ops[module.region_owner(region)].written == Written::Generic;
         self.put("{");
         self.layout.cursor = text.inspect(|text| self.copy(text.open, text.head)).map(|text| text.head);
         for (position, &block) in module.blocks(region).iter().enumerate() {
@@ -171,8 +172,9 @@ impl<'m> Printer<'m> {
             let is_needed = match entry {
                 _ if position > 0 => true,
                 Entry::Named => false,
+                Entry::Kept if !is_generic => label.is_some(),
+                Entry::Generic | Entry::Kept if module.first_op(block).is_none() => true,
                 Entry::Kept => label.is_some(),
-                Entry::Generic if module.first_op(block).is_none() => true,
                 Entry::Generic | Entry::Labelled => kept_label.is_some() || !shown_args(module, block).is_empty(),
             };
             if is_needed {

@@ -60,6 +60,7 @@ impl<'m> Checker<'m> {
             "function" => self.function(),
             "call" => self.call(),
             "call_indirect" => self.call_indirect(),
+            "function_value" => self.function_value(),
             "return" => self.returned(),
             "global" => self.global(),
             "get_global" => self.get_global(),

@@ -107,6 +107,18 @@ impl Checker<'_> {
         self.match_call(&self.module.value_text(self.groups.named("callee")[0]), inputs, results)
     }
 
+    pub(super) fn function_value(&self) -> Result<()> {
+        self.has_type_of(self.lookup("value", Role::Function, "function")?, "function_type")
+    }
+
+    /// The op's result has the type that `symbol` states in `attr`.
+    fn has_type_of(&self, symbol: Op, attr: &str) -> Result<()> {
+        let message = |used: &str, stated: &str| {
+            format!("this expects {used}, but `@{}` is {stated}", self.module.symbol_name(symbol))
+        };
+        self.match_types(self.op, self.module.results(self.op), self.stated_type(symbol, attr).as_slice(), message)
+    }
+
     pub(super) fn returned(&self) -> Result<()> {
         let (module, function) = (self.module, self.module.block_owner(self.module.block_of(self.op)));
         if module.role(function) != Role::Function {
@@ -135,10 +147,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn get_global(&self) -> Result<()> {
-        let global = self.lookup("name", Role::Global, "global")?;
-        let message = |used: &str, stated: &str| {
-            format!("this expects {used}, but `@{}` is {stated}", self.module.symbol_name(global))
-        };
-        self.match_types(self.op, self.module.results(self.op), self.stated_type(global, "type").as_slice(), message)
+        self.has_type_of(self.lookup("name", Role::Global, "global")?, "type")
     }
 }

@@ -13,7 +13,8 @@ func.func @branches(%t: tensor<4xi1>, %x: i1, %i: index, %j: index) {
   cf.br ^again
 ^again:
   %new = tensor.insert %x into %t[%i] : tensor<4xi1>
-  %more = tensor.extract %new[%j] : tensor<4xi1>
+  %read = tensor.extract %new[%j] : tensor<4xi1>
+  %more = arith.xori %read, %read : i1
   cf.cond_br %more, ^again, ^done
 ^done:
   return
