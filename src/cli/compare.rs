@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::{Failure, Result};
 use super::files;
 use super::settings::{ReportFlags, Settings, add_rules, cost_model};
+use super::statistics::progress_bar;
 use crate::diagnostic::Diagnostic;
 use crate::{CostModel, Extractor, Rewriter, RuleSet};
 
@@ -88,9 +88,7 @@ impl Compare {
                 sources.extend(files::read(&path).map_err(|failure| unread.push((path, failure))));
             }
         }
-        // It is drawn only if stderr is a terminal.
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} rewrites, {eta} left");
-        let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+        let bar = progress_bar("rewrites");
         let comparison = compare.run(&sources, |all| (bar.set_length(all as u64), bar.inc(1)).1);
         bar.finish_and_clear();
         let mut trials = comparison?.trials;

@@ -1,11 +1,19 @@
-//! What `--timing` and `--stats` say.
+//! What a command says on stderr about its work: `--timing`, `--stats` and progress.
 
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::tell;
 use crate::Rewritten;
 use crate::convention::selection::Selection;
 use crate::dialect::Role;
+
+/// It is drawn only if stderr is a terminal.
+pub(super) fn progress_bar(unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left");
+    ProgressBar::no_length().with_style(style.expect("the template is valid")).with_message(unit)
+}
 
 pub(super) fn tell_timings(timings: &[(&str, Duration)]) {
     let total = ("total", timings.iter().map(|timing| timing.1).sum());

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::choice::{Choice, Slot};
-use super::selection::{Selection, Variable};
+use super::selection::{Key, Selection, Variable};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::ir::{Map, Module, Op, OrderedMap};
+use crate::ir::{Map, Module, Op, OrderedMap, Type};
 
 /// Stands for the slots that the pin does not name, layouts apart.
 const REST: &str = "rest";
@@ -78,6 +78,13 @@ impl Choice {
             Choice::Workspace => "workspace",
         }
         .into()
+    }
+}
+
+impl Selection {
+    /// Whether the slot is the layout of a result that is dropped, which shows in no signature.
+    pub(crate) fn is_moot(&self, (function, slot): Key) -> bool {
+        matches!(slot, Slot::ResultLayout(index) if !self.choice((function, Slot::Result(index))).is_returned())
     }
 }
 
@@ -226,11 +233,18 @@ impl Pins<'_> {
         let names = if variable.offers.is_empty() { vec![Choice::Plain.name()] } else { variable.names() };
         if !names.iter().any(|name| covers(wanted, name)) {
             let refused = variable.refused.iter().find(|(offer, _)| covers(wanted, &offer.choice.name()));
+            let is_alike = |&param: &Type| {
+                module.memref(param).is_some()
+                    && ty.flatten().is_some_and(|&ty| module.element_type(ty) == module.element_type(param))
+            };
             let reason = why_fixed(module, self.graph, function, self.modifies_public)
                 .or(ty.flatten().is_some_and(|&ty| module.memref(ty).is_none()).then_some("it is no buffer"))
                 .or(refused.map(|(_, reason)| *reason))
+                .or((covers("in-place", wanted) && !params.iter().any(is_alike))
+                    .then_some("no parameter has its element type"))
                 .map_or_else(|| format!("no rule offers that{}", what_it_takes(wanted)), String::from);
-            return Err(refuse(&reason).with_help(format!("it can be {}", names.join(", "))));
+            return Err(refuse(&reason)
+                .with_help(format!("it can be {}; `bufsat explain` shows what stands in the way", names.join(", "))));
         }
         variable.barred.extend((0..names.len()).filter(|&option| !covers(wanted, &names[option])));
         match (0..names.len()).all(|option| variable.barred.contains(&option)) {

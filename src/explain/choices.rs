@@ -1,11 +1,12 @@
 //! The rules behind each choice, and why each alternative lost or was illegal.
 
-use super::{Note, Topic};
+use super::donors::Overlap;
+use super::{Note, Topic, merged};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::choice::{Choice, Offer, Slot};
 use crate::convention::pbqp::{Detour, Nearby};
 use crate::convention::pin::why_fixed;
-use crate::convention::selection::{Key, RESOLUTION, Selection, Variable};
+use crate::convention::selection::{Key, RESOLUTION, Selection};
 use crate::convention::{Inspection, Reasoning};
 use crate::diagnostic::Span;
 use crate::ir::{Map, Module, Op};
@@ -19,6 +20,7 @@ pub(super) struct Choices<'a> {
     output: &'a Module,
     calls: CallGraph,
     inspection: &'a Inspection,
+    overlaps: Map<(Key, usize), Overlap>,
     modifies_public: bool,
     /// Layouts, then the other conventions.
     rounds: [(&'a Selection, Nearby<'a>); 2],
@@ -31,6 +33,7 @@ impl<'a> Choices<'a> {
         output: &'a Module,
         outcome: &'a Outcome,
         inspection: &'a Inspection,
+        overlaps: Map<(Key, usize), Overlap>,
         modifies_public: bool,
     ) -> Choices<'a> {
         let rounds = [&outcome.layouts, &outcome.conventions].map(|selection| {
@@ -40,22 +43,24 @@ impl<'a> Choices<'a> {
         let mut slots: Map<Op, Vec<Slot>> = Map::default();
         inspection.slots.keys().for_each(|&(function, slot)| slots.entry(function).or_default().push(slot));
         slots.values_mut().for_each(|slots| slots.sort());
-        Choices { input, output, calls: CallGraph::new(input), inspection, modifies_public, rounds, slots }
+        Choices { input, output, calls: CallGraph::new(input), inspection, overlaps, modifies_public, rounds, slots }
     }
 
-    pub fn explain(&self, function: Op) -> Vec<Note> {
+    pub fn explain(&self, function: Op, copies: usize) -> Vec<Note> {
         let (slots, returns) = (self.slots.get(&function).map_or(&[][..], Vec::as_slice), self.input.returns(function));
-        let choices = slots.iter().map(|&slot| self.slot((function, slot), &returns));
-        std::iter::once(self.signature(function)).chain(choices).collect()
+        let choices = slots.iter().map(|&slot| (function, slot)).filter(|&key| !self.rounds[1].0.is_moot(key));
+        let choices = choices.map(|key| self.slot(key, &returns));
+        std::iter::once(self.signature(function, copies)).chain(choices).collect()
     }
 
-    fn signature(&self, function: Op) -> Note {
+    fn signature(&self, function: Op, copies: usize) -> Note {
         let name = self.input.symbol_name(function);
         let mut reasons =
             vec![("before", self.input.signature_text(function)), ("after", self.output.signature_text(function))];
         reasons.extend(
             why_fixed(self.input, &self.calls, function, self.modifies_public).map(|why| ("fixed", why.into())),
         );
+        reasons.push(("copies", if copies == 0 { "none".into() } else { copies.to_string() }));
         let labels = vec![(self.mention(function, &format!("@{name}")), String::new())];
         Note { topic: Topic::Signature, function: name.into(), message: format!("@{name}"), labels, reasons }
     }
@@ -75,6 +80,7 @@ impl<'a> Choices<'a> {
             {
                 let offer = with_chain(reasoning, &variable.offers[option]);
                 reasons.push(match detour {
+                    _ if variable.barred.contains(&option) => ("barred", format!("{offer}: a pin rules it out")),
                     Some(detour) => ("lost", format!("{offer}: {}", self.loss(selection, &detour))),
                     None => ("illegal", format!("{offer}: it excludes what another slot must have")),
                 });
@@ -85,7 +91,13 @@ impl<'a> Choices<'a> {
         reasons.extend(
             reasoning.withheld.iter().map(|(choice, rule, why)| ("illegal", format!("{choice} [{rule}]: {why}"))),
         );
-        reasons.extend(self.busy_params(key.0, reasoning, round.map(|(_, _, (_, _, variable))| variable)));
+        let mut labels = self.labels(key, returns);
+        // Why donation was not even offered is of no interest for a result that is dropped.
+        if matches!(chosen, Choice::Plain | Choice::OutParam { .. }) {
+            for &param in reasoning.busy_params.iter().take(MOST_LISTED) {
+                reasons.push(("illegal", self.busy_param(key, param, &mut labels)));
+            }
+        }
         if reasons.is_empty() {
             reasons.push(("rules", "none offers anything else".into()));
         }
@@ -94,23 +106,22 @@ impl<'a> Choices<'a> {
             topic: Topic::Choice,
             function: self.input.symbol_name(key.0).into(),
             message,
-            labels: self.labels(key, returns),
+            labels: merged(labels),
             reasons,
         }
     }
 
-    /// Why donation was not even offered. That is of no interest for a result that is dropped.
-    fn busy_params(
-        &self,
-        function: Op,
-        reasoning: &Reasoning,
-        variable: Option<&Variable>,
-    ) -> Option<(&'static str, String)> {
-        let chosen = variable.map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice);
-        let names: Vec<String> = reasoning.busy_params.iter().map(|&param| self.param(function, param)).collect();
-        (matches!(chosen, Choice::Plain | Choice::OutParam { .. }) && !names.is_empty()).then(|| {
-            ("illegal", format!("in-place in {}: it may be read after the result is first written", listed(names)))
-        })
+    fn busy_param(&self, key: Key, param: usize, labels: &mut Vec<(Span, String)>) -> String {
+        let name = self.param(key.0, param);
+        let why = match self.overlaps.get(&(key, param)) {
+            Some(&Overlap { write, read }) => {
+                labels.push((write, "write: the result is first written here".into()));
+                labels.push((read, format!("read: {name} is still needed here")));
+                format!("the result would overwrite {name} before it has been read")
+            }
+            None => format!("the result is not a new buffer on every path, or {name} may have an alias"),
+        };
+        format!("{}: {why}", Choice::InPlace(param).name())
     }
 
     fn loss(&self, selection: &Selection, detour: &Detour) -> String {
@@ -118,7 +129,7 @@ impl<'a> Choices<'a> {
         let verdict = match extra {
             1.0.. => format!("the module would cost {extra} more"),
             ..=-1.0 => format!("the module would cost {} less, but a pin or the extractor decided", -extra),
-            _ => "the module would cost the same".into(),
+            _ => "the module would cost the same, and a tie goes to the earlier offer".into(),
         };
         let changes = detour.changes.iter().filter_map(|&(variable, option)| {
             let (&key, variable) = selection.variables.get_index(variable)?;

@@ -3,7 +3,10 @@
 //! Bufferization records its reasons. A later step gives its copy the span of the op that needed
 //! it, so that op's role tells the cause, and the output's own liveness tells the conflict.
 
-use super::{Note, Topic};
+use std::cmp::Ordering;
+
+use super::touches::Touches;
+use super::{Note, Topic, merged};
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
@@ -15,9 +18,6 @@ use crate::dialect::Role;
 use crate::ir::{Map, Module, Op, Value};
 use crate::memory::free;
 use crate::pipeline::{Options, Outcome};
-
-/// The touches that one search for a conflict looks at.
-const SCAN_LIMIT: usize = 256;
 
 /// By function. It takes the deallocations out of `output`, since they are no conflicts.
 pub(super) fn explain(
@@ -35,7 +35,7 @@ pub(super) fn explain(
     let of_function = |&function: &Op| {
         let buffers = Buffers::new(output, &calls, &context, function);
         let roles = input.nested_ops(function).into_iter().map(|op| (input.span(op), input.role(op))).collect();
-        let inquiry = Inquiry { module: output, buffers: &buffers, roles };
+        let inquiry = Inquiry { touches: Touches { module: output, buffers: &buffers }, roles };
         let notes = buffers.timeline.ops.iter().filter_map(|&op| {
             let (source, target) = output.as_copy(op).or_else(|| as_clone(output, op))?;
             let copy = Copy { op, source, target };
@@ -47,7 +47,7 @@ pub(super) fn explain(
             };
             story.labels.insert(0, (output.span(op), "copied for this op".into()));
             let (bytes, runs) = (frequencies.bytes(output, source), frequencies.of(output, function, op));
-            story.reasons.push(("cost", format!("about {bytes:.0} bytes, {} times", (runs * 100.0).round() / 100.0)));
+            story.reasons.push(("cost", format!("about {bytes:.0} bytes, {}", times(runs))));
             let name = input.symbol_name(function);
             let message = format!("{} in @{name}: {}", output.type_text(output.type_of(source)), story.cause);
             Some(Note {
@@ -67,16 +67,11 @@ fn as_clone(module: &Module, op: Op) -> Option<(Value, Value)> {
     (module.role(op) == Role::Clone).then(|| (module.operand(op, 0), module.result(op, 0)))
 }
 
-/// One label per place.
-fn merged(labels: Vec<(Span, String)>) -> Vec<(Span, String)> {
-    let mut merged: Vec<(Span, String)> = Vec::new();
-    for (span, label) in labels {
-        match merged.iter_mut().find(|earlier| earlier.0 == span) {
-            Some(earlier) => earlier.1 = format!("{}; {label}", earlier.1),
-            None => merged.push((span, label)),
-        }
+fn times(runs: f64) -> String {
+    match (runs * 100.0).round() / 100.0 {
+        1.0 => "once".into(),
+        runs => format!("{runs} times"),
     }
-    merged
 }
 
 #[derive(Clone, Copy)]
@@ -109,8 +104,7 @@ impl Story {
 }
 
 struct Inquiry<'a> {
-    module: &'a Module,
-    buffers: &'a Buffers<'a>,
+    touches: Touches<'a>,
     /// Of the input's ops.
     roles: Map<Span, Role>,
 }
@@ -119,19 +113,31 @@ impl Inquiry<'_> {
     fn of_bufferization(&self, copy: Copy, reason: Reason) -> Story {
         match reason {
             Reason::Conflict { definition, write, read } => {
+                let needed = match read.range().start.cmp(&write.range().start) {
+                    Ordering::Less => "read: a later iteration still needs it here",
+                    Ordering::Equal => "read: another operand or a later iteration still needs it",
+                    Ordering::Greater => "read: it is still needed here",
+                };
                 Story::new("a write would destroy a value that is read later")
                     .label(definition, "the value is made here")
                     .label(write, "write: it would be overwritten here")
-                    .label(read, "read: it is still needed here")
+                    .label(read, needed)
             }
             Reason::ReadOnly { definition } => {
-                Story::new("the buffer is a constant, or belongs to a caller outside the module")
+                let story = Story::new("a write would change a buffer that is read-only")
                     .label(definition, "not ours to write")
-                    .label(self.next_write(copy.target, copy.op), "write: it would be overwritten here")
-                    .reason("help", "an argument that is marked `bufferization.writable = true` may be written")
+                    .label(self.touches.next_write(copy.target, copy.op), "write: it would be overwritten here");
+                match self.touches.buffers.base_of(copy.source) {
+                    Some(base) if self.touches.is_param(base) => story
+                        .reason("kept", "the caller may still read its argument")
+                        .reason("help", "an argument that is marked `bufferization.writable = true` may be written"),
+                    _ => story.reason("kept", "the source may be a constant, or belong to code outside the module"),
+                }
             }
-            Reason::Parallel => Story::new("iterations that run at the same time would write one buffer")
-                .label(self.next_write(copy.target, copy.op), "write: each iteration needs a buffer of its own"),
+            Reason::Parallel => Story::new("iterations that run at the same time would write one buffer").label(
+                self.touches.next_write(copy.target, copy.op),
+                "write: each iteration needs a buffer of its own",
+            ),
             Reason::Carried => self.overwritten(copy, "a loop would carry a buffer that something else refers to"),
             Reason::PublicResult => self.unforwarded(copy, "the result of a public function must be a new buffer"),
             Reason::Layout => self.unforwarded(copy, "the op needs a layout that the buffer may not have"),
@@ -141,15 +147,16 @@ impl Inquiry<'_> {
     }
 
     fn of_later_step(&self, copy: Copy) -> Story {
-        if self.module.role(copy.op) == Role::Clone {
+        if self.touches.module.role(copy.op) == Role::Clone {
             return Story::new("who must free the buffer is not known until the program runs")
                 .reason("help", "describe the ops that it passes through with --ops");
         }
         let is_supplied = self
+            .touches
             .buffers
             .base_of(copy.target)
-            .is_some_and(|base| matches!(self.buffers.base(base).kind, Kind::Param(_)));
-        match self.roles.get(&self.module.span(copy.op)) {
+            .is_some_and(|base| matches!(self.touches.buffers.base(base).kind, Kind::Param(_)));
+        match self.roles.get(&self.touches.module.span(copy.op)) {
             Some(Role::Call) => {
                 self.overwritten(copy, "the callee works in place, and this caller cannot give its operand away")
             }
@@ -169,14 +176,23 @@ impl Inquiry<'_> {
 
     /// The target is written while the source is still needed.
     fn overwritten(&self, copy: Copy, cause: &'static str) -> Story {
-        let story =
-            Story::new(cause).label(self.next_write(copy.target, copy.op), "write: it would be overwritten here");
-        let Some(base) = self.buffers.base_of(copy.source) else { return story };
-        let end = self.buffers.timeline.of(copy.op).end;
-        match self.find(base, end + 1, Time::MAX, |touch| self.buffers.access(self.module, touch).reads) {
+        let story = Story::new(cause)
+            .label(self.touches.next_write(copy.target, copy.op), "write: it would be overwritten here");
+        let Some(base) = self.touches.buffers.base_of(copy.source) else { return story };
+        let (touches @ Touches { module, buffers }, is_ours) = (self.touches, self.touches.buffers.is_ours(base));
+        let later = |wanted: &dyn Fn(Touch) -> bool| {
+            touches.find(base, buffers.timeline.of(copy.op).end + 1, Time::MAX, |touch| {
+                touches.reads(touch) && wanted(touch)
+            })
+        };
+        // What is not ours shares a group with all else that is not, so its aliases say nothing.
+        let read = later(&|touch| touches.base(touch) == Some(base))
+            .or_else(|| later(&|_| is_ours && !touches.is_param(base)));
+        match read {
+            _ if touches.is_global(base) => self.with_owner(story, base),
             Some(read) => story.label(read, "read: it is still needed here"),
-            None if self.buffers.is_ours(base) && self.buffers.is_live_after(self.module, base, copy.op) => {
-                story.label(self.module.span(copy.op), "read: the next iteration needs it again")
+            None if is_ours && !touches.is_param(base) && buffers.is_live_after(module, base, copy.op) => {
+                story.label(module.span(copy.op), "read: the next iteration needs it again")
             }
             None => self.with_owner(story, base),
         }
@@ -184,7 +200,7 @@ impl Inquiry<'_> {
 
     /// The source could not be built in the target.
     fn unforwarded(&self, copy: Copy, cause: &'static str) -> Story {
-        let (module, buffers, story) = (self.module, self.buffers, Story::new(cause));
+        let (module, buffers, story) = (self.touches.module, self.touches.buffers, Story::new(cause));
         let (Some(from), Some(to)) = (buffers.base_of(copy.source), buffers.base_of(copy.target)) else { return story };
         let now = buffers.timeline.of(copy.op);
         let writes = |touch| buffers.access(module, touch).writes;
@@ -193,31 +209,34 @@ impl Inquiry<'_> {
                 .reason("kept", "a buffer escapes, or an op that is not known uses it; --ops describes such ops");
         }
         if !buffers.is_ours(from) || matches!(buffers.base(from).kind, Kind::Param(_)) {
-            let story = story.label(self.next_write(copy.target, copy.op), "write: the copy is changed here");
-            return self.with_owner(story, from);
+            // A copy into a part or into a caller's buffer stays, whether or not it is changed.
+            let could_be_elided = buffers.whole_base(copy.target).is_some() && !self.touches.is_param(to);
+            let write = self.touches.next_write(copy.target, copy.op).filter(|_| could_be_elided);
+            return self.with_owner(story.label(write, "write: the copy is changed here"), from);
         }
         if buffers.whole_base(copy.source).is_none() {
             return story
-                .label(self.definition(from), "the source is part of this buffer")
+                .label(self.touches.definition(from), "the source is part of this buffer")
                 .reason("kept", "only a whole buffer can be built in another");
         }
         let first = buffers.all_touches(from).next().map_or(now.start, |touch| touch.time);
         let reads_target = |touch: Touch| touch.op != copy.op && buffers.access(module, touch).reads;
-        if let Some(read) = self.find(to, first, now.start, reads_target) {
-            let write = self.find(from, first, now.start, writes).or(self.definition(from));
+        if let Some(read) = self.touches.find(to, first, now.start, reads_target) {
+            let write = self.touches.find(from, first, now.start, writes).or(self.touches.definition(from));
             return story
                 .label(write, "write: built in the target, the source would overwrite it here")
                 .label(read, "read: the target's old contents are needed here");
         }
-        if let Some(write) = self.find(to, first, now.start, |touch| touch.op != copy.op && writes(touch)) {
+        if let Some(write) = self.touches.find(to, first, now.start, |touch| touch.op != copy.op && writes(touch)) {
             return story
                 .label(write, "write: the target is written here, while the source is in use")
                 .label(module.span(copy.op), "read: the source is needed until here");
         }
         for (changed, other) in [(to, from), (from, to)] {
-            let write = self.first(changed, now.end + 1, Time::MAX, writes);
-            let read = write
-                .and_then(|write| self.find(other, write.time, Time::MAX, |touch| buffers.access(module, touch).reads));
+            let write = self.touches.first(changed, now.end + 1, Time::MAX, writes);
+            let read = write.and_then(|write| {
+                self.touches.find(other, write.time, Time::MAX, |touch| buffers.access(module, touch).reads)
+            });
             if let (Some(write), Some(read)) = (write, read) {
                 return story
                     .label(module.span(write.op), "write: one of the two is changed here")
@@ -235,42 +254,16 @@ impl Inquiry<'_> {
                 "the target is not yet available where the source is first written, or has a layout that its users reject"
             }
         };
-        story.label(self.definition(from), "the source is made here").reason("kept", why)
+        story.label(self.touches.definition(from), "the source is made here").reason("kept", why)
     }
 
     fn with_owner(&self, story: Story, base: BaseId) -> Story {
-        let why = match self.buffers.base(base).kind {
+        let why = match self.touches.buffers.base(base).kind {
             Kind::Param(_) => "the source is a parameter, whose buffer is the caller's",
-            _ if self.buffers.group(base).outlives => "the source is still needed after the function returns",
-            _ => "the source is a constant, or may be a buffer that the function does not own",
+            _ if self.touches.is_global(base) => "the source is a constant or a global",
+            _ if self.touches.buffers.group(base).outlives => "the source is still needed after the function returns",
+            _ => "the source may be a buffer that the function does not own",
         };
-        story.label(self.definition(base), "the source comes from here").reason("kept", why)
-    }
-
-    fn definition(&self, base: BaseId) -> Option<Span> {
-        let value = self.buffers.base(base).value;
-        let op = self.module.defining_op(value).unwrap_or(self.module.block_owner(self.module.defining_block(value)));
-        Some(self.module.span(op)).filter(|span| !span.range().is_empty())
-    }
-
-    fn next_write(&self, buffer: Value, copy: Op) -> Option<Span> {
-        let changes = |touch: Touch| {
-            self.buffers.access(self.module, touch).writes || matches!(self.module.role(touch.op), Role::Loop(_))
-        };
-        self.find(self.buffers.base_of(buffer)?, self.buffers.timeline.of(copy).end + 1, Time::MAX, changes)
-    }
-
-    fn find(&self, base: BaseId, from: Time, to: Time, wanted: impl Fn(Touch) -> bool) -> Option<Span> {
-        self.first(base, from, to, wanted).map(|touch| self.module.span(touch.op))
-    }
-
-    /// Parameters share one group here, since their grants are gone, so each is asked about alone.
-    fn first(&self, base: BaseId, from: Time, to: Time, wanted: impl Fn(Touch) -> bool) -> Option<Touch> {
-        let is_param = |base: BaseId| matches!(self.buffers.base(base).kind, Kind::Param(_));
-        let is_about_it = |touch: &Touch| {
-            let touched = touch.at().and_then(|at| self.buffers.base_of(self.module.used(at)));
-            touched.is_some_and(|touched| touched == base || !is_param(touched))
-        };
-        self.buffers.touches(base, from..=to).take(SCAN_LIMIT).filter(is_about_it).find(|&touch| wanted(touch))
+        story.label(self.touches.definition(base), "the source comes from here").reason("kept", why)
     }
 }

@@ -2,8 +2,10 @@
 
 mod choices;
 mod copies;
+mod donors;
 mod egraph;
 mod render;
+mod touches;
 
 use annotate_snippets::Renderer;
 
@@ -14,6 +16,7 @@ use crate::convention::Inspection;
 use crate::convention::pin::{find_function, function_names};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::{Module, Op};
+use crate::pipeline::{self, Options, Step};
 use crate::rewriter::{Rewriter, Rewritten};
 use crate::source::Source;
 
@@ -71,12 +74,16 @@ impl Rewriter {
         let Inspected { input, functions, inspection, output } = self.inspect(source, function)?;
         let Rewritten { module: mut output, outcome, .. } = output;
         let mut copies = copies::explain(&input, &mut output, &outcome, &self.options, &functions);
-        let choices =
-            choices::Choices::new(&input, &output, &outcome, &inspection, self.options.modify_public_functions);
+        let mut priced = input.clone();
+        pipeline::run(&mut priced, &Options { stop_after: Some(Step::Forward), ..self.options.clone() })?;
+        let overlaps = donors::overlaps(&priced, &inspection);
+        let modifies_public = self.options.modify_public_functions;
+        let choices = choices::Choices::new(&input, &output, &outcome, &inspection, overlaps, modifies_public);
         let mut notes = Vec::new();
         for function in functions {
-            notes.extend(choices.explain(function));
-            notes.extend(copies.remove(&function).unwrap_or_default());
+            let copies = copies.remove(&function).unwrap_or_default();
+            notes.extend(choices.explain(function, copies.len()));
+            notes.extend(copies);
         }
         Ok(Explanation { source: source.clone(), notes, warnings: outcome.warnings })
     }
@@ -104,12 +111,25 @@ impl Rewriter {
         }
         let defined = || names.into_values().filter(|&function| !input.is_external(function)).collect();
         let functions = only.map_or_else(defined, |function| vec![function]);
-        let mut rewriter = Rewriter { passes: None, ..self.clone() };
+        let mut rewriter = self.with_default_pipeline();
         rewriter.options.inspection = Some(Inspection { only, ..Inspection::default() });
         let mut output = rewriter.rewrite(source)?;
         let inspection = output.outcome.inspection.take().unwrap_or_default();
         Ok(Inspected { input, functions, inspection, output })
     }
+}
+
+/// One label per place.
+fn merged(labels: Vec<(Span, String)>) -> Vec<(Span, String)> {
+    let mut merged: Vec<(Span, String)> = Vec::new();
+    for (span, label) in labels {
+        match merged.iter_mut().find(|earlier| earlier.0 == span) {
+            Some(earlier) if earlier.1.contains(&label) => {}
+            Some(earlier) => earlier.1 = format!("{}; {label}", earlier.1),
+            None => merged.push((span, label)),
+        }
+    }
+    merged
 }
 
 struct Inspected {

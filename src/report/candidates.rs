@@ -29,9 +29,7 @@ pub(super) fn open_slots(outcome: &Outcome) -> Map<Op, Vec<OpenSlot>> {
     let mut slots: Map<Op, Vec<OpenSlot>> = Map::default();
     for selection in [&outcome.conventions, &outcome.layouts] {
         for ((&(function, slot), variable), regrets) in selection.variables.iter().zip(selection.regrets()) {
-            // The layout of a result that is dropped shows in no signature.
-            let is_moot = matches!(slot, Slot::ResultLayout(index) if !outcome.conventions.choice((function, Slot::Result(index))).is_returned());
-            if variable.offers.len() > 1 && !is_moot {
+            if variable.offers.len() > 1 && !outcome.conventions.is_moot((function, slot)) {
                 let open = OpenSlot { slot, names: variable.names(), regrets, chosen: variable.chosen };
                 slots.entry(function).or_default().push(open);
             }

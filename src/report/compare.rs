@@ -12,8 +12,9 @@ use super::estimate::estimate;
 use super::usage::{Usage, measure};
 use super::{Format, html, json, tables, with_threads};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
-use crate::{Rewriter, Rewritten, Source};
+use crate::{Rewriter, Rewritten, Rule, Source};
 
 /// The settings to compare. Ratios are to the first.
 #[derive(Clone, Default)]
@@ -54,7 +55,9 @@ pub struct Figures {
     pub predicted: Usage,
     /// What it spends in the interpreter. None if it was not run.
     pub measured: Option<Usage>,
-    /// What the set's cost model makes of the choices.
+    /// The overhead that the extractor reckoned with, before anything was rewritten.
+    pub priced_overhead: u64,
+    /// What the set's cost model makes of the whole module, at the extractor's prices.
     pub cost: f64,
     /// No choices among the set's offers cost less.
     pub lower_bound: f64,
@@ -105,11 +108,8 @@ impl Compare {
     /// Adds a set named `without RULE` for each rule of `rewriter`.
     pub fn with_leave_one_out(self, rewriter: &Rewriter) -> Compare {
         let (rules, mut compare) = (&rewriter.options.rules, self);
-        for left_out in rules.rules() {
-            let kept: Vec<&str> =
-                rules.rules().map(|rule| rule.name()).filter(|&name| name != left_out.name()).collect();
-            compare = compare
-                .with_set(format!("without {}", left_out.name()), &rewriter.clone().with_rules(rules.subset(&kept)));
+        for name in rules.rules().map(Rule::name) {
+            compare = compare.with_set(format!("without {name}"), &rewriter.clone().with_rules(rules.without(name)));
         }
         compare
     }
@@ -197,11 +197,16 @@ fn rewrite(rewriter: &Rewriter, source: &Source) -> Result<(Figures, Rewritten)>
     let output = rewriter.rewrite_module(module)?;
     let (microseconds, outcome) = (started.elapsed().as_micros(), &output.outcome);
     let saturation = &outcome.saturation;
+    let rounds = [&outcome.layouts, &outcome.conventions];
+    let priced = rounds[0].predicted + rounds[1].predicted;
+    let (cost, excess) = (priced.weigh(&rewriter.options.cost), rounds.map(|round| round.cost - round.optimum()));
     let figures = Figures {
         predicted: estimate(&output.module, &outcome.context, rewriter.options.guesses()).usage,
         measured: None,
-        cost: outcome.layouts.cost + outcome.conventions.cost,
-        lower_bound: outcome.layouts.optimum() + outcome.conventions.optimum(),
+        priced_overhead: (priced.allocated + priced.copied + priced.allocations * BYTES_PER_ALLOCATION as f64).round()
+            as u64,
+        cost: cost.round(),
+        lower_bound: (cost - excess[0] - excess[1]).max(0.0).round(),
         e_nodes: saturation.nodes,
         iterations: saturation.iterations,
         firings: saturation.firings.iter().map(|(rule, &count)| (rule.to_string(), count)).collect(),
@@ -234,6 +239,7 @@ impl Figures {
     fn plus(mut self, more: &Figures) -> Figures {
         self.predicted = self.predicted.plus(more.predicted);
         self.measured = self.measured.into_iter().chain(more.measured).reduce(Usage::plus);
+        self.priced_overhead = self.priced_overhead.saturating_add(more.priced_overhead);
         self.cost += more.cost;
         self.lower_bound += more.lower_bound;
         self.e_nodes += more.e_nodes;

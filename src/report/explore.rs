@@ -9,13 +9,14 @@ use super::usage::{Usage, measure};
 use super::{Format, html, json, tables, with_threads};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
+use crate::convention::tally::Tally;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Outcome, Step};
 use crate::{Rewriter, Rewritten, Source};
 
 /// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
-const OPS_REWRITTEN: usize = 80_000;
+const OPS_REWRITTEN: usize = 60_000;
 
 /// What to list of a module's conventions.
 ///
@@ -91,7 +92,7 @@ pub struct Alternative {
     pub pin: Pin,
     /// The function's type.
     pub signature: String,
-    /// What the cost model makes of the whole module. The extractor minimises this.
+    /// What the cost model makes of `predicted`, and of the parameters, flags, layouts and idle bytes.
     pub cost: u64,
     /// What the whole module is expected to spend.
     pub predicted: Usage,
@@ -189,11 +190,13 @@ impl Explore {
     }
 
     fn judge(&self, options: &Options, module: &Module, outcome: &Outcome) -> Result<Verdict> {
-        Ok(Verdict {
-            cost: (outcome.layouts.cost + outcome.conventions.cost).round() as u64,
-            predicted: estimate(module, &outcome.context, options.guesses()).usage,
-            measured: self.measures.then(|| measure(module)).transpose()?,
-        })
+        let predicted = estimate(module, &outcome.context, options.guesses()).usage;
+        // The prices of the choices are made before the rewrite, and the estimate after it.
+        let other = outcome.layouts.predicted.other + outcome.conventions.predicted.other;
+        let [allocations, allocated, copied] =
+            [predicted.allocations, predicted.allocated, predicted.copied].map(|amount| amount as f64);
+        let cost = Tally { allocations, allocated, copied, other }.weigh(&options.cost).round() as u64;
+        Ok(Verdict { cost, predicted, measured: self.measures.then(|| measure(module)).transpose()? })
     }
 }
 

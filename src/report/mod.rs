@@ -48,7 +48,7 @@ fn json(format: &str, body: impl Serialize) -> String {
 }
 
 /// Runs `work` where rayon's threads have the stack that any input needs.
-fn with_threads<T: Send>(work: impl FnOnce() -> T + Send) -> crate::diagnostic::Result<T> {
+pub(crate) fn with_threads<T: Send>(work: impl FnOnce() -> T + Send) -> crate::diagnostic::Result<T> {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
     let pool = pool.map_err(|error| crate::Diagnostic::error(None, format!("cannot start a thread: {error}")))?;
     Ok(pool.install(work))

@@ -19,7 +19,7 @@ const USAGE_COLUMNS: [&str; 8] = [
 /// A longer signature is cut short in a terminal's table.
 const SIGNATURE_WIDTH: usize = 120;
 
-pub(super) const LEGEND: &str =
+const LEGEND: &str =
     "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
 
 fn usage_cells(usage: Option<Usage>) -> [Cell; 4] {
@@ -34,14 +34,14 @@ fn cut(signature: &str) -> String {
     }
 }
 
-pub(super) fn alternatives(function: &Alternatives, shown: fn(&str) -> String) -> Sheet {
+fn alternatives(function: &Alternatives) -> Sheet {
     let is_measured = function.alternatives.iter().any(|alternative| alternative.measured.is_some());
     let row = |alternative: &Alternative| {
         let mark = |holds: bool, mark: char| if holds { mark } else { ' ' };
         let marks = String::from_iter([mark(alternative.is_chosen, '*'), mark(alternative.is_undominated, '+')]);
         let amounts = [Some(alternative.predicted), alternative.measured].into_iter().flatten();
         let amounts = amounts.flat_map(|usage| [usage.allocations, usage.copied, usage.peak]).map(number);
-        let names = [text(&alternative.pin), text(shown(&alternative.signature))];
+        let names = [text(&alternative.pin), text(cut(&alternative.signature))];
         [text(marks), number(alternative.cost)].into_iter().chain(amounts).chain(names).collect()
     };
     let measured: &[&str] = if is_measured { &["run: allocs", "copied", "peak"] } else { &[] };
@@ -73,7 +73,7 @@ pub(super) fn exploration_text(exploration: &Exploration) -> String {
         out += &format!("\n@{} {}\n", printable(&function.name), printable(&cut(&function.old_signature)));
         match &function.alternatives[..] {
             [only] => out += &format!("  becomes {}\n", printable(&cut(&only.signature))),
-            _ => out += &alternatives(function, cut).to_text(),
+            _ => out += &alternatives(function).to_text(),
         }
         out.extend(remarks(function).iter().map(|remark| format!("  {remark}\n")));
     }
@@ -99,11 +99,12 @@ pub(super) fn exploration_rows(exploration: &Exploration) -> Sheet {
     Sheet { header: header.concat(), rows }
 }
 
-const FIGURE_COLUMNS: [&str; 9] =
-    ["predicted", "measured", "peak", "e-nodes", "iterations", "firings", "stopped", "gap", "ms"];
+const FIGURE_COLUMNS: [&str; 10] =
+    ["cost", "predicted", "measured", "peak", "e-nodes", "iterations", "firings", "stopped", "gap", "ms"];
 
-fn figure_cells(figures: &Figures) -> [Cell; 9] {
+fn figure_cells(figures: &Figures) -> [Cell; 10] {
     [
+        number(figures.cost),
         number(figures.predicted.overhead()),
         optional(figures.measured.map(Usage::overhead)),
         number(figures.measured.unwrap_or(figures.predicted).peak),
@@ -169,8 +170,9 @@ pub(super) fn faults(comparison: &Comparison) -> Vec<String> {
     sets.into_iter().map(line).collect()
 }
 
-pub(super) const FIGURES_LEGEND: &str = "predicted and measured are overheads: bytes allocated + bytes copied + 256 per allocation.\n\
-    x is the geometric mean of the ratios to the first set. gap is how far the choices may be from the optimum.";
+pub(super) const FIGURES_LEGEND: &str = "cost is by the set's own cost model. predicted and measured are overheads: bytes allocated + bytes copied\n\
+    + 256 per allocation. x is the geometric mean of the ratios to the first set.\n\
+    gap is how far the cost may lie above the optimum.";
 
 pub(super) fn comparison_text(comparison: &Comparison) -> String {
     let sheets = [trials(comparison), firings(comparison), totals(comparison)];
@@ -182,7 +184,17 @@ pub(super) fn comparison_text(comparison: &Comparison) -> String {
 }
 
 pub(super) fn comparison_rows(comparison: &Comparison) -> Sheet {
-    let work = ["cost", "lower_bound", "gap", "e_nodes", "iterations", "firings", "stop_reason", "milliseconds"];
+    let work = [
+        "priced_overhead",
+        "cost",
+        "lower_bound",
+        "gap",
+        "e_nodes",
+        "iterations",
+        "firings",
+        "stop_reason",
+        "milliseconds",
+    ];
     let row = |trial: &Trial| {
         let figures = trial.figures.as_ref();
         let usages = [figures.map(|figures| figures.predicted), figures.and_then(|figures| figures.measured)];
@@ -191,6 +203,7 @@ pub(super) fn comparison_rows(comparison: &Comparison) -> Sheet {
         row.extend(figures.map_or(work.map(|_| text("")), |figures| {
             let firings: Vec<String> = figures.firings.iter().map(|(rule, count)| format!("{rule}={count}")).collect();
             [
+                number(figures.priced_overhead),
                 number(figures.cost),
                 number(figures.lower_bound),
                 number(figures.gap()),

@@ -101,13 +101,15 @@ impl<'a> RuleChecker<'a> {
     pub fn check(&self, rule: &Rule) -> Soundness {
         let inquest = Inquest::new(self, rule);
         let (mut held, mut fired, mut seeds) = (0, 0, fastrand::Rng::with_seed(self.seed));
-        for attempt in 0..self.programs.saturating_mul(ATTEMPTS).saturating_add(self.samples.len()) {
-            let (sample, mut tape) = (self.samples.get(attempt), Tape::random(seeds.u64(..)));
-            if held >= self.programs && sample.is_none() {
+        let (mut attempts, mut samples) = (0..self.programs.saturating_mul(ATTEMPTS), self.samples.iter());
+        loop {
+            // Samples come last, since only a random program can be shrunk.
+            let mut tape = Tape::random(seeds.u64(..));
+            let probe =
+                attempts.next().filter(|_| held < self.programs).map(|_| (inquest.probe(&mut tape), PROBE_BUDGET));
+            let Some((program, budget)) = probe.or_else(|| Some((samples.next()?.clone(), Budget::default()))) else {
                 break;
-            }
-            let program = sample.cloned().unwrap_or_else(|| inquest.probe(&mut tape));
-            let budget = if sample.is_some() { Budget::default() } else { PROBE_BUDGET };
+            };
             match inquest.trial(&program, budget).run(self.rules) {
                 Finding::Idle => {}
                 Finding::Fired => fired += 1,
@@ -127,8 +129,8 @@ struct Inquest<'a> {
     rules: &'a RuleSet,
     rule: &'a Rule,
     rewriter: Rewriter,
-    /// The rule's text, and for a rule that is not built in, that of its whole file.
-    hints: String,
+    /// The text of the rule and, if it is not built in, of the others in its file.
+    kin: String,
 }
 
 /// How readily a rule is blamed. Choices are checked by bufsat, and rules about values are trusted.
@@ -143,13 +145,14 @@ fn suspicion(rule: &Rule) -> u8 {
 impl<'a> Inquest<'a> {
     fn new(checker: &'a RuleChecker, rule: &'a Rule) -> Inquest<'a> {
         let is_kin = |other: &&Rule| other.name == rule.name || (!other.is_built_in() && other.file() == rule.file());
-        let hints: String = checker.rules.rules().filter(is_kin).map(Rule::text).collect();
+        let kin: String = checker.rules.rules().filter(is_kin).map(Rule::text).collect();
         let rewriter = checker.rewriter.clone().with_workspace(rule.text().contains("(workspace)"));
-        Inquest { rules: checker.rules, rule, rewriter, hints }
+        Inquest { rules: checker.rules, rule, rewriter, kin }
     }
 
     fn probe(&self, tape: &mut Tape) -> Source {
-        Source::new("probe.mlir", probe::write(tape, &self.hints))
+        let hints = tape.pick(&[self.rule.text(), &self.kin]);
+        Source::new("probe.mlir", probe::write(tape, hints))
     }
 
     fn trial<'t>(&'t self, program: &'t Source, budget: Budget) -> Trial<'t> {
@@ -157,7 +160,7 @@ impl<'a> Inquest<'a> {
     }
 
     /// None if the failure needs a rule that is more to blame.
-    fn convict(&self, program: &Source, budget: Budget, mut failure: Failure) -> Option<Counterexample> {
+    fn convict(&self, program: &Source, budget: Budget, failure: Failure) -> Option<Counterexample> {
         let (mut needed, mut accomplices) = (self.rules.clone(), Vec::new());
         let mut flags = Vec::from_iter(self.rewriter.options.workspace.then(|| "--workspace".to_string()));
         for other in self.rules.rules().filter(|other| other.name != self.rule.name && suspicion(other) > 0) {
@@ -168,7 +171,7 @@ impl<'a> Inquest<'a> {
                 _ => accomplices.push(other.name().into()),
             }
         }
-        flags.extend(failure.pin.take().into_iter().flat_map(|pin| ["--verify".into(), "--pin".into(), pin]));
+        flags.extend(failure.flags);
         Some(Counterexample { program: program.text().into(), message: failure.message, flags, accomplices })
     }
 

@@ -97,11 +97,11 @@ fn lists(values: &[Typed]) -> (String, String) {
 }
 
 impl Probe<'_> {
-    pub fn mentions(&self, word: &str) -> bool {
-        !word.is_empty() && self.hints.contains(word)
+    pub fn mentions(&self, words: &str) -> bool {
+        words.split('|').any(|word| !word.is_empty() && self.hints.contains(word))
     }
 
-    /// One of the options, each with its weight and the word by which rules would mention it.
+    /// One of the options, each with its weight and the words, between `|`, by which rules would mention it.
     pub fn choose<T: Copy>(&mut self, options: &[(T, usize, &str)]) -> T {
         let weight = |&(_, weight, word): &(T, usize, &str)| weight * if self.mentions(word) { FAVOUR } else { 1 };
         let weights: Vec<usize> = options.iter().map(weight).collect();

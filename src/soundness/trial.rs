@@ -7,7 +7,9 @@ use crate::convention::pin::{Pin, function_names};
 use crate::convention::selection::{Key, Variable};
 use crate::interp::Budget;
 use crate::pipeline::{Outcome, Step};
-use crate::{Rewriter, Source};
+use crate::{Pass, Rewriter, Source};
+
+const PASS: &str = "drop-equivalent-buffer-results";
 
 /// What one program shows of a rule.
 pub(super) enum Finding {
@@ -22,8 +24,8 @@ pub(super) enum Finding {
 
 pub(super) struct Failure {
     pub message: String,
-    /// The choice that shows it, if it takes one.
-    pub pin: Option<String>,
+    /// The flags of `bufsat opt` that show it.
+    pub flags: Vec<String>,
 }
 
 pub(super) struct Trial<'a> {
@@ -35,22 +37,53 @@ pub(super) struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn run(&self, rules: &RuleSet) -> Finding {
+        match self.in_default_pipeline(rules) {
+            idle @ (Finding::Idle | Finding::Fired) => self.in_pass(rules).unwrap_or(idle),
+            finding => finding,
+        }
+    }
+
+    /// The pass sees the casts that the default pipeline folds before any rule does.
+    fn in_pass(&self, rules: &RuleSet) -> Option<Finding> {
+        let with_pass = self.rewriter.clone().with_passes(Pass::new(PASS, ""));
+        let [with, without] =
+            [rules.clone(), rules.without(self.rule)].map(|rules| with_pass.clone().with_rules(rules));
+        if with.rewrite(self.program).ok()?.to_text() == without.rewrite(self.program).ok()?.to_text() {
+            return None;
+        }
+        match self.verify(&with) {
+            Ok(is_run) => Some(if is_run { Finding::Held } else { Finding::Fired }),
+            Err(_) if self.verify(&without).is_err() => None,
+            Err(message) => {
+                Some(Finding::Failed(Failure { message, flags: vec!["--verify".into(), format!("--{PASS}")] }))
+            }
+        }
+    }
+
+    fn in_default_pipeline(&self, rules: &RuleSet) -> Finding {
         let Some(with) = self.choices(rules).filter(|outcome| outcome.saturation.firings.contains_key(self.rule))
         else {
             return Finding::Idle;
         };
         let Some(without) = self.choices(&rules.without(self.rule)) else { return Finding::Fired };
         if let Some(message) = self.misdeed(&with).filter(|_| self.misdeed(&without).is_none()) {
-            return Finding::Failed(Failure { message, pin: None });
+            return Finding::Failed(Failure { message, flags: Vec::new() });
         }
         let mut finding = Finding::Fired;
         for pin in self.pins(&with, &without) {
-            match self.verify(rules, Some(&pin)) {
+            match self.verify(&self.rewriter.clone().with_rules(rules.clone()).with_pins([pin.clone()])) {
                 Ok(true) => finding = Finding::Held,
                 Ok(false) => {}
                 // What goes wrong under no rules at all is no rule's fault.
-                Err(_) if self.verify(&RuleSet::empty(), None).is_err() => return Finding::Fired,
-                Err(message) => return Finding::Failed(Failure { message, pin: Some(pin.to_string()) }),
+                Err(_) if self.verify(&self.rewriter.clone().with_rules(RuleSet::empty())).is_err() => {
+                    return Finding::Fired;
+                }
+                Err(message) => {
+                    return Finding::Failed(Failure {
+                        message,
+                        flags: vec!["--verify".into(), "--pin".into(), pin.to_string()],
+                    });
+                }
             }
         }
         finding
@@ -93,9 +126,8 @@ impl Trial<'_> {
         pins
     }
 
-    /// Whether the program could be run with the choice taken. An error is a difference.
-    fn verify(&self, rules: &RuleSet, pin: Option<&Pin>) -> Result<bool, String> {
-        let rewriter = self.rewriter.clone().with_rules(rules.clone()).with_pins(pin.cloned());
+    /// Whether the program could be run before and after. An error is a difference.
+    fn verify(&self, rewriter: &Rewriter) -> Result<bool, String> {
         let (Ok(before), Ok(after)) = (rewriter.parse(self.program), rewriter.rewrite(self.program)) else {
             return Ok(false);
         };

@@ -26,7 +26,7 @@ pub(crate) enum Kind<'a> {
 /// A top-level expression.
 pub(crate) struct Form<'a> {
     pub expr: Expr<'a>,
-    /// Its text with one space around each token and no comments.
+    /// Its text on one line, evenly spaced and without comments.
     pub text: String,
     /// The comment lines right above it.
     pub doc: String,
@@ -106,7 +106,8 @@ fn read(text: &str) -> Result<Vec<Form<'_>>> {
             let error = Diagnostic::error(spans[0], format!("this form has more than {LARGEST_FORM} atoms and lists"));
             return Err(error.with_help("look for a missing `)`, or split the rule"));
         }
-        clean.extend([token, " "]);
+        let is_tight = token == ")" || clean.is_empty() || clean.ends_with('(');
+        clean.extend([if is_tight { "" } else { " " }, token]);
         if open.is_empty() {
             let tree = parse_str(&clean).map_err(|error| Diagnostic::error(spans[0], error.to_string()))?;
             let expr = locate(&tree, text, &mut spans.drain(..));

@@ -6,12 +6,12 @@ use crate::ir::Module;
 use crate::report::estimate::{Footprint, Lifetime};
 use crate::report::explore::{Alternative, Alternatives};
 
-const WIDTH: f64 = 520.0;
+const WIDTH: f64 = 400.0;
 const ROW: f64 = 18.0;
 
 /// The room for labels at the left of bars, and the characters that fit it.
-const LABELS: f64 = 210.0;
-const LABEL_LENGTH: usize = 30;
+const LABELS: f64 = 170.0;
+const LABEL_LENGTH: usize = 27;
 
 /// A timeline shows the largest buffers, up to this many.
 const LIFETIMES: usize = 40;
@@ -31,22 +31,29 @@ fn label(name: &str, y: f64) -> Markup {
     html! { text.end x=(LABELS - 8.0) y=(y + 13.0) { (name[..end]) @if end < name.len() { "…" } title { (name) } } }
 }
 
+/// The class that colours an alternative.
+pub(super) fn standing(alternative: &Alternative) -> &'static str {
+    match (alternative.is_chosen, alternative.is_undominated) {
+        (true, _) => "chosen",
+        (_, true) => "undominated",
+        _ => "dominated",
+    }
+}
+
 /// Overhead against peak. The axis of overhead is logarithmic, since alternatives differ by factors.
 pub(super) fn trade_offs(function: &Alternatives) -> Markup {
-    let (left, right, top, bottom) = (80.0, WIDTH - 40.0, 16.0, 170.0);
+    let (left, right, top, bottom) = (84.0, WIDTH - 30.0, 16.0, 170.0);
     let overhead = |alternative: &Alternative| (alternative.predicted.overhead() as f64).max(1.0).ln();
     let all = || function.alternatives.iter();
     let (least, most) = (all().map(overhead).fold(f64::MAX, f64::min), all().map(overhead).fold(0.0, f64::max));
-    let (least, most) = (least - 0.1, most + 0.1);
+    let (least, most) = (least - 0.1 - (most - least) / 20.0, most + 0.1 + (most - least) / 20.0);
     let peaks = || all().map(|alternative| alternative.predicted.peak as f64);
     let (lowest, highest) = (peaks().fold(f64::MAX, f64::min) * 0.9, peaks().fold(1.0, f64::max) * 1.1);
     let x = |overhead: f64| (left + (right - left) * (overhead - least) / (most - least)).round();
     let y = |peak: f64| (bottom - (bottom - top) * (peak - lowest) / (highest - lowest)).round();
-    let kind =
-        |alternative: &Alternative| usize::from(alternative.is_undominated).max(2 * usize::from(alternative.is_chosen));
-    let kinds = ["dominated", "undominated", "chosen"];
-    let mut points: Vec<&Alternative> = all().collect();
-    points.sort_by_key(|alternative| kind(alternative));
+    // The best are drawn last, so that they lie on top.
+    let mut points: Vec<(usize, &Alternative)> = all().enumerate().rev().collect();
+    points.sort_by_key(|(_, alternative)| (alternative.is_chosen, alternative.is_undominated));
     let content = html! {
         @for share in [0.0, 0.5, 1.0] {
             @let (peak, overhead) = (lowest + (highest - lowest) * share, least + (most - least) * share);
@@ -57,14 +64,17 @@ pub(super) fn trade_offs(function: &Alternatives) -> Markup {
         }
         text.middle x=((left + right) / 2.0) y=(bottom + 34.0) { "overhead (logarithmic)" }
         text.middle transform="translate(12 93) rotate(-90)" { "peak" }
-        @for alternative in points {
-            circle class=(kinds[kind(alternative)]) cx=(x(overhead(alternative))) cy=(y(alternative.predicted.peak as f64)) r="5" {
-                title { (alternative.pin.to_string()) }
+        @for (index, alternative) in points {
+            @let (x, y) = (x(overhead(alternative)), y(alternative.predicted.peak as f64));
+            g class=(standing(alternative)) {
+                title { (alternative.pin) }
+                circle cx=(x) cy=(y) r="8" {}
+                text.middle x=(x) y=(y + 4.0) { (index + 1) }
             }
         }
-        @for (index, name) in kinds.into_iter().rev().enumerate() {
-            @let at = left + 40.0 + 110.0 * index as f64;
-            circle class=(name) cx=(at) cy=(bottom + 52.0) r="5" {}
+        @for (index, name) in ["chosen", "undominated", "dominated"].into_iter().enumerate() {
+            @let at = left + [0.0, 80.0, 190.0][index];
+            g class=(name) { circle cx=(at) cy=(bottom + 52.0) r="5" {} }
             text x=(at + 10.0) y=(bottom + 56.0) { (name) }
         }
     };
@@ -91,15 +101,15 @@ pub(super) fn timeline(module: &Module, footprint: &Footprint) -> Markup {
         @for (row, lifetime) in shown.iter().enumerate() {
             @let (y, end) = (row as f64 * ROW, lifetime.end.unwrap_or(footprint.ops));
             (label(&format!("{}, {}", name(lifetime), bytes(lifetime.bytes)), y))
-            rect class=(if lifetime.buffer.is_some() { "bar" } else { "dominated" })
+            rect class=(if lifetime.buffer.is_some() { "bar" } else { "callee" })
                 x=(x(lifetime.start)) y=(y + 3.0) width=((x(end) - x(lifetime.start)).max(2.0)) height=(ROW - 6.0) rx="2" {}
         }
         (label(&format!("all, up to {}", bytes(most)), base - ROW))
         path.area d={ "M" (LABELS) "," (base) (steps) "H" (x(footprint.ops)) "V" (base) "z" } {}
         line.grid x1=(LABELS) x2=(x(footprint.ops)) y1=(base) y2=(base) {}
         text.middle x=((LABELS + WIDTH) / 2.0) y=(base + 16.0) {
-            (footprint.ops) " ops, in the order of the text"
-            @if shown.len() < footprint.lifetimes.len() { "; the " (LIFETIMES) " largest" }
+            (footprint.ops) " ops in order"
+            @if shown.len() < footprint.lifetimes.len() { "; " (LIFETIMES) " largest" }
         }
     };
     chart(base + 24.0, "When each buffer is held", content)
@@ -108,13 +118,13 @@ pub(super) fn timeline(module: &Module, footprint: &Footprint) -> Markup {
 /// A bar per name, with a line at one.
 pub(super) fn bars(ratios: &[(&str, f64)]) -> Markup {
     let most = ratios.iter().map(|bar| bar.1).fold(1.0, f64::max);
-    let (length, height) = (|ratio: f64| ((WIDTH - LABELS - 56.0) * ratio / most).round(), ratios.len() as f64 * ROW);
+    let (length, height) = (|ratio: f64| ((WIDTH - LABELS - 48.0) * ratio / most).round(), ratios.len() as f64 * ROW);
     let content = html! {
         line.grid x1=(LABELS + length(1.0)) x2=(LABELS + length(1.0)) y1="0" y2=(height) {}
         @for (row, &(name, ratio)) in ratios.iter().enumerate() {
             @let y = row as f64 * ROW;
             (label(name, y))
-            rect class=(if row == 0 { "chosen" } else { "bar" }) x=(LABELS) y=(y + 3.0) width=(length(ratio)) height=(ROW - 6.0) rx="2" {}
+            rect class=(if row == 0 { "first" } else { "bar" }) x=(LABELS) y=(y + 3.0) width=(length(ratio)) height=(ROW - 6.0) rx="2" {}
             text x=(LABELS + length(ratio) + 6.0) y=(y + 13.0) { (format!("{ratio:.2}")) }
         }
     };

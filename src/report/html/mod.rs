@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::compare::Comparison;
 use super::estimate::estimate;
-use super::explore::Exploration;
+use super::explore::{Alternatives, Exploration};
 use super::tables;
 use super::usage::Usage;
 use crate::analysis::call_graph::CallGraph;
@@ -36,15 +36,42 @@ fn page(title: &str, body: Markup) -> String {
     page.into_string() + "\n"
 }
 
-fn tiles(kind: &str, usage: Usage) -> Markup {
-    let bytes = |amount: u64| charts::bytes(amount as f64);
-    let tiles = [
-        ("allocations", usage.allocations.to_string()),
-        ("allocated", bytes(usage.allocated)),
-        ("copied", bytes(usage.copied)),
-        ("peak", bytes(usage.peak)),
-    ];
-    html! { div.tiles { @for (name, amount) in tiles { div { b { (amount) } (name) ", " (kind) } } } }
+fn tiles(predicted: Usage, measured: Option<Usage>) -> Markup {
+    let amounts = |Usage { allocations, allocated, copied, peak }| {
+        let [allocated, copied, peak] = [allocated, copied, peak].map(|amount| charts::bytes(amount as f64));
+        [allocations.to_string(), allocated, copied, peak]
+    };
+    let (predicted, measured) = (amounts(predicted), measured.map(amounts));
+    html! {
+        div.tiles {
+            @for (index, name) in ["Allocations", "Allocated", "Copied", "Peak"].into_iter().enumerate() {
+                div { (name) p { b { (predicted[index]) } " predicted" @if let Some(measured) = &measured { ", " (measured[index]) " measured" } } }
+            }
+        }
+    }
+}
+
+fn alternatives(function: &Alternatives) -> Markup {
+    let is_measured = function.alternatives.iter().any(|alternative| alternative.measured.is_some());
+    let amounts = |usage: Usage| {
+        [usage.allocations.to_string(), charts::bytes(usage.copied as f64), charts::bytes(usage.peak as f64)]
+    };
+    html! {
+        table.alternatives {
+            thead { tr { th {} th { "pin and signature" } @for name in ["cost", "allocations", "copied", "peak"] { th.number { (name) } } } }
+            tbody { @for (index, alternative) in function.alternatives.iter().enumerate() {
+                tr class=(charts::standing(alternative)) {
+                    td { span.badge title=(charts::standing(alternative)) { (index + 1) } }
+                    td.wide { b { (alternative.pin) } div.note { (alternative.signature) } }
+                    td.number { (alternative.cost) }
+                    @for (column, amount) in amounts(alternative.predicted).into_iter().enumerate() {
+                        td.number { (amount) @if let Some(measured) = alternative.measured { div.note { (amounts(measured)[column]) } } }
+                    }
+                }
+            } }
+        }
+        @if is_measured { p.note { "The measured figures stand under the predicted ones." } }
+    }
 }
 
 fn listing(title: &str, module: &Module) -> Markup {
@@ -56,9 +83,7 @@ fn listing(title: &str, module: &Module) -> Markup {
             pre tabindex="0" {
                 @for line in text.lines().take(LINES) {
                     @let shown = &line[..line.floor_char_boundary(LINE_LENGTH)];
-                    @if is_costly(shown) { mark { (shown) } } @else { (shown) }
-                    @if shown.len() < line.len() { "…" }
-                    "\n"
+                    span.costly[is_costly(shown)] { (shown) @if shown.len() < line.len() { "…" } "\n" }
                 }
                 @if text.lines().nth(LINES).is_some() { "… the first " (LINES) " lines are shown" }
             }
@@ -70,27 +95,25 @@ pub(super) fn exploration(exploration: &Exploration) -> String {
     let (module, input) = (&exploration.output.module, &exploration.input);
     let footprints = estimate(module, &exploration.output.outcome.context, exploration.options.guesses()).footprints;
     let names = function_names(module, &CallGraph::new(module));
+    let has_choice = |function: &&Alternatives| function.alternatives.len() > 1 || function.omitted > 0;
+    let mut holders: Vec<_> =
+        names.iter().filter_map(|(name, function)| Some((name, footprints.get(function)?))).collect();
+    holders.retain(|(_, footprint)| !footprint.lifetimes.is_empty());
+    holders.sort_by(|a, b| b.1.peak.total_cmp(&a.1.peak));
     let body = html! {
-        (tiles("predicted", exploration.predicted))
-        @if let Some(measured) = exploration.measured { (tiles("measured", measured)) }
-        h2 { "Calls and signatures" }
+        (tiles(exploration.predicted, exploration.measured))
+        h2 { "Calls, and signatures before and after" }
         (calls::graph(input, module))
-        @for function in &exploration.functions {
-            @let footprint = names.get(&function.name).and_then(|function| footprints.get(function));
-            h2 { "@" (function.name) }
-            @if function.alternatives.len() > 1 {
-                (tables::alternatives(function, str::to_owned).to_html())
-                p.note { (tables::LEGEND) }
+        @for function in exploration.functions.iter().filter(has_choice) {
+            h2 { "Signatures of @" (function.name) }
+            div.choices {
+                div.scroll { (alternatives(function)) @for remark in tables::remarks(function) { p.note { (remark) } } }
+                figure { figcaption { "Trade-offs for the whole module" } (charts::trade_offs(function)) }
             }
-            @for remark in tables::remarks(function) { p.note { (remark) } }
-            div.figures {
-                @if function.alternatives.len() > 1 {
-                    figure { figcaption { "Trade-offs for the whole module" } (charts::trade_offs(function)) }
-                }
-                @if let Some(footprint) = footprint.filter(|footprint| !footprint.lifetimes.is_empty()) {
-                    figure { figcaption { "Buffer lifetimes, as chosen" } (charts::timeline(module, footprint)) }
-                }
-            }
+        }
+        @if !holders.is_empty() { h2 { "Buffer lifetimes, as chosen" } }
+        div.figures {
+            @for (name, footprint) in holders { figure { figcaption { "@" (name) } (charts::timeline(module, footprint)) } }
         }
         h2 { "The IR" }
         div.sides { (listing("Before", input)) (listing("After", module)) }

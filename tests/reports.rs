@@ -1,0 +1,169 @@
+//! What holds for the reports on every program in `tests/programs`, and what a file test cannot say.
+
+use std::fs;
+use std::process::Command;
+
+use bufsat::{
+    Compare, Explore, Extractor, Figures, Format, Rewriter, Rule, RuleChecker, RuleSet, Soundness, Source, Topic,
+};
+use pretty_assertions::assert_eq;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+const HOSTILE: &str = include_str!("cases/explore/hostile-names.mlir");
+
+/// Exported models, which take much longer than the other programs.
+const MODELS: [&str; 3] = ["jax-transformer-encoder", "torch-mobile-gru", "torch-resnet"];
+
+/// Its sizes are not known before it runs.
+const UNPREDICTABLE: &str = "data-dependent-size";
+
+/// The extractor guesses a size there that only the caller knows.
+const SIZED_BY_CALLER: &str = "computed-result-size";
+
+fn programs(is_wanted: impl Fn(&str) -> bool) -> Vec<Source> {
+    let paths = fs::read_dir("tests/programs").unwrap().map(|entry| entry.unwrap().path());
+    let mut sources: Vec<Source> = paths
+        .map(|path| Source::new(path.file_stem().unwrap().to_string_lossy(), fs::read_to_string(&path).unwrap()))
+        .filter(|source| is_wanted(source.name()))
+        .collect();
+    assert!(!sources.is_empty());
+    sources.sort_by(|a, b| a.name().cmp(b.name()));
+    sources
+}
+
+fn small_programs() -> Vec<Source> {
+    programs(|name| !MODELS.contains(&name))
+}
+
+fn figures(compare: Compare, sources: &[Source]) -> Vec<Figures> {
+    let trials = compare.run(sources, |_| ()).unwrap().trials.into_iter();
+    trials.map(|trial| trial.figures.filter(|_| trial.error.is_none()).expect(&trial.file)).collect()
+}
+
+#[test]
+fn predictions_are_within_a_tenth_of_the_counts() {
+    let sources = programs(|name| name != UNPREDICTABLE);
+    let all = figures(Compare::new().with_set("default", &Rewriter::new()), &sources);
+    for (name, figures) in sources.iter().map(Source::name).zip(all) {
+        let measured = figures.measured.unwrap();
+        let check = |what: &str, predicted: u64, counted: u64| {
+            assert!(predicted.abs_diff(counted) * 10 <= counted, "{name}: {what} is {predicted}, and not {counted}");
+        };
+        check("the overhead", figures.predicted.overhead(), measured.overhead());
+        check("the peak", figures.predicted.peak, measured.peak);
+        if name != SIZED_BY_CALLER && !MODELS.contains(&name) {
+            check("the extractor's price", figures.priced_overhead, measured.overhead());
+        }
+    }
+}
+
+#[test]
+fn every_listed_alternative_can_be_pinned() {
+    small_programs().par_iter().for_each(|source| {
+        for function in Explore::new().run(&Rewriter::new(), source).unwrap().functions {
+            let chosen: Vec<_> = function.alternatives.iter().filter(|alternative| alternative.is_chosen).collect();
+            assert_eq!(chosen.len(), 1);
+            assert!(function.alternatives.is_sorted_by_key(|alternative| alternative.cost));
+            for alternative in &function.alternatives {
+                let pin = alternative.pin.to_string();
+                let pinned = Rewriter::new().with_pins([pin.parse().unwrap()]).rewrite(source).expect(&pin);
+                let abi = serde_json::to_value(pinned.abi()).unwrap();
+                let entry = abi["functions"].as_array().unwrap().iter().find(|entry| entry["name"] == *function.name);
+                assert_eq!(entry.unwrap()["new_signature"], *alternative.signature, "{}: {pin}", source.name());
+            }
+        }
+    });
+}
+
+#[test]
+fn every_copy_is_explained_on_its_lines() {
+    programs(|_| true).par_iter().for_each(|source| {
+        let explanation = Rewriter::new().explain(source, None).unwrap();
+        let copies: Vec<_> = explanation.notes().iter().filter(|note| note.topic == Topic::Copy).collect();
+        let output = Rewriter::new().rewrite(source).unwrap().to_text();
+        assert_eq!(copies.len(), output.matches("memref.copy %").count(), "{}", source.name());
+        for copy in copies {
+            let has_conflict =
+                ["write:", "read:"].iter().all(|word| copy.labels.iter().any(|label| label.1.contains(word)));
+            assert!(has_conflict || copy.reasons.iter().any(|reason| reason.0 == "kept"), "{copy:?}");
+        }
+    });
+}
+
+#[test]
+fn leaving_a_rule_out_shows_its_worth() {
+    let rewriter = Rewriter::new();
+    let compare = Compare::new().with_measuring(false).with_set("default", &rewriter).with_leave_one_out(&rewriter);
+    let totals = compare.run(&programs(|name| name == "scratch-buffers"), |_| ()).unwrap().totals;
+    assert_eq!(totals.len(), 1 + RuleSet::default().rules().count());
+    let worse = totals.iter().filter(|total| total.predicted_ratio > Some(1.0));
+    assert_eq!(Vec::from_iter(worse.map(|total| &total.set)), ["without scratch-buffers"]);
+}
+
+#[test]
+fn the_greedy_extractor_has_a_gap_and_the_exact_one_has_none() {
+    let greedy = Rewriter::new().with_extractor(Extractor::Greedy);
+    let compare = Compare::new().with_measuring(false).with_set("exact", &Rewriter::new()).with_set("greedy", &greedy);
+    let all = figures(compare, &programs(|name| name == "forwarded-result"));
+    assert_eq!((all[0].gap(), all[1].lower_bound), (0.0, all[0].cost));
+    assert!(all[1].gap() > 1.0 && all[1].predicted.allocations > all[0].predicted.allocations);
+}
+
+#[test]
+fn a_failing_file_does_not_end_a_comparison() {
+    let output = Command::new(env!("CARGO_BIN_EXE_bufsat"))
+        .args(["compare", "missing.mlir", "rewrites/speed.cost", "tests/programs/data-dependent-size.mlir"])
+        .args(["--set", "bounded=default,examples/bounded-sizes.rules", "--format", "json"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&report["format"], &report["version"]), (&json!("bufsat-compare"), &json!(1)));
+    assert!(report["trials"][0]["error"].as_str().unwrap().starts_with("line 1, column "));
+    for (total, allocations) in [(&report["totals"][0], 33), (&report["totals"][1], 2)] {
+        let figures = &total["figures"];
+        assert_eq!(total["failed"], 2);
+        assert_eq!([&figures["predicted"]["allocations"], &figures["measured"]["allocations"]], [allocations; 2]);
+        assert_eq!(figures["stop_reason"], "saturated");
+        for name in ["cost", "lower_bound", "e_nodes", "iterations", "milliseconds"] {
+            assert!(figures[name].as_f64() > Some(0.0), "{name}");
+        }
+    }
+    assert_eq!(report["totals"][1]["figures"]["firings"]["bounded-out-param"], 1);
+}
+
+#[test]
+fn names_stay_text() {
+    let name = "=cmd|' /c'!A0,\"</title><script>\n\u{1b}[2J<img src=x>";
+    let sources = [Source::new(name, HOSTILE), Source::new(name, "<script>")];
+    let exploration = Explore::new().run(&Rewriter::new(), &sources[0]).unwrap();
+    let comparison = Compare::new().with_set(name, &Rewriter::new()).run(&sources, |_| ()).unwrap();
+    let both = |format| [exploration.render(format), comparison.render(format)];
+    for page in both(Format::Html) {
+        assert!(!page.contains("<script") && !page.contains("<img") && page.contains("&lt;script&gt;"));
+    }
+    for table in both(Format::Table) {
+        assert!(!table.contains('\u{1b}') && table.contains("<script>\\n\\u{1b}[2J"));
+    }
+    for sheet in both(Format::Csv) {
+        for record in csv::Reader::from_reader(sheet.as_bytes()).records().map(Result::unwrap) {
+            assert_eq!(&record[0], format!("'{name}"));
+            assert!(record.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])), "{record:?}");
+        }
+    }
+    let [exploration, comparison] = both(Format::Json).map(|text| serde_json::from_str::<Value>(&text).unwrap());
+    assert_eq!([&exploration["file"], &comparison["trials"][0]["file"], &comparison["totals"][0]["set"]], [name; 3]);
+}
+
+#[test]
+fn no_shipped_rule_is_refuted() {
+    let mut rules = RuleSet::default();
+    rules.add("bounded-sizes.rules", include_str!("../examples/bounded-sizes.rules")).unwrap();
+    let checker = RuleChecker::new(&rules).with_programs(2);
+    let outcomes: Vec<(&str, Soundness)> =
+        Vec::from_iter(rules.rules()).into_par_iter().map(|rule| (Rule::name(rule), checker.check(rule))).collect();
+    assert!(!outcomes.iter().any(|(_, outcome)| matches!(outcome, Soundness::Refuted(_))), "{outcomes:?}");
+    let passed = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Soundness::Passed(_)));
+    assert!(passed.count() * 3 > outcomes.len() * 2, "{outcomes:?}");
+}
