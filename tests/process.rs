@@ -108,3 +108,59 @@ fn version_completions_and_man_pages_are_made() {
     printed(&["man", "man1"]);
     assert!(fs::read_to_string(folder.path().join("man1/bufsat-opt.1")).unwrap().contains("workspace"));
 }
+
+#[test]
+fn a_file_over_the_size_limit_is_refused_unread() {
+    let folder = tempdir().unwrap();
+    fs::File::create(folder.path().join("sparse")).unwrap().set_len(5 << 30).unwrap();
+    assert_fails_with(&feed(&mut bufsat(folder.path(), &["opt", "sparse"]), ""), "over the limit of 4000000000 bytes");
+}
+
+#[test]
+fn deep_nesting_is_refused_on_its_line() {
+    let (folder, depth) = (tempdir().unwrap(), 100_000);
+    let refuses = |flags: &[&str], text: String, words: &str| {
+        fs::write(folder.path().join("deep"), text).unwrap();
+        let output = bufsat(folder.path(), flags).stdin(Stdio::null()).output().unwrap();
+        assert_fails_with(&output, words);
+        assert_fails_with(&output, "--> deep:");
+    };
+    for (start, repeated) in [
+        ("", "\"a.b\"() ({\n"),
+        ("", "a.b {\n"),
+        ("!type = ", "tuple<"),
+        ("#attribute = ", "["),
+        ("#map = affine_map<(i) -> (", "("),
+    ] {
+        refuses(&["opt", "deep"], start.to_owned() + &repeated.repeat(depth), "more than 200 deep");
+    }
+    refuses(&["opt", "deep"], format!("#map = affine_map<(i) -> ({}i)>", "i mod 3 + ".repeat(depth)), "operators deep");
+    refuses(&["opt", "deep"], format!("!type = tensor<{}f32>", "1x".repeat(depth)), "more than 256 dimensions");
+    let doubling = String::from_iter((0..99).map(|level| format!("!t{} = tuple<!t{level}, !t{level}>\n", level + 1)));
+    refuses(&["opt", "deep"], format!("!t0 = i1\n{doubling}"), "more than 1000000 parts");
+    for flag in ["--rules", "--ops"] {
+        refuses(&["opt", flag, "deep"], "(".repeat(depth) + &")".repeat(depth), "more than 256 atoms and lists");
+    }
+}
+
+#[test]
+fn nesting_near_the_limit_is_rewritten_and_run() {
+    let branch = |inner: String, level: usize| {
+        let (ty, next) = ("tensor<4xi32>", level - 1);
+        format!("%r{level} = scf.if %c -> {ty} {{\n{inner}\nscf.yield %r{next} : {ty} }} else {{ scf.yield %t : {ty} }}")
+    };
+    let body = (1..=190).fold("%r0 = arith.addi %t, %t : tensor<4xi32>".into(), branch);
+    let text = format!("func.func @f(%t: tensor<4xi32>, %c: i1) -> tensor<4xi32> {{ {body} return %r190 : tensor<4xi32> }}");
+    let output = feed(&mut bufsat(tempdir().unwrap().path(), &["opt", "--verify"]), text);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "verified @f in 6 runs\n");
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_no_result() {
+    let folder = tempdir().unwrap();
+    let normal = |text: &str| feed(&mut bufsat(folder.path(), &["opt", "--print=normal"]), text).stdout;
+    assert!(String::from_utf8_lossy(&normal(GOOD)).contains("@f()"));
+    for variant in [GOOD.replace('\n', "\r\n"), GOOD.replace('\n', "\r"), format!("\u{feff}{}", GOOD.trim_end())] {
+        assert_eq!(normal(&variant), normal(GOOD), "{variant:?}");
+    }
+}

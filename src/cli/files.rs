@@ -8,8 +8,7 @@ use super::failure::{Failure, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::source::Source;
 
-/// Places in a text are 32-bit numbers.
-const LARGEST_FILE: u64 = u32::MAX as u64;
+const LARGEST_FILE: u64 = crate::syntax::MOST_BYTES as u64;
 const BUFFER_SIZE: usize = 1 << 16;
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
@@ -36,7 +35,7 @@ pub(super) fn read(path: &Path) -> Result<Source> {
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("it is over the limit of 4 GiB");
+    let too_large = || io::Error::other(format!("it is over the limit of {LARGEST_FILE} bytes"));
     let (input, size): (Box<dyn Read>, u64) = if is_standard(path) {
         (Box::new(io::stdin().lock()), 0)
     } else {

@@ -15,6 +15,9 @@ const FORMAT_VERSION: u32 = 1;
 /// Leaks past this many ops are counted, and not shown.
 const LEAKS_SHOWN: usize = 20;
 
+const USAGE_HELP: &str =
+    "name the function with --entry, and give one --arg per parameter: 7, '[[1, 2], [3, 4]]' or 2x2=0.5";
+
 /// Run a function on a heap that checks every access, and show its results and its cost
 ///
 /// The code may use tensors, buffers or both. A fault, a leak included, is shown on its line, and the status is 1.
@@ -82,7 +85,7 @@ impl RunCommand {
             let (kind, error) = (fault.kind, crate::Diagnostic::from(fault));
             match kind {
                 FaultKind::Usage => {
-                    Failure::usage(error.with_help("name the function with --entry, and give one --arg per parameter"))
+                    Failure::usage(error.with_help(USAGE_HELP))
                 }
                 FaultKind::Budget => {
                     Failure::at(&source, error.with_help("--max-steps and --max-memory set the budget"))

@@ -68,7 +68,7 @@ impl Setting {
         let layout = random.choice(["identity", "infer", "fully-dynamic"]).unwrap();
         let bufferize = format!(
             "bufferize-function-boundaries allow-return-allocs-from-loops function-boundary-type-conversion={layout}-layout-map \
-             analysis-fuzzer-seed={}",
+             allow-unknown-ops analysis-fuzzer-seed={}",
             random.u8(..4)
         );
         let passes = [

@@ -82,6 +82,11 @@ impl FaultKind {
 }
 
 impl Fault {
+    /// Whether it is the interpreter that fell short, and not the program.
+    pub(super) fn is_limitation(&self) -> bool {
+        matches!(self.kind, FaultKind::Unsupported | FaultKind::Budget)
+    }
+
     /// Keeps the innermost location.
     pub(super) fn at(mut self: Box<Self>, span: Span) -> Box<Fault> {
         self.span.get_or_insert(span);

@@ -87,7 +87,7 @@ pub(crate) fn run(module: &Module, entry: &str, args: &[&str], budget: Budget) -
         let function = find_function(module, entry.trim_start_matches('@'))?;
         let params = module.signature(function).0;
         FaultKind::Usage.unless(params.len() == args.len(), || {
-            format!("{} arguments were given for the signature {}", args.len(), module.signature_text(function))
+            format!("the signature is {}, and the arguments given are {args:?}", module.signature_text(function))
         })?;
         let parse = |(&ty, text): (_, &&str)| Datum::parse(module, ty, text, budget).map(entry::Input::of);
         let inputs = params.iter().zip(args).map(parse).collect::<fault::Result<Vec<_>>>()?;

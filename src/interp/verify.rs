@@ -87,7 +87,7 @@ impl Pair<'_> {
                 let budget =
                     Budget { steps: budget.steps.saturating_mul(SLACK), bytes: budget.bytes.saturating_mul(SLACK) };
                 match entry::observe(self.after, self.new, &inputs, budget) {
-                    Err(fault) if fault.kind == FaultKind::Unsupported => Err(fault),
+                    Err(fault) if fault.is_limitation() => Err(fault),
                     found => Ok(found
                         .map_err(|fault| (*fault).into())
                         .and_then(|found| self.compare(&expected, &found, &places))),
@@ -95,19 +95,18 @@ impl Pair<'_> {
             };
             match run_both() {
                 Ok(comparison) => comparison.map(|()| runs += 1)?,
-                Err(fault) => {
-                    let is_spent = fault.kind == FaultKind::Budget;
-                    obstacle.get_or_insert(*fault);
-                    if is_spent {
-                        break;
-                    }
+                Err(fault) if fault.is_limitation() => {
+                    obstacle = Some(*fault);
+                    break;
                 }
+                // The original does not accept these arguments.
+                Err(fault) => _ = obstacle.get_or_insert(*fault),
             }
         }
         Ok(Verdict {
             function: self.before.symbol_name(self.old).into(),
             runs,
-            obstacle: obstacle.filter(|_| runs == 0),
+            obstacle: obstacle.filter(|fault| runs == 0 || fault.is_limitation()),
         })
     }
 

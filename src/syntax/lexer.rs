@@ -50,7 +50,7 @@ impl<'s> Lexer<'s> {
     }
 
     fn line_end(&self, from: usize) -> usize {
-        memchr::memchr(b'\n', &self.text.as_bytes()[from..]).map_or(self.text.len(), |length| from + length)
+        memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[from..]).map_or(self.text.len(), |length| from + length)
     }
 
     /// Takes `length` bytes as a token, and skips the white space and comments after it.
@@ -83,8 +83,7 @@ impl<'s> Lexer<'s> {
         if self.byte(after) != b'/' || after >= self.at {
             return self.end;
         }
-        let end = self.line_end(after);
-        end - usize::from(self.byte(end - 1) == b'\r')
+        self.line_end(after)
     }
 
     pub fn starts_line(&self) -> bool {
