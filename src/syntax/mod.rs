@@ -9,6 +9,8 @@ mod signature;
 mod verify;
 mod versions;
 
+pub(crate) use parse::MOST_BYTES;
+
 use std::sync::Arc;
 
 use crate::diagnostic::Result;
