@@ -147,10 +147,13 @@ fn deep_nesting_is_refused_on_its_line() {
 fn nesting_near_the_limit_is_rewritten_and_run() {
     let branch = |inner: String, level: usize| {
         let (ty, next) = ("tensor<4xi32>", level - 1);
-        format!("%r{level} = scf.if %c -> {ty} {{\n{inner}\nscf.yield %r{next} : {ty} }} else {{ scf.yield %t : {ty} }}")
+        format!(
+            "%r{level} = scf.if %c -> {ty} {{\n{inner}\nscf.yield %r{next} : {ty} }} else {{ scf.yield %t : {ty} }}"
+        )
     };
     let body = (1..=190).fold("%r0 = arith.addi %t, %t : tensor<4xi32>".into(), branch);
-    let text = format!("func.func @f(%t: tensor<4xi32>, %c: i1) -> tensor<4xi32> {{ {body} return %r190 : tensor<4xi32> }}");
+    let text =
+        format!("func.func @f(%t: tensor<4xi32>, %c: i1) -> tensor<4xi32> {{ {body} return %r190 : tensor<4xi32> }}");
     let output = feed(&mut bufsat(tempdir().unwrap().path(), &["opt", "--verify"]), text);
     assert_eq!(String::from_utf8_lossy(&output.stderr), "verified @f in 6 runs\n");
 }

@@ -84,9 +84,7 @@ impl RunCommand {
         let run = interp::run(&module, &self.entry, &args, self.budget.budget()).map_err(|fault| {
             let (kind, error) = (fault.kind, crate::Diagnostic::from(fault));
             match kind {
-                FaultKind::Usage => {
-                    Failure::usage(error.with_help(USAGE_HELP))
-                }
+                FaultKind::Usage => Failure::usage(error.with_help(USAGE_HELP)),
                 FaultKind::Budget => {
                     Failure::at(&source, error.with_help("--max-steps and --max-memory set the budget"))
                 }

@@ -93,7 +93,7 @@ impl Pair<'_> {
                         .and_then(|found| self.compare(&expected, &found, &places))),
                 }
             };
-            match run_both() {
+            match run_both().map_err(|fault: Box<Fault>| fault.at(self.before.span(self.old))) {
                 Ok(comparison) => comparison.map(|()| runs += 1)?,
                 Err(fault) if fault.is_limitation() => {
                     obstacle = Some(*fault);

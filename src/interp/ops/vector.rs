@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::arith::{self, apply};
 use super::shaped::{self, view};
 use super::{tensor, unknown};
-use crate::interp::array::{Array, Slice, each_index, row_major};
+use crate::interp::array::{Array, Form, Slice, each_index, row_major};
 use crate::interp::compile::{Compiler, Mixed, action};
 use crate::interp::fault::{Result, malformed};
 use crate::interp::machine::{Action, Machine, Register, Val};
@@ -196,17 +196,24 @@ fn read(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
     })
 }
 
-/// These writes are not counted as written bytes, which are those of scalar stores and copies.
+/// Written bytes are those of scalar stores, which this becomes only where the innermost stride may not be one.
 fn write(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
     let module = compiler.module;
     let (value, base) = if name == "maskedstore" { (module.operands(op).len() - 1, 0) } else { (0, 1) };
     let rank = module.shape(module.type_of(module.operand(op, value))).ok_or_else(malformed)?.len();
     let (lanes, value) = (Lanes::new(compiler, op, name, base, rank)?, compiler.operand(op, value)?);
+    let form = Form::of(module, module.type_of(module.operand(op, base)))?;
+    let is_scattered =
+        !form.is_row_major && form.layout.is_some_and(|(_, strides)| strides.last().is_some_and(|&it| it != 1));
     shaped::update(compiler, op, base, move |machine, target| {
         let vector: Rc<Array> = machine.array(value)?;
         lanes.each(machine, target, &vector.sizes, |machine, lane, address| {
             let content = machine.heap.peek(&vector, vector.address(lane))?;
-            address.map_or(Ok(()), |address| machine.heap.write(target, address, content))
+            match address {
+                Some(address) if is_scattered => machine.heap.store(target, address, content),
+                Some(address) => machine.heap.write(target, address, content),
+                None => Ok(()),
+            }
         })
     })
 }
