@@ -43,15 +43,16 @@ pub(crate) struct Timeline {
     reaches: Map<Block, Time>,
     /// For each block that branches reach, its immediate dominator.
     dominators: Map<Block, Block>,
-    region_ends: Map<Region, Time>,
+    /// The blocks that come last in their regions, and are the only way out of them.
+sole_exits: Set<Block>, region_ends: Map<Region, Time>,
     now: Time,
 }
 
 impl Timeline {
     pub fn new(module: &Module, function: Op) -> Timeline {
-        let (intervals, cycles, reaches, dominators, region_ends) = Default::default();
+        let (intervals, cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
         let mut timeline =
-            Timeline { function, ops: Vec::new(), intervals, cycles, reaches, dominators, region_ends, now: 0 };
+            Timeline { function, ops: Vec::new(), intervals, cycles, reaches, dominators, sole_exits, region_ends, now: 0 };
         timeline.number(module, function);
         timeline
     }
@@ -83,8 +84,13 @@ impl Timeline {
     }
 
     fn number_graph(&mut self, module: &Module, blocks: &[Block]) {
-        let order = reverse_postorder(module, blocks);
-        self.dominators.extend(immediate_dominators(module, blocks));
+        self.dominators.extend(immediate_dominators(module, blocks)); let mut order = reverse_postorder(module, blocks);
+if let [exit] = order.iter().enumerate().filter(|(_, block)| successors(module, **block).is_empty()).map(|(at, _)| at).collect::<Vec<usize>>()[..]
+  && order.iter().skip(1).all(|block| self.dominators.contains_key(block)) {
+    self.sole_exits.insert(order[exit]);
+    order[exit..].rotate_left(1);
+}
+        
         let (mut stretches, mut cycles) = (Map::<Block, Interval>::default(), Vec::<Cycle>::new());
         for &block in &order {
             let start = self.now;
@@ -200,7 +206,9 @@ impl Timeline {
         module.ancestors(op).find(is_barrier).unwrap_or(self.function)
     }
 
-    pub fn dominator(&self, block: Block) -> Option<Block> {
+    pub fn is_sole_exit(&self, block: Block) -> bool { self.sole_exits.contains(&block) }
+
+pub fn dominator(&self, block: Block) -> Option<Block> {
         self.dominators.get(&block).copied()
     }
 

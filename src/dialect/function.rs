@@ -42,7 +42,7 @@ impl Module {
         self.function_type(function).map_or((&[], &[]), |ty| self.sides(ty))
     }
 
-    fn function_type(&self, function: Op) -> Option<Type> {
+    pub fn function_type(&self, function: Op) -> Option<Type> {
         if let AttrKind::Type(ty) = self.kind_of_attr(function, "function_type")? { Some(*ty) } else { None }
     }
 

@@ -2,6 +2,7 @@
 
 use super::elide::space;
 use super::{motion, retype};
+use crate::ir::Block;
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
@@ -57,7 +58,7 @@ impl Forwarding {
         if !is_alone || !starts_here {
             return None;
         }
-        if module.defining_block(built) != module.block_of(self.copy) {
+        if !self.always_follows(module, buffers, module.defining_block(built)) {
             return self.never_meet(module, buffers, anchor).then(List::new);
         }
         let mut fills = List::new();
@@ -69,7 +70,13 @@ impl Forwarding {
         (is_clear && self.agree_afterwards(module, buffers)).then_some(fills)
     }
 
-    /// Whether a touch of the target's group, while the source is built, can stay.
+    /// Whether the copy runs once after each run of `block`, with all that runs between them in between.
+fn always_follows(self, module: &Module, buffers: &Buffers, block: Block) -> bool {
+    let (timeline, own) = (&buffers.timeline, module.block_of(self.copy));
+    block == own || (module.region_of(block) == module.region_of(own) && timeline.is_sole_exit(own) && timeline.cycle(block).is_none())
+}
+
+/// Whether a touch of the target's group, while the source is built, can stay.
     fn is_harmless(self, module: &Module, buffers: &Buffers, anchor: Op, touch: Touch) -> bool {
         let Some(touched) = touch.at().map(|at| module.used(at)) else { return false };
         let is_target = |read: Value, written: Value| {

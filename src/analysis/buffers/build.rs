@@ -140,8 +140,7 @@ impl<'a> Buffers<'a> {
                     self.graph.lookup(module, op, "name").is_some_and(|global| module.is_constant_global(global));
                 self.add_base(module, value, Kind::Other, List::new(), foreign(!is_constant));
             }
-            // Whatever function is called, it has the plain convention.
-            _ if module.is_indirect_call(op) && module.was_tensor(value) => {
+            _ if module.is_indirect_call(op) && self.is_always_new(module, op, index) => {
                 _ = self.add_base(module, value, Kind::CallResult, List::new(), fresh())
             }
             _ => match self.callee(op).and_then(|summary| summary.results.get(index)) {
@@ -151,7 +150,14 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    fn define_param(&mut self, module: &Module, value: Value, index: usize) {
+    /// Whether the result of an indirect call is new, by the plain convention or in every possible callee.
+fn is_always_new(&self, module: &Module, call: Op, index: usize) -> bool {
+    let callees = self.graph.indirect_callees(module, call);
+    let makes = |callee: &Op| self.context.summaries.get(callee).is_some_and(|summary| summary.results[index].is_unique());
+    module.was_tensor(module.result(call, index)) || (!callees.is_empty() && callees.iter().all(makes))
+}
+
+fn define_param(&mut self, module: &Module, value: Value, index: usize) {
         let origin = Origin { params: List::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
         let (id, grant) =
             (self.add_base(module, value, Kind::Param(index), List::new(), origin), self.context.grant(value));
@@ -168,7 +174,9 @@ impl<'a> Buffers<'a> {
         let cover = match module.role(op) {
             Role::View(View::Cast) => Cover::Same,
             Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
-            Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
+            // A join of a shifted view would seem to start where its source does.
+Role::View(View::Bytes) if !module.is_changed(op) => self.pin(base),
+Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
             Role::View(View::Reinterpret)
                 if is_identity(source) && is_identity(value) && module.slice(op).offsets[..] == [Extent::Static(0)] =>
             {

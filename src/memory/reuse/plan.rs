@@ -200,9 +200,10 @@ impl Planner<'_> {
                 !buffers.is_live_after(module, base, op)
             };
             let is_taken = cell.tenants.last().is_some_and(|last| last.anchor == op);
-            let is_sized = key.is_static()
-                || (buffers.view(input)?.1 == Cover::Same
-                    && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
+            // An alias in the same group may have other sizes.
+let is_own = cell.root == base || cell.tenants.last().is_some_and(|last| last.base == base) || (cell.deadline.is_some() && matches!(buffers.base(base).kind, Kind::Param(_)));
+let is_sized = key.is_static()
+                || (buffers.view(input)?.1 == Cover::Same && is_own && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
             let fits = cell.key == key
                 && is_sized
                 && self.is_worth(cell, tenant, false)
