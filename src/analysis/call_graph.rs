@@ -2,8 +2,8 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::ir::Type;
 use crate::dialect::Role;
+use crate::ir::Type;
 use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Set};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
@@ -23,8 +23,9 @@ pub(crate) struct CallGraph {
     calls: Map<Op, (Option<Op>, Op)>,
     symbols: Map<(Op, Name), Op>,
     components: Vec<Vec<Op>>,
-/// By type, the functions whose address may be taken.
-addressed: Map<Type, Vec<Op>>, }
+    /// By type, the functions whose address may be taken.
+    addressed: Map<Type, Vec<Op>>,
+}
 
 impl CallGraph {
     pub fn new(module: &Module) -> CallGraph {
@@ -34,7 +35,8 @@ impl CallGraph {
             nodes: Map::default(),
             calls: Map::default(),
             symbols: Map::default(),
-            components: Vec::new(), addressed: Map::default(),
+            components: Vec::new(),
+            addressed: Map::default(),
         };
         for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
             if let (Some(table), Some(name)) = (module.parent_op(op), module.name_attr(op, "sym_name")) {
@@ -58,9 +60,11 @@ impl CallGraph {
             node.is_named_elsewhere |= module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
         }
         for &function in graph.functions.iter().filter(|function| graph.nodes[function].is_named_elsewhere) {
-    if let Some(ty) = module.function_type(function) { graph.addressed.entry(ty).or_default().push(function); }
-}
-graph.find_components();
+            if let Some(ty) = module.function_type(function) {
+                graph.addressed.entry(ty).or_default().push(function);
+            }
+        }
+        graph.find_components();
         graph
     }
 
@@ -148,11 +152,11 @@ graph.find_components();
     }
 
     /// The functions of the module that an indirect call may call.
-pub fn indirect_callees(&self, module: &Module, call: Op) -> &[Op] {
-    self.addressed.get(&module.type_of(module.operand(call, 0))).map_or(&[], Vec::as_slice)
-}
+    pub fn indirect_callees(&self, module: &Module, call: Op) -> &[Op] {
+        self.addressed.get(&module.type_of(module.operand(call, 0))).map_or(&[], Vec::as_slice)
+    }
 
-/// Whether all its callers are known and it has a body, so that its signature may change.
+    /// Whether all its callers are known and it has a body, so that its signature may change.
     pub fn is_internal(&self, module: &Module, function: Op) -> bool {
         module.is_private(function) && !module.is_external(function) && !self.is_named_elsewhere(function)
     }

@@ -9,5 +9,6 @@ pub(crate) mod layouts;
 pub(crate) mod refinement;
 pub(crate) mod reliance;
 pub(crate) mod sizes;
+pub(crate) mod slices;
 pub(crate) mod summary;
 pub(crate) mod timeline;

@@ -44,15 +44,25 @@ pub(crate) struct Timeline {
     /// For each block that branches reach, its immediate dominator.
     dominators: Map<Block, Block>,
     /// The blocks that come last in their regions, and are the only way out of them.
-sole_exits: Set<Block>, region_ends: Map<Region, Time>,
+    sole_exits: Set<Block>,
+    region_ends: Map<Region, Time>,
     now: Time,
 }
 
 impl Timeline {
     pub fn new(module: &Module, function: Op) -> Timeline {
         let (intervals, cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
-        let mut timeline =
-            Timeline { function, ops: Vec::new(), intervals, cycles, reaches, dominators, sole_exits, region_ends, now: 0 };
+        let mut timeline = Timeline {
+            function,
+            ops: Vec::new(),
+            intervals,
+            cycles,
+            reaches,
+            dominators,
+            sole_exits,
+            region_ends,
+            now: 0,
+        };
         timeline.number(module, function);
         timeline
     }
@@ -84,13 +94,20 @@ impl Timeline {
     }
 
     fn number_graph(&mut self, module: &Module, blocks: &[Block]) {
-        self.dominators.extend(immediate_dominators(module, blocks)); let mut order = reverse_postorder(module, blocks);
-if let [exit] = order.iter().enumerate().filter(|(_, block)| successors(module, **block).is_empty()).map(|(at, _)| at).collect::<Vec<usize>>()[..]
-  && order.iter().skip(1).all(|block| self.dominators.contains_key(block)) {
-    self.sole_exits.insert(order[exit]);
-    order[exit..].rotate_left(1);
-}
-        
+        self.dominators.extend(immediate_dominators(module, blocks));
+        let mut order = reverse_postorder(module, blocks);
+        if let [exit] = order
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| successors(module, **block).is_empty())
+            .map(|(at, _)| at)
+            .collect::<Vec<usize>>()[..]
+            && order.iter().skip(1).all(|block| self.dominators.contains_key(block))
+        {
+            self.sole_exits.insert(order[exit]);
+            order[exit..].rotate_left(1);
+        }
+
         let (mut stretches, mut cycles) = (Map::<Block, Interval>::default(), Vec::<Cycle>::new());
         for &block in &order {
             let start = self.now;
@@ -206,9 +223,11 @@ if let [exit] = order.iter().enumerate().filter(|(_, block)| successors(module, 
         module.ancestors(op).find(is_barrier).unwrap_or(self.function)
     }
 
-    pub fn is_sole_exit(&self, block: Block) -> bool { self.sole_exits.contains(&block) }
+    pub fn is_sole_exit(&self, block: Block) -> bool {
+        self.sole_exits.contains(&block)
+    }
 
-pub fn dominator(&self, block: Block) -> Option<Block> {
+    pub fn dominator(&self, block: Block) -> Option<Block> {
         self.dominators.get(&block).copied()
     }
 

@@ -3,6 +3,7 @@
 use super::choice::{Choice, Slot, Term};
 use super::survey::Survey;
 use crate::analysis::buffers::Context;
+use crate::analysis::buffers::Summary;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::is_marked_read_only;
 use crate::ir::{Layout, Module, Op};
@@ -81,7 +82,8 @@ impl Judge<'_> {
         require(!is_marked_read_only(module, self.function, param), "the parameter is read-only")?;
         require(!summary.pinned[param], "the parameter's buffer escapes, or is freed")?;
         require(
-            summary.results.iter().enumerate().all(|(other, origin)| other == index || !origin.params.contains(&param)),
+            aliases_of(summary, param)
+                .all(|other| other == index || (other > index && summary.results[index].siblings.contains(&other))),
             "another result may be an alias of the parameter",
         )?;
         let grant = self.context.grant(value);
@@ -95,6 +97,11 @@ impl Judge<'_> {
             self.graph.is_internal(module, self.function) && (grant.disposable || !summary.params[param].writes);
         require(was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")
     }
+}
+
+/// The results that may lie in the parameter.
+pub(super) fn aliases_of(summary: &Summary, param: usize) -> impl Iterator<Item = usize> + '_ {
+    (0..summary.results.len()).filter(move |&result| summary.results[result].params.contains(&param))
 }
 
 /// Whether two results of one function can have these choices together. `earlier` is result `index`.

@@ -6,14 +6,17 @@
 use super::choice::{Choice, Slot};
 use super::cost::CostModel;
 use super::legality::agree;
+use super::legality::aliases_of;
 use super::selection::{Key, Ledger};
 use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, SiteResult, Surveys};
 use super::tally::Tally;
+use crate::analysis::buffers::Context;
 use crate::analysis::frequency::Frequencies;
 use crate::ir::{DYNAMIC, Layout, Module, Op, Set, Strided, Type};
 
 pub(super) struct Pricer<'a> {
     pub module: &'a Module,
+    pub context: &'a Context,
     pub model: &'a CostModel,
     pub frequencies: &'a Frequencies,
     pub surveys: &'a Surveys,
@@ -137,6 +140,15 @@ impl Pricer<'_> {
                     &Choice::InPlace(param) => {
                         rivals.extend(claimants[param].iter().copied());
                         claimants[param].push(later);
+                        // What else lay in the parameter is overwritten, so it must be rebuilt from this result.
+                        for other in
+                            aliases_of(&self.context.summaries[&function], param).filter(|&other| other != later)
+                        {
+                            ledger.pair(key, (function, Slot::Result(other)), |result, other| {
+                                let is_rebuilt = matches!(other, Choice::Recomputed(term) if term.names_result(later));
+                                allowed(*result != choice || is_rebuilt || *other == Choice::Unused)
+                            });
+                        }
                         ledger.pair(key, (function, Slot::Param(param)), |result, passed| {
                             allowed(*result != choice || *passed == Choice::Plain)
                         });

@@ -137,8 +137,14 @@ impl<'a> Stage<'a> {
             }
         }
         let donated = donated_params(&surveys);
-        let pricer =
-            Pricer { module, model: self.model, frequencies: self.frequencies, surveys: &surveys, donated: &donated };
+        let pricer = Pricer {
+            module,
+            context,
+            model: self.model,
+            frequencies: self.frequencies,
+            surveys: &surveys,
+            donated: &donated,
+        };
         selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
             graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
         });

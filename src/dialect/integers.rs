@@ -1,6 +1,6 @@
 //! What integer ops compute, as far as sizes and trip counts need it.
 
-use crate::ir::{Module, Op};
+use crate::ir::{AttrKind, Module, Op};
 
 impl Module {
     /// The function that an integer op of two operands computes.
@@ -10,8 +10,24 @@ impl Module {
             "arith.subi" | "index.sub" => Some(i64::checked_sub),
             "arith.muli" | "index.mul" => Some(i64::checked_mul),
             "arith.divsi" | "arith.divui" | "index.divs" | "index.divu" => Some(i64::checked_div),
+            "arith.maxsi" | "index.maxs" => Some(|a, b| Some(a.max(b))),
+            "arith.minsi" | "index.mins" => Some(|a, b| Some(a.min(b))),
             _ => None,
         }
+    }
+
+    pub fn is_index_cast(&self, op: Op) -> bool {
+        matches!(self.op_name(op), "arith.index_cast" | "arith.index_castui")
+    }
+
+    /// The integer that every element of a constant `memref.global` is.
+    pub fn constant_element(&self, global: Op) -> Option<i64> {
+        let &AttrKind::Elements(text, _) =
+            self.kind_of_attr(global, "initial_value").filter(|_| self.is_constant_global(global))?
+        else {
+            return None;
+        };
+        self.text(text).strip_prefix("dense<")?.strip_suffix('>')?.parse().ok()
     }
 
     /// Whether the op's result is no less than zero whenever its operands are sizes.

@@ -2,10 +2,10 @@
 
 use super::elide::space;
 use super::{motion, retype};
-use crate::ir::Block;
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
+use crate::ir::Block;
 use crate::ir::{Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
 
 /// A copy of the whole of one base.
@@ -71,16 +71,20 @@ impl Forwarding {
     }
 
     /// Whether the copy runs once after each run of `block`, with all that runs between them in between.
-fn always_follows(self, module: &Module, buffers: &Buffers, block: Block) -> bool {
-    let (timeline, own) = (&buffers.timeline, module.block_of(self.copy));
-    block == own || (module.region_of(block) == module.region_of(own) && timeline.is_sole_exit(own) && timeline.cycle(block).is_none())
-}
+    fn always_follows(self, module: &Module, buffers: &Buffers, block: Block) -> bool {
+        let (timeline, own) = (&buffers.timeline, module.block_of(self.copy));
+        block == own
+            || (module.region_of(block) == module.region_of(own)
+                && timeline.is_sole_exit(own)
+                && timeline.cycle(block).is_none())
+    }
 
-/// Whether a touch of the target's group, while the source is built, can stay.
+    /// Whether a touch of the target's group, while the source is built, can stay.
     fn is_harmless(self, module: &Module, buffers: &Buffers, anchor: Op, touch: Touch) -> bool {
         let Some(touched) = touch.at().map(|at| module.used(at)) else { return false };
         let is_target = |read: Value, written: Value| {
-            buffers.whole_base(written).is_some() && strip_reshapes(module, read) == strip_reshapes(module, self.target)
+            buffers.whole_base(written).is_some()
+                && buffers.slices(module).are_same(strip_reshapes(module, read), strip_reshapes(module, self.target))
         };
         let looks_at_shape = matches!(module.role(touch.op), Role::Dim | Role::Rank);
         // Pricing asks about call results, and knows by the callee's donors whether this one holds.
@@ -88,7 +92,7 @@ fn always_follows(self, module: &Module, buffers: &Buffers, block: Block) -> boo
             touch.op == anchor && buffers.base(self.from).kind == Kind::CallResult && is_target(touched, self.source);
         looks_at_shape
             || is_producer
-            || buffers.are_disjoint(module, touched, self.target)
+            || buffers.slices(module).are_disjoint(touched, self.target)
             || (touch.op == anchor
                 && buffers.is_touched(self.from, touch.time..=touch.time)
                 && buffers.overlays(module, anchor, self.to, self.from, is_target))

@@ -37,9 +37,17 @@ fn collect(
         module.role(op),
         Role::Alloc | Role::View(View::Cast | View::Subview | View::Collapse | View::Expand | View::Reinterpret)
     );
+    // A load with indices may be in bounds only after what precedes it.
+    let is_steady_load = || {
+        let (base, start) = (module.as_load(op).and_then(|buffer| buffers.base_of(buffer)), timeline.start(op));
+        module.operands(op).len() == 1
+            && base.zip(start).is_some_and(|(base, start)| {
+                !buffers.family(base).is_pinned && !buffers.may_change(module, base, timeline.of(anchor).start..=start)
+            })
+    };
     let is_later = timeline.start(op).is_none_or(|start| start > timeline.of(anchor).start);
     let dominates = module.ancestor_in(module.block_of(anchor), op).is_some();
-    if !(is_later && dominates && (module.is_speculatable(op) || (is_inevitable && is_storage))) {
+    if !(is_later && dominates && (module.is_speculatable(op) || (is_inevitable && (is_storage || is_steady_load())))) {
         return None;
     }
     module.operands(op).iter().try_for_each(|&operand| collect(module, buffers, operand, anchor, moved, depth + 1))?;

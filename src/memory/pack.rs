@@ -2,10 +2,10 @@
 
 use super::elide::space;
 use super::hoist::Carried;
-use crate::ir::{Def, Set};
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::ir::{Def, Set};
 use crate::ir::{Layout, Map, MemRef, Module, Point, Shape, Value};
 
 /// How many buffers are fitted around each other at one time. One that outlasts so many younger
@@ -68,21 +68,23 @@ fn items(module: &Module, buffers: &Buffers) -> Vec<Item> {
         })
     };
     // Only addresses could tell an allocation from a view that meets it in a join, and a view's is shifted.
-let (mut items, mut mixed) = (Vec::new(), Set::default());
-for base in buffers.ids().filter(|&base| buffers.base(base).origin.fresh) {
-    match Some(base).filter(|&base| buffers.base(base).kind == Kind::Alloc).and_then(item) {
-        Some(item) => items.push((buffers.family_id(base), item)),
-        None if allocates(module, buffers, base) => _ = mixed.insert(buffers.family_id(base)),
-        None => {}
+    let (mut items, mut mixed) = (Vec::new(), Set::default());
+    for base in buffers.ids().filter(|&base| buffers.base(base).origin.fresh) {
+        match Some(base).filter(|&base| buffers.base(base).kind == Kind::Alloc).and_then(item) {
+            Some(item) => items.push((buffers.family_id(base), item)),
+            None if allocates(module, buffers, base) => _ = mixed.insert(buffers.family_id(base)),
+            None => {}
+        }
     }
-}
-items.into_iter().filter(|(family, _)| !mixed.contains(family)).map(|(_, item)| item).collect()
+    items.into_iter().filter(|(family, _)| !mixed.contains(family)).map(|(_, item)| item).collect()
 }
 
 fn allocates(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
     match (buffers.base(base).kind, module.def(buffers.base(base).value)) {
         (Kind::Alloc | Kind::CallResult, _) => true,
-        (_, Def::Result(call, index)) => buffers.callee(call).is_some_and(|summary| summary.results[index as usize].fresh),
+        (_, Def::Result(call, index)) => {
+            buffers.callee(call).is_some_and(|summary| summary.results[index as usize].fresh)
+        }
         _ => false,
     }
 }

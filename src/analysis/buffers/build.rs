@@ -151,13 +151,14 @@ impl<'a> Buffers<'a> {
     }
 
     /// Whether the result of an indirect call is new, by the plain convention or in every possible callee.
-fn is_always_new(&self, module: &Module, call: Op, index: usize) -> bool {
-    let callees = self.graph.indirect_callees(module, call);
-    let makes = |callee: &Op| self.context.summaries.get(callee).is_some_and(|summary| summary.results[index].is_unique());
-    module.was_tensor(module.result(call, index)) || (!callees.is_empty() && callees.iter().all(makes))
-}
+    fn is_always_new(&self, module: &Module, call: Op, index: usize) -> bool {
+        let callees = self.graph.indirect_callees(module, call);
+        let makes =
+            |callee: &Op| self.context.summaries.get(callee).is_some_and(|summary| summary.results[index].is_unique());
+        module.was_tensor(module.result(call, index)) || (!callees.is_empty() && callees.iter().all(makes))
+    }
 
-fn define_param(&mut self, module: &Module, value: Value, index: usize) {
+    fn define_param(&mut self, module: &Module, value: Value, index: usize) {
         let origin = Origin { params: List::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
         let (id, grant) =
             (self.add_base(module, value, Kind::Param(index), List::new(), origin), self.context.grant(value));
@@ -175,8 +176,8 @@ fn define_param(&mut self, module: &Module, value: Value, index: usize) {
             Role::View(View::Cast) => Cover::Same,
             Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
             // A join of a shifted view would seem to start where its source does.
-Role::View(View::Bytes) if !module.is_changed(op) => self.pin(base),
-Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
+            Role::View(View::Bytes) if !module.is_changed(op) => self.pin(base),
+            Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
             Role::View(View::Reinterpret)
                 if is_identity(source) && is_identity(value) && module.slice(op).offsets[..] == [Extent::Static(0)] =>
             {

@@ -1,13 +1,11 @@
-//! When one op can read and write the same memory, and when two views cannot meet.
+//! When one op can read and write the same memory.
 
 use super::{BaseId, Buffers, Cover};
 use crate::analysis::sizes::Size;
+use crate::analysis::slices::Slices;
 use crate::dialect::views::{Extent, Slice};
 use crate::dialect::{Role, View};
 use crate::ir::{Layout, List, Module, Op, Use, Value};
-
-/// How many views deep two memrefs are compared.
-const VIEW_DEPTH: usize = 8;
 
 impl Buffers<'_> {
     /// Whether `op` stays correct if its operands `input` and `output` are the same elements.
@@ -75,38 +73,7 @@ impl Buffers<'_> {
         })
     }
 
-    /// Whether two memrefs of one group are certain to have no element in common.
-    pub fn are_disjoint(&self, module: &Module, a: Value, b: Value) -> bool {
-        let (left, right) = (subviews_above(module, a), subviews_above(module, b));
-        let source = |op: Op| module.strip_casts(module.operand(op, 0));
-        left.iter().any(|&x| {
-            right.iter().any(|&y| source(x) == source(y) && are_apart(module, &module.slice(x), &module.slice(y)))
-        })
+    pub fn slices<'m>(&'m self, module: &'m Module) -> Slices<'m> {
+        Slices { module, graph: Some(self.graph) }
     }
-}
-
-/// The subviews that `value` certainly lies within.
-fn subviews_above(module: &Module, value: Value) -> List<Op> {
-    let narrows =
-        |&op: &Op| matches!(module.role(op), Role::View(View::Cast | View::Subview | View::Collapse | View::Expand));
-    let views = std::iter::successors(module.defining_op(value).filter(narrows), |&op| {
-        module.defining_op(module.operand(op, 0)).filter(narrows)
-    });
-    views.take(VIEW_DEPTH).filter(|&op| module.role(op) == Role::View(View::Subview)).collect()
-}
-
-fn are_apart(module: &Module, a: &Slice, b: &Slice) -> bool {
-    let number = |extent: Extent| extent.value().map_or(Some(extent.number()), |value| module.constant_int(value));
-    let ends_before = |a: &Slice, b: &Slice, axis: usize| {
-        let (step, other_step) = (number(a.strides[axis])?, number(b.strides[axis])?);
-        if step <= 0 || other_step <= 0 {
-            return None;
-        }
-        if number(a.offsets[axis]) == Some(0) && step == 1 && a.sizes[axis] == b.offsets[axis] {
-            return Some(true);
-        }
-        let last = number(a.offsets[axis])?.checked_add(number(a.sizes[axis])?.checked_sub(1)?.checked_mul(step)?)?;
-        Some(last < number(b.offsets[axis])?)
-    };
-    (0..a.offsets.len()).any(|axis| ends_before(a, b, axis) == Some(true) || ends_before(b, a, axis) == Some(true))
 }

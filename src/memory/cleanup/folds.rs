@@ -2,12 +2,10 @@
 
 use super::merge::Earlier;
 use super::{Body, if_condition};
+use crate::analysis::slices::Slices;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
 use crate::ir::{DYNAMIC, List, Module, Op, Point, Value};
-
-/// How many views of views are compared to find that a copy has no effect.
-const VIEW_DEPTH_LIMIT: usize = 8;
 
 /// Returns whether a buffer was replaced, or a conditional, which may let more be folded.
 pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
@@ -16,7 +14,7 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
         if module.is_erased(op) {
             continue;
         }
-        if module.as_copy(op).is_some_and(|(source, target)| is_same_view(module, source, target)) {
+        if module.as_copy(op).is_some_and(|(source, target)| Slices { module, graph: None }.are_same(source, target)) {
             module.erase(op);
         } else if let Some(value) = fold(module, op, &mut earlier).or_else(|| earlier.find(module, op)) {
             progress |= module.is_memref(value);
@@ -94,7 +92,7 @@ fn known_size(module: &Module, mut buffer: Value, axis: usize) -> Option<Extent>
 
 /// The extent as a number, if its value is a constant.
 fn resolved(module: &Module, extent: Extent) -> Extent {
-    extent.value().and_then(|value| module.constant_int(value)).map_or(extent, Extent::Static)
+    Slices { module, graph: None }.resolved(extent)
 }
 
 fn is_size_of(module: &Module, size: Extent, buffer: Value, axis: usize) -> bool {
@@ -128,30 +126,6 @@ fn restores_sizes(module: &Module, expand: Op, source: Value) -> bool {
         let is_positive = |&axis: &usize| size(axis).is_some_and(|size| size.number() > 0);
         unknown.is_empty() || (unknown.len() == 1 && known.iter().all(is_positive))
     })
-}
-
-fn is_same_view(module: &Module, mut a: Value, mut b: Value) -> bool {
-    let slice = |op: Op| -> Vec<Extent> {
-        let slice = module.slice(op);
-        slice.offsets.iter().chain(&slice.sizes).chain(&slice.strides).map(|&it| resolved(module, it)).collect()
-    };
-    for _ in 0..VIEW_DEPTH_LIMIT {
-        (a, b) = (module.strip_casts(a), module.strip_casts(b));
-        let (Some(left), Some(right), false) = (module.defining_op(a), module.defining_op(b), a == b) else { break };
-        let is_alike = match (module.role(left), module.role(right)) {
-            (Role::View(View::Subview), Role::View(View::Subview)) => slice(left) == slice(right),
-            (Role::View(View::Collapse), Role::View(View::Collapse))
-            | (Role::View(View::Expand), Role::View(View::Expand)) => {
-                module.attrs(left) == module.attrs(right) && module.operands(left)[1..] == module.operands(right)[1..]
-            }
-            _ => false,
-        };
-        if !is_alike || module.shape(module.type_of(a)) != module.shape(module.type_of(b)) {
-            break;
-        }
-        (a, b) = (module.operand(left, 0), module.operand(right, 0));
-    }
-    a == b
 }
 
 /// Replaces a changed conditional whose flag became a constant by the arm that runs.

@@ -15,9 +15,11 @@ pub(crate) fn is_possible(module: &mut Module, buffers: &Buffers, old: Value, ty
         let Some(plan) = Plan::new(module, &buffers.context.reliance, value, ty, returns) else { return false };
         for (at, ty) in plan.narrow_calls {
             let Some((callee, wider)) = widened(module, buffers, at, ty) else { return false };
-// Callers may count on the layout of a parameter that comes back.
-let origins = &buffers.context.summaries[&callee].results;
-if returns == Returns::Stay && origins.iter().any(|origin| origin.params.contains(&at.index())) { return false; }
+            // Callers may count on the layout of a parameter that comes back.
+            let origins = &buffers.context.summaries[&callee].results;
+            if returns == Returns::Stay && origins.iter().any(|origin| origin.params.contains(&at.index())) {
+                return false;
+            }
             let request = (module.params(callee)[at.index()], wider);
             pending.extend((!pending.contains(&request)).then_some(request));
         }

@@ -93,7 +93,14 @@ impl Planner<'_> {
         let mut touches =
             buffers.all_touches(base).filter(|touch| !matches!(module.role(touch.op), Role::Dim | Role::Rank));
         if grant.undefined {
-            let first = module.ancestor_in(entry, touches.next()?.op).or_else(|| module.last_op(entry))?;
+            let first = touches.next()?.op;
+            // Once that loop works in place, it can do so here.
+            let source = module.as_copy(first).and_then(|(source, _)| buffers.base_of(source));
+            let maker = source.and_then(|source| module.defining_op(buffers.base(source).value));
+            if maker.is_some_and(|op| matches!(module.role(op), Role::Loop(_))) {
+                return None;
+            }
+            let first = module.ancestor_in(entry, first).or_else(|| module.last_op(entry))?;
             let Some(input) = grant.tied.and_then(|input| buffers.base_of(input)) else {
                 return Some((None, 0, first));
             };
@@ -201,9 +208,13 @@ impl Planner<'_> {
             };
             let is_taken = cell.tenants.last().is_some_and(|last| last.anchor == op);
             // An alias in the same group may have other sizes.
-let is_own = cell.root == base || cell.tenants.last().is_some_and(|last| last.base == base) || (cell.deadline.is_some() && matches!(buffers.base(base).kind, Kind::Param(_)));
-let is_sized = key.is_static()
-                || (buffers.view(input)?.1 == Cover::Same && is_own && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
+            let is_own = cell.root == base
+                || cell.tenants.last().is_some_and(|last| last.base == base)
+                || (cell.deadline.is_some() && matches!(buffers.base(base).kind, Kind::Param(_)));
+            let is_sized = key.is_static()
+                || (buffers.view(input)?.1 == Cover::Same
+                    && is_own
+                    && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
             let fits = cell.key == key
                 && is_sized
                 && self.is_worth(cell, tenant, false)

@@ -1,0 +1,109 @@
+//! Whether two views are the same elements, or have none in common.
+
+use super::call_graph::CallGraph;
+use crate::dialect::views::{Extent, Slice};
+use crate::dialect::{Role, View};
+use crate::ir::{List, Module, Op, TypeKind, Value};
+
+/// How many views deep two memrefs are compared.
+const VIEW_DEPTH: usize = 8;
+/// How many ops deep an offset or size is traced to constants.
+const NUMBER_DEPTH: usize = 6;
+
+/// Compares views. With a call graph, it knows the numbers in constant globals too.
+#[derive(Clone, Copy)]
+pub(crate) struct Slices<'a> {
+    pub module: &'a Module,
+    pub graph: Option<&'a CallGraph>,
+}
+
+impl Slices<'_> {
+    pub fn are_same(self, mut a: Value, mut b: Value) -> bool {
+        let module = self.module;
+        let slice = |op: Op| -> Vec<Extent> {
+            let slice = module.slice(op);
+            slice.offsets.iter().chain(&slice.sizes).chain(&slice.strides).map(|&it| self.resolved(it)).collect()
+        };
+        for _ in 0..VIEW_DEPTH {
+            (a, b) = (module.strip_casts(a), module.strip_casts(b));
+            let (Some(left), Some(right), false) = (module.defining_op(a), module.defining_op(b), a == b) else {
+                break;
+            };
+            let is_alike = match (module.role(left), module.role(right)) {
+                (Role::View(View::Subview), Role::View(View::Subview)) => slice(left) == slice(right),
+                (Role::View(View::Collapse), Role::View(View::Collapse))
+                | (Role::View(View::Expand), Role::View(View::Expand)) => {
+                    module.attrs(left) == module.attrs(right)
+                        && module.operands(left)[1..] == module.operands(right)[1..]
+                }
+                _ => false,
+            };
+            if !is_alike || module.shape(module.type_of(a)) != module.shape(module.type_of(b)) {
+                break;
+            }
+            (a, b) = (module.operand(left, 0), module.operand(right, 0));
+        }
+        a == b
+    }
+
+    /// For two views of one buffer.
+    pub fn are_disjoint(self, a: Value, b: Value) -> bool {
+        let module = self.module;
+        let (left, right) = (self.subviews_above(a), self.subviews_above(b));
+        let source = |op: Op| module.strip_casts(module.operand(op, 0));
+        let are_apart = |x: Op, y: Op| source(x) == source(y) && self.are_apart(&module.slice(x), &module.slice(y));
+        left.iter().any(|&x| right.iter().any(|&y| are_apart(x, y)))
+    }
+
+    /// The extent as a number, if its value is known.
+    pub fn resolved(self, extent: Extent) -> Extent {
+        extent.value().and_then(|value| self.number(value, 0)).map_or(extent, Extent::Static)
+    }
+
+    /// Only numbers that fit any type of 32 bits or more are computed, so that nothing wraps.
+    fn number(self, value: Value, depth: usize) -> Option<i64> {
+        let (module, op) = (self.module, self.module.defining_op(value).filter(|_| depth < NUMBER_DEPTH)?);
+        let is_wide =
+            matches!(module.type_kind(module.type_of(value)), TypeKind::Index | TypeKind::Int { width: 32.., .. });
+        let operand = |index: usize| self.number(module.operand(op, index), depth + 1);
+        let number = if let Some(buffer) = module.as_load(op) {
+            let name = module.defining_op(buffer).filter(|&name| module.role(name) == Role::GetGlobal)?;
+            module.constant_element(self.graph?.lookup(module, name, "name")?)?
+        } else if module.is_index_cast(op) {
+            operand(0)?
+        } else {
+            module.constant_int(value).or_else(|| module.integer_fold(op)?(operand(0)?, operand(1)?))?
+        };
+        (is_wide && (0..=i64::from(i32::MAX)).contains(&number)).then_some(number)
+    }
+
+    /// The subviews that `value` certainly lies within.
+    fn subviews_above(self, value: Value) -> List<Op> {
+        let module = self.module;
+        let narrows = |&op: &Op| {
+            matches!(module.role(op), Role::View(View::Cast | View::Subview | View::Collapse | View::Expand))
+        };
+        let views = std::iter::successors(module.defining_op(value).filter(narrows), |&op| {
+            module.defining_op(module.operand(op, 0)).filter(narrows)
+        });
+        views.take(VIEW_DEPTH).filter(|&op| module.role(op) == Role::View(View::Subview)).collect()
+    }
+
+    fn are_apart(self, a: &Slice, b: &Slice) -> bool {
+        let number =
+            |extent: Extent| if let Extent::Static(number) = self.resolved(extent) { Some(number) } else { None };
+        let ends_before = |a: &Slice, b: &Slice, axis: usize| {
+            let (step, other_step) = (number(a.strides[axis])?, number(b.strides[axis])?);
+            if step <= 0 || other_step <= 0 {
+                return None;
+            }
+            if number(a.offsets[axis]) == Some(0) && step == 1 && a.sizes[axis] == b.offsets[axis] {
+                return Some(true);
+            }
+            let last =
+                number(a.offsets[axis])?.checked_add(number(a.sizes[axis])?.checked_sub(1)?.checked_mul(step)?)?;
+            Some(last < number(b.offsets[axis])?)
+        };
+        (0..a.offsets.len()).any(|axis| ends_before(a, b, axis) == Some(true) || ends_before(b, a, axis) == Some(true))
+    }
+}
