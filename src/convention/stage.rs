@@ -137,9 +137,7 @@ impl<'a> Stage<'a> {
             }
         }
         let donated = donated_params(&surveys);
-        let pricer = Pricer {
-            module,
-            context,
+        let pricer = Pricer { module, context, packs: self.packs,
             model: self.model,
             frequencies: self.frequencies,
             surveys: &surveys,

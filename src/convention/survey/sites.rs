@@ -161,8 +161,10 @@ impl Surveyor<'_> {
                 base.map_or(Fate::Allocated { frequency: often, is_movable: false }, |base| self.fate(module, base));
             let cell = |base: Option<BaseId>| self.cell_of.get(&base?);
             let shares = |&operand: &usize| cell(buffers.base_of(module.operand(call, operand))) == cell(base);
-            let donors = cell(base)
-                .map_or(List::new(), |_| self.donors_of(module, call, index).into_iter().filter(shares).collect());
+            // The plan passes over a result that others are views of, though callers will rebuild those.
+let has_views = buffers.callee(call).is_some_and(|summary| !summary.results[index].siblings.is_empty());
+let mut donors = self.donors_of(module, call, index);
+donors.retain(|operand| if cell(base).is_some() { shares(operand) } else { has_views });
             let is_carried = |at: &Use| {
                 matches!(module.role(at.op), Role::Loop(_) | Role::Branch) && !module.flow_targets(*at).is_empty()
             };
