@@ -18,8 +18,8 @@ pub(super) struct Pricer<'a> {
     pub module: &'a Module,
     pub context: &'a Context,
     pub model: &'a CostModel,
-/// Temporaries will share a workspace.
-pub packs: bool,
+    /// Temporaries will share a workspace.
+    pub packs: bool,
     pub frequencies: &'a Frequencies,
     pub surveys: &'a Surveys,
     /// The parameters for which some call passes a buffer that dies there.
@@ -265,8 +265,10 @@ impl Pricer<'_> {
         let copy = Tally::copy(result.bytes) * site.frequency;
         let buffer = match fate {
             Fate::Allocated { is_movable: true, .. } if has_scratch => Tally::ZERO,
-            Fate::Allocated { is_movable: true, frequency } if self.packs => Tally { allocations: 0.0, ..Tally::allocation(result.bytes) } * frequency,
-Fate::Allocated { frequency, .. } => {
+            Fate::Allocated { is_movable: true, frequency } if self.packs => {
+                Tally { allocations: 0.0, ..Tally::allocation(result.bytes) } * frequency
+            }
+            Fate::Allocated { frequency, .. } => {
                 let idle = if frequency < site.frequency { self.model.idle_byte * result.bytes } else { 0.0 };
                 Tally::allocation(result.bytes) * frequency + Tally::other(idle)
             }

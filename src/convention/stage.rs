@@ -137,7 +137,10 @@ impl<'a> Stage<'a> {
             }
         }
         let donated = donated_params(&surveys);
-        let pricer = Pricer { module, context, packs: self.packs,
+        let pricer = Pricer {
+            module,
+            context,
+            packs: self.packs,
             model: self.model,
             frequencies: self.frequencies,
             surveys: &surveys,

@@ -162,9 +162,9 @@ impl Surveyor<'_> {
             let cell = |base: Option<BaseId>| self.cell_of.get(&base?);
             let shares = |&operand: &usize| cell(buffers.base_of(module.operand(call, operand))) == cell(base);
             // The plan passes over a result that others are views of, though callers will rebuild those.
-let has_views = buffers.callee(call).is_some_and(|summary| !summary.results[index].siblings.is_empty());
-let mut donors = self.donors_of(module, call, index);
-donors.retain(|operand| if cell(base).is_some() { shares(operand) } else { has_views });
+            let has_views = buffers.callee(call).is_some_and(|summary| !summary.results[index].siblings.is_empty());
+            let mut donors = self.donors_of(module, call, index);
+            donors.retain(|operand| if cell(base).is_some() { shares(operand) } else { has_views });
             let is_carried = |at: &Use| {
                 matches!(module.role(at.op), Role::Loop(_) | Role::Branch) && !module.flow_targets(*at).is_empty()
             };
