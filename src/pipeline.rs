@@ -150,6 +150,7 @@ fn rewrite_buffers(
     goes_on_after(Step::Coalesce)?;
 
     outcome.warnings.extend(free::place(module, &graph, &context));
+    module.erase_unused_constants();
     outcome.context = context;
     goes_on_after(Step::Free)
 }

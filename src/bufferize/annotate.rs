@@ -43,15 +43,12 @@ impl Analysis<'_> {
 
     fn annotate_boundary(&self, module: &mut Module, summary: &Summary) {
         let function = self.graph.op(0);
-        for (index, param) in summary.params.iter().enumerate() {
-            if module.is_tensor_type(module.signature(function).0[index]) {
-                let access = string(
-                    module,
-                    ["none", "read", "write", "read-write"][usize::from(param.reads) + 2 * usize::from(param.writes)],
-                );
-                module.set_signature_attr(function, Side::Params, index, "bufferization.access", Some(access));
-            }
-        }
+        let words = ["none", "read", "write", "read-write"].map(|word| string(module, word));
+        let accesses: Vec<_> = (summary.params.iter().enumerate())
+            .filter(|&(index, _)| module.is_tensor_type(module.signature(function).0[index]))
+            .map(|(index, param)| (index, Some(words[usize::from(param.reads) + 2 * usize::from(param.writes)])))
+            .collect();
+        module.set_signature_attr_at(function, Side::Params, "bufferization.access", accesses);
         let same = |identity| if let Identity::Parameter(index) = identity { index as i128 } else { -1 };
         if summary.results.iter().any(|result| same(result.identity) >= 0) {
             let ty = module.int_type(64);

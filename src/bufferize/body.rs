@@ -16,6 +16,34 @@ pub(super) const NEVER: Place = u32::MAX as usize;
 /// How many blocks a search for a path visits before it assumes that there is one.
 const PATH_BUDGET: usize = 1024;
 
+/// Cycles of branches that lie deeper in others than this are not told apart.
+const DEEPEST_CYCLE: usize = 8;
+
+/// Blocks that can all be reached from each other. They take up a range of places.
+#[derive(Clone, Copy)]
+struct Cycle {
+    first: Place,
+    last: Place,
+    /// The cycles in it that avoid its first block are known.
+    is_divided: bool,
+}
+
+impl Cycle {
+    fn contains(self, place: Place) -> bool {
+        (self.first..=self.last).contains(&place)
+    }
+}
+
+/// A region of several blocks, while they are being lined up.
+struct Branching {
+    owner: Place,
+    parallel: Place,
+    /// When a search from the entry was done with each block that it reached.
+    finished: Map<Block, usize>,
+    /// Positions in `Body::blocks`.
+    indices: Map<Block, usize>,
+}
+
 pub(super) struct Site {
     pub op: Op,
     /// The last place inside the op.
@@ -33,8 +61,8 @@ pub(super) struct Stretch {
     pub first: Place,
     /// The innermost op around the block whose iterations may run at the same time, or 0.
     pub parallel: Place,
-    /// The first and the last place of the cycle of branches that the block lies on.
-    cycle: Option<(Place, Place)>,
+    /// The cycles of branches that the block lies on, innermost first.
+    cycles: Vec<Cycle>,
     predecessors: List<usize>,
 }
 
@@ -77,7 +105,15 @@ impl Body {
 
     fn add_block(&mut self, module: &Module, block: Block, owner: Place, parallel: Place) -> usize {
         let (index, region, first) = (self.blocks.len(), module.region_of(block), self.sites.len());
-        self.blocks.push(Stretch { block, region, owner, first, parallel, cycle: None, predecessors: List::new() });
+        self.blocks.push(Stretch {
+            block,
+            region,
+            owner,
+            first,
+            parallel,
+            cycles: Vec::new(),
+            predecessors: List::new(),
+        });
         for op in module.ops_in(block) {
             let place = self.sites.len();
             let mut site = Site { op, end: place, block: index, repeats: false, is_conditional: false };
@@ -97,37 +133,38 @@ impl Body {
         index
     }
 
-    /// Each cycle's blocks stay together, and a block comes after those that dominate it.
     fn add_branching_region(&mut self, module: &Module, region: Region, owner: Place, parallel: Place) {
-        let mut edges: DiGraph<Block, ()> = DiGraph::new();
-        let nodes: Map<Block, NodeIndex> = module.blocks(region).iter().map(|&b| (b, edges.add_node(b))).collect();
-        for block in module.blocks(region) {
-            for successor in module.last_op(*block).map_or(&[][..], |last| module.successors(last)) {
-                edges.add_edge(nodes[block], nodes[successor], ());
-            }
-        }
-        let mut finished = vec![None; nodes.len()];
-        for (time, node) in DfsPostOrder::new(&edges, NodeIndex::new(0)).iter(&edges).enumerate() {
-            finished[node.index()] = Some(time);
-        }
-        let mut components = petgraph::algo::kosaraju_scc(&edges);
-        components.reverse();
-        components.sort_by_key(|members| finished[members[0].index()].is_none());
-        let mut indices = vec![0; nodes.len()];
-        for mut members in components {
-            members.sort_by_key(|node| std::cmp::Reverse(finished[node.index()]));
-            let first = self.sites.len();
-            for &node in &members {
-                indices[node.index()] = self.add_block(module, edges[node], owner, parallel);
-            }
-            if members.len() > 1 || edges.contains_edge(members[0], members[0]) {
-                for node in members {
-                    self.blocks[indices[node.index()]].cycle = Some((first, self.sites.len() - 1));
-                }
-            }
-        }
+        let edges = branches_among(module, module.blocks(region));
+        let finished = DfsPostOrder::new(&edges, NodeIndex::new(0)).iter(&edges).map(|node| edges[node]).zip(0..);
+        let mut branching = Branching { owner, parallel, finished: finished.collect(), indices: Map::default() };
+        self.add_blocks(module, &edges, &mut branching, 0);
         for edge in edges.raw_edges() {
-            self.blocks[indices[edge.target().index()]].predecessors.push(indices[edge.source().index()]);
+            let [source, target] = [edge.source(), edge.target()].map(|node| branching.indices[&edges[node]]);
+            self.blocks[target].predecessors.push(source);
+        }
+    }
+
+    /// Each cycle's blocks stay together, and a block comes after those that dominate it.
+    fn add_blocks(&mut self, module: &Module, edges: &DiGraph<Block, ()>, branching: &mut Branching, depth: usize) {
+        let mut components = petgraph::algo::kosaraju_scc(edges);
+        components.reverse();
+        components.sort_by_key(|nodes| !branching.finished.contains_key(&edges[nodes[0]]));
+        for nodes in components {
+            let is_cycle = nodes.len() > 1 || edges.contains_edge(nodes[0], nodes[0]);
+            let mut members: Vec<Block> = nodes.into_iter().map(|node| edges[node]).collect();
+            members.sort_by_key(|block| std::cmp::Reverse(branching.finished.get(block)));
+            let (first, is_divided) = (self.sites.len(), depth < DEEPEST_CYCLE);
+            let (plain, inner) = members.split_at(if is_divided { 1 } else { members.len() });
+            for &block in plain {
+                branching.indices.insert(block, self.add_block(module, block, branching.owner, branching.parallel));
+            }
+            if !inner.is_empty() {
+                self.add_blocks(module, &branches_among(module, inner), branching, depth + 1);
+            }
+            let cycle = Cycle { first, last: self.sites.len() - 1, is_divided };
+            for block in members.iter().filter(|_| is_cycle) {
+                self.blocks[branching.indices[block]].cycles.push(cycle);
+            }
         }
     }
 
@@ -155,8 +192,10 @@ impl Body {
     pub fn horizon(&self, defined: usize, read: Place) -> Place {
         let reach = |place: Place| {
             let site = &self.sites[place];
-            let cycle = self.blocks[site.block].cycle.filter(|_| site.block != defined);
-            cycle.map_or(if site.repeats { site.end } else { 0 }, |cycle| cycle.1)
+            // Every way round a divided cycle that holds the definition passes it, or stays in an inner cycle.
+            let avoids = |cycle: &&Cycle| !(cycle.is_divided && cycle.contains(self.blocks[defined].first));
+            let cycle = self.blocks[site.block].cycles.iter().rev().find(avoids).filter(|_| site.block != defined);
+            cycle.map_or(if site.repeats { site.end } else { 0 }, |cycle| cycle.last)
         };
         self.outwards_to(read, defined).map(reach).fold(self.sites[read].end, Place::max)
     }
@@ -164,8 +203,8 @@ impl Body {
     /// The first place that branches may lead back to from `place`.
     pub fn earliest_successor(&self, place: Place) -> Place {
         self.outwards(place)
-            .filter_map(|place| self.block_at(place).cycle)
-            .fold(place, |first, cycle| first.min(cycle.0))
+            .filter_map(|place| self.block_at(place).cycles.last())
+            .fold(place, |first, cycle| first.min(cycle.first))
     }
 
     /// `write` is known not to come before the definition, which lies in the block `defined`.
@@ -175,7 +214,7 @@ impl Body {
             if place != read && site.repeats && self.contains(place, write) {
                 return Order::AroundLoop;
             }
-            if block.cycle.is_some_and(|(first, last)| (first..=last).contains(&write))
+            if block.cycles.last().is_some_and(|cycle| cycle.contains(write))
                 && let Some(peer) = self.outwards(write).find(|&peer| self.block_at(peer).region == block.region)
                 && self.leads_to(self.sites[peer].block, site.block, Some(defined))
                 && self.leads_to(site.block, self.sites[peer].block, Some(defined))
@@ -207,7 +246,7 @@ impl Body {
 
     /// Whether branches lead from one block to another without entering `barrier`.
     fn leads_to(&self, from: usize, to: usize, barrier: Option<usize>) -> bool {
-        let earliest = self.blocks[from].cycle.map_or(self.blocks[from].first, |cycle| cycle.0);
+        let earliest = self.blocks[from].cycles.last().map_or(self.blocks[from].first, |cycle| cycle.first);
         let (mut seen, mut pending) = (Set::default(), vec![to]);
         while let Some(block) = pending.pop() {
             if Some(block) == barrier || self.blocks[block].first < earliest {
@@ -224,4 +263,17 @@ impl Body {
         }
         false
     }
+}
+
+/// The blocks in their order, and the branches from one of them to another.
+fn branches_among(module: &Module, blocks: &[Block]) -> DiGraph<Block, ()> {
+    let mut edges = DiGraph::new();
+    let nodes: Map<Block, NodeIndex> = blocks.iter().map(|&block| (block, edges.add_node(block))).collect();
+    for block in blocks {
+        let successors = module.last_op(*block).map_or(&[][..], |last| module.successors(last));
+        for &successor in successors.iter().filter_map(|successor| nodes.get(successor)) {
+            edges.add_edge(nodes[block], successor, ());
+        }
+    }
+    edges
 }

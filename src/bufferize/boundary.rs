@@ -82,10 +82,10 @@ impl Context<'_> {
                 let stated = module.layout_of(stated);
                 *ty = module.with_layout(*ty, stated);
             }
-            module.set_signature_attr(function, Side::Params, index, LAYOUT, None);
-            if !is_plain {
-                module.set_signature_attr(function, Side::Params, index, WRITABLE, None);
-            }
+        }
+        for name in if is_plain { &[LAYOUT][..] } else { &[LAYOUT, WRITABLE] } {
+            let tensors = (0..inputs.len()).filter(|&index| boundary.tensor_params[index]);
+            module.set_signature_attr_at(function, Side::Params, name, tensors.map(|index| (index, None)));
         }
         for (ty, _) in results.iter_mut().zip(&boundary.tensor_results).filter(|(_, is_tensor)| **is_tensor) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;

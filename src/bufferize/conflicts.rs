@@ -12,6 +12,10 @@ use crate::ir::{List, Module};
 /// How far a chain of views, or of slices of slices, is followed.
 const LONGEST_CHAIN: usize = 32;
 
+/// A write that meets more reads than this, all of them live at once, is taken to break one.
+/// Otherwise time could grow with the square of their number.
+const MOST_SPARED: usize = 512;
+
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
     Overwrites { write: OperandId, claim: Claim },
@@ -76,9 +80,8 @@ impl Analysis<'_> {
         // An iteration owns just the part of a shared output that it inserts, even if it is the only one.
         let is_unowned = |&definition: &u32| {
             let (shared, owner) = (definition as usize, self.definer(definition as usize));
-            let is_owned = |&insert: &OperandId| {
-                self.lies_in_inserted_part(operand.tensor, insert) || owner != parallel && self.inserts_whole(insert)
-            };
+            let is_owned =
+                |&insert: &OperandId| self.lies_in_inserted_part(operand.tensor, insert) || self.inserts_whole(insert);
             graph.tensors[shared].is_argument
                 && matches!(graph.nodes[owner].behaviour, Behaviour::Shares(_))
                 && !self.parallel_inserts.get(&shared).into_iter().flatten().any(is_owned)
@@ -118,17 +121,19 @@ impl Analysis<'_> {
     }
 
     fn overwritten_by(&self, module: &Module, write: OperandId, set: &AliasSet) -> Option<Obstacle> {
-        self.aliases
-            .claims
-            .find(set.claims, self.graph.duration(write), &mut |_, claim| self.breach(module, write, claim))
+        let (range, mut spared) = (self.graph.duration(write), 0);
+        self.aliases.claims.find(set.claims, range, &mut |_, claim| self.breach(module, write, claim, &mut spared))
     }
 
     fn overwriting(&self, module: &Module, claim: Claim, range: (usize, usize), set: &AliasSet) -> Option<Obstacle> {
-        self.aliases.writes.find(set.writes, range, &mut |_, write| self.breach(module, write as usize, claim))
+        let mut spared = 0;
+        self.aliases
+            .writes
+            .find(set.writes, range, &mut |_, write| self.breach(module, write as usize, claim, &mut spared))
     }
 
     /// The write is known to lie in the claim's range.
-    fn breach(&self, module: &Module, write: OperandId, claim: Claim) -> Option<Obstacle> {
+    fn breach(&self, module: &Module, write: OperandId, claim: Claim, spared: &mut usize) -> Option<Obstacle> {
         let roots = |id: OperandId| self.graph.facts[self.graph.operands[id].tensor].roots;
         let may_overlap = roots(write) & roots(claim.operand as usize) != 0;
         let breaks = match claim.definition {
@@ -136,7 +141,8 @@ impl Analysis<'_> {
             Some(_) if !may_overlap && self.options.conventions => false,
             Some(definition) => self.breaks_read(module, write, claim.operand as usize, definition as usize),
         };
-        breaks.then_some(Obstacle::Overwrites { write, claim })
+        *spared += usize::from(self.options.conventions);
+        (breaks || *spared > MOST_SPARED).then_some(Obstacle::Overwrites { write, claim })
     }
 
     fn breaks_hold(&self, write: OperandId, hold: OperandId) -> bool {

@@ -123,6 +123,8 @@ impl Graph {
         let mut graph = Graph { body, tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts };
         graph.add_tensors(module, context);
         if !graph.tensors.is_empty() {
+            graph.operands.reserve(graph.tensors.iter().map(|tensor| module.uses(tensor.value).len()).sum());
+            graph.facts.reserve(graph.tensors.len());
             for place in 1..graph.nodes.len() {
                 graph.add_operands(module, context, place);
             }
@@ -158,8 +160,10 @@ impl Graph {
         let has_unknown_branch = self.body.sites.iter().any(|site| {
             !module.successors(site.op).is_empty() && !matches!(context.behaviour(module, site.op), Behaviour::Chooses)
         });
+        let count = self.body.sites.len();
+        self.nodes.reserve(count);
         self.nodes.push(Node { behaviour: Behaviour::Unknown, operands: 0..0, results: 0..0 });
-        for place in 1..self.body.sites.len() {
+        for place in 1..count {
             let (op, first) = (self.op(place), self.tensors.len());
             let names_tensors = module.operands(op).iter().chain(module.results(op)).any(is_tensor);
             let is_known = names_tensors && (module.successors(op).is_empty() || !has_unknown_branch);

@@ -112,11 +112,15 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
     for (function, choices) in planned {
         let first = module.signature(function).0.len();
         emit(module, &graph, function, choices);
-        for param in first..module.signature(function).0.len() {
-            if options.add_result_attr {
-                let unit = module.intern_attr(AttrKind::Unit);
-                module.set_signature_attr(function, Side::Params, param, "bufferize.result", Some(unit));
-            }
+        let added = first..module.signature(function).0.len();
+        let mark = options.add_result_attr.then(|| module.intern_attr(AttrKind::Unit));
+        module.set_signature_attr_at(
+            function,
+            Side::Params,
+            "bufferize.result",
+            added.clone().map(|param| (param, mark)),
+        );
+        for param in added {
             // As in mlir-opt, callers ask for no alignment but that of the allocation they take over.
             let alignment = hoist_allocs(module, function, param, options);
             for &call in graph.call_sites(function) {

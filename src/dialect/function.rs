@@ -91,19 +91,35 @@ impl Module {
 
     /// Sets the attribute `name` of one parameter or result, or with None removes it.
     pub fn set_signature_attr(&mut self, function: Op, side: Side, index: usize, name: &str, attr: Option<Attr>) {
-        if self.signature_attr(function, side, index, name) == attr {
-            return;
+        self.set_signature_attr_at(function, side, name, [(index, attr)]);
+    }
+
+    /// The same for many positions at once, in time that is linear in the signature.
+    pub fn set_signature_attr_at(
+        &mut self,
+        function: Op,
+        side: Side,
+        name: &str,
+        changes: impl IntoIterator<Item = (usize, Option<Attr>)>,
+    ) {
+        let mut dictionaries = None;
+        for (index, attr) in changes {
+            if self.signature_attr(function, side, index, name) == attr {
+                continue;
+            }
+            let dictionary = &mut dictionaries.get_or_insert_with(|| self.signature_attrs(function, side))[index];
+            let mut entries = match dictionary.map(|dictionary| self.attr_kind(dictionary)) {
+                Some(AttrKind::Dictionary(entries)) => entries.clone(),
+                _ => Vec::new(),
+            };
+            let key = self.intern(name);
+            entries.retain(|entry| entry.0 != key);
+            entries.extend(attr.map(|attr| (key, attr)));
+            *dictionary = (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)));
         }
-        let mut dictionaries = self.signature_attrs(function, side);
-        let mut entries = match dictionaries[index].map(|dictionary| self.attr_kind(dictionary)) {
-            Some(AttrKind::Dictionary(entries)) => entries.clone(),
-            _ => Vec::new(),
-        };
-        let key = self.intern(name);
-        entries.retain(|entry| entry.0 != key);
-        entries.extend(attr.map(|attr| (key, attr)));
-        dictionaries[index] = (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)));
-        self.set_signature_attrs(function, side, &dictionaries);
+        if let Some(dictionaries) = dictionaries {
+            self.set_signature_attrs(function, side, &dictionaries);
+        }
     }
 
     /// Per parameter or result of the function's type, its dictionary of attributes if it has any.

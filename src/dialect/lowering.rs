@@ -35,6 +35,7 @@ impl<'m> Lowering<'m> {
                 let mut builder = self.before(op);
                 let constant = builder.op("arith.constant", &[], &[ty]);
                 builder.module.set_attr(constant, "value", element);
+                builder.module.name_value(builder.module.result(constant, 0), "cst");
                 builder.fill(builder.module.result(constant, 0), target);
             }
             None => {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use crate::dialect::Role;
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Contents, Effect, Form, Relation};
+use crate::ir::source::Written;
 use crate::ir::{Attr, AttrKind, Block, Map, MemRef, Module, Name, Op, Point, Set, Signedness, Type, TypeKind, Value};
 
 pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
@@ -181,5 +182,21 @@ fn lower_constant(to: &mut Lowering, op: Op) {
     module.set_attr_kind(op, "name", AttrKind::SymbolRef(vec![name]));
     if let Some(element) = splat_element(module, value, module.element_type(ty)) {
         constants.splats.insert(buffer, element);
+    }
+}
+
+impl Module {
+    /// Erases the globals that were made for constants whose every use has since become a fill, or gone.
+    pub fn erase_unused_constants(&mut self) {
+        let (mut unused, mut used) = (Vec::new(), Set::default());
+        for op in self.nested_ops(self.root()) {
+            match self.role(op) {
+                Role::Global if self.source_map.ops[op].written == Written::Never => unused.push(op),
+                Role::GetGlobal => used.extend(self.name_attr(op, "name")),
+                _ => {}
+            }
+        }
+        unused.retain(|&global| self.name_attr(global, "sym_name").is_some_and(|name| !used.contains(&name)));
+        unused.into_iter().for_each(|global| self.erase(global));
     }
 }

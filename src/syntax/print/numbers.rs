@@ -66,7 +66,9 @@ impl Float {
 /// At most `count` digits, and the power of ten of the first. LLVM first cuts the exact digits
 /// short by an estimate from their bits, and only then rounds, so 0.9 has no six digits in `f32`.
 fn leading_digits(value: f64, count: usize) -> (String, i32) {
-    let exact = format!("{value:.800e}");
+    // No `f64` has more digits than it has bits before and after its point.
+    let most = (value.log2().abs() + 60.0).min(800.0) as usize;
+    let exact = format!("{value:.most$e}");
     let (digits, exponent) = exact.split_once('e').expect("it is in scientific notation");
     let (digits, exponent) = (digits.replace('.', ""), exponent.parse::<i32>().expect("an exponent is a number"));
     let total = digits.trim_end_matches('0').len().max(exponent.max(0) as usize + 1);

@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::layout::Layout;
 use super::names::Names;
 use crate::ir::source::{Alias, Aliased};
-use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap};
+use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap, Type};
 
 /// The buffer is emptied when it is this full, and longer text passes it by.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -16,7 +16,7 @@ pub(super) struct Printer<'m> {
     pub module: &'m Module,
     pub style: PrintStyle,
     pub text: String,
-    writer: Option<&'m mut dyn io::Write>,
+    pub writer: Option<&'m mut dyn io::Write>,
     outcome: io::Result<()>,
     /// How far the source has been copied. An alias that is defined later cannot be used yet.
     pub reached: u32,
@@ -26,6 +26,7 @@ pub(super) struct Printer<'m> {
     /// The maps and sets that get a name as they do in mlir-opt. None if none do.
     pub made_aliases: Option<OrderedMap<AttrKind, String>>,
     made_counts: [usize; 2],
+    pub memref_texts: Map<Type, String>,
     pub names: Names<'m>,
     pub changes: Changes,
     pub layout: Layout<'m>,
@@ -47,6 +48,7 @@ impl<'m> Printer<'m> {
             source_maps: Map::default(),
             made_aliases: None,
             made_counts: [0; 2],
+            memref_texts: Map::default(),
             names: Names::default(),
             changes: Changes::default(),
             layout: Layout::default(),

@@ -61,7 +61,7 @@ impl<'m> Printer<'m> {
                     self.attr(encoding);
                 }
             }
-            TypeKind::MemRef(memref) => self.memref(memref),
+            TypeKind::MemRef(memref) => self.remembered_memref(ty, memref),
         }
         self.put(">");
     }
@@ -80,6 +80,20 @@ impl<'m> Printer<'m> {
 
     fn size(&mut self, size: i64) {
         if size == DYNAMIC { self.put("?") } else { self.number(size) }
+    }
+
+    /// Most of the new text is a few memref types, so each is spelt once.
+    fn remembered_memref(&mut self, ty: Type, memref: &MemRef) {
+        if let Some(spelt) = self.memref_texts.get(&ty) {
+            return self.text.push_str(spelt);
+        }
+        let before = std::mem::take(&mut self.text);
+        let writer = self.writer.take();
+        self.memref(memref);
+        let spelt = std::mem::replace(&mut self.text, before);
+        self.writer = writer;
+        self.put(&spelt);
+        self.memref_texts.insert(ty, spelt);
     }
 
     fn memref(&mut self, memref: &MemRef) {
