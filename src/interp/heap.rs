@@ -15,6 +15,8 @@ use crate::ir::DYNAMIC;
 
 /// What keeping track of a buffer takes, so that empty buffers use up the budget too.
 const BOOKKEEPING_BYTES: u64 = 128;
+/// About what making an array takes, so that a step is a like time in every program.
+const ALLOCATION_STEPS: u64 = 16;
 
 pub(super) struct Heap<'m> {
     pub counts: Counts,
@@ -73,7 +75,7 @@ impl<'m> Heap<'m> {
         let most = self.budget.bytes;
         let fits = bytes <= most.min(isize::MAX as u64 / 2).saturating_sub(held) && held <= most;
         FaultKind::Budget.unless(fits, || format!("the program needs more than {most} bytes of memory"))?;
-        self.spend(bytes / 64)?;
+        self.spend(ALLOCATION_STEPS + bytes / 64)?;
         let storage = Rc::new(Storage::new(self.next_id, kind, bytes as usize, element.bytes(), self.at, &self.held));
         self.next_id += 1;
         match kind {
