@@ -16,9 +16,13 @@ func.func private @swapping(%a: memref<64xi32>, %b: memref<64xi32>, %n: index) -
   }
   return %r : memref<64xi32>
 }
+func.func private @trusting(%a: memref<64xi32>, %b: memref<64xi32>, %n: index) -> memref<64xi32> {
+  %r = call @swapping(%a, %b, %n) : (memref<64xi32>, memref<64xi32>, index) -> memref<64xi32>
+  return %r : memref<64xi32>
+}
 func.func @recursion(%a: memref<64xi32>, %b: memref<64xi32>, %n: index) {
   %x = arith.constant 99 : i32
-  %r = call @swapping(%a, %b, %n) : (memref<64xi32>, memref<64xi32>, index) -> memref<64xi32>
+  %r = call @trusting(%a, %b, %n) : (memref<64xi32>, memref<64xi32>, index) -> memref<64xi32>
   memref.store %x, %r[%n] : memref<64xi32>
   return
 }
