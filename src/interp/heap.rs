@@ -159,6 +159,13 @@ impl<'m> Heap<'m> {
         }
     }
 
+    /// Only the base of an empty view can name an element that its storage lacks.
+    fn check_element(&self, array: &Array, address: usize) -> Result<()> {
+        self.check_live(&array.storage)?;
+        let lacks = || format!("{} has no element here", self.name(&array.storage));
+        FaultKind::OutOfBounds.unless(address.saturating_add(array.element.bytes()) <= array.storage.size, lacks)
+    }
+
     fn check_writable(&self, storage: &Storage) -> Result<()> {
         FaultKind::ConstantWrite.unless(!storage.is_constant.get(), || format!("{} is read-only", self.name(storage)))
     }
@@ -175,7 +182,7 @@ impl<'m> Heap<'m> {
 
     /// Reads an element that is only moved, and so may be unwritten.
     pub fn peek(&mut self, array: &Array, address: usize) -> Result<Content> {
-        self.check_live(&array.storage)?;
+        self.check_element(array, address)?;
         self.touch(array, address, Access::Read)?;
         Ok(array.storage.get(address, array.element.bytes()))
     }
@@ -192,7 +199,7 @@ impl<'m> Heap<'m> {
     }
 
     pub fn write(&mut self, array: &Array, address: usize, content: Content) -> Result<()> {
-        self.check_live(&array.storage)?;
+        self.check_element(array, address)?;
         if !self.parallel.is_empty() {
             let is_same = array.storage.get(address, array.element.bytes()) == content;
             self.touch(array, address, if is_same { Access::Rewrite } else { Access::Write })?;
@@ -220,6 +227,7 @@ impl<'m> Heap<'m> {
         if source.count() == 0 {
             return Ok(());
         } else if !shares && self.parallel.is_empty() && source.is_contiguous() && target.is_contiguous() {
+            [source, target].into_iter().try_for_each(|array| self.check_element(array, array.address(&[])))?;
             self.check_writable(&target.storage)?;
             target.storage.copy_from(
                 target.address(&[]),

@@ -44,6 +44,8 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             let stated = compiler.result_form(op)?.ranked()?.clone();
             view(compiler, op, move |machine, source| {
                 let sizes = sizes.as_ref().map_or_else(|_| Ok(stated.clone()), |sizes| sizes.get(machine))?;
+                let is_single = !groups.is_empty() || count(&sizes) == 1;
+                FaultKind::InvalidCast.unless(is_single, || format!("one element cannot have the sizes {sizes:?}"))?;
                 expand(source, &groups, sizes)
             })
         }

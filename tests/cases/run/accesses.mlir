@@ -2,6 +2,7 @@
 // bufsat run --entry uninitialised_tensor
 // bufsat run --entry past_the_end_of_a_view
 // bufsat run --entry view_past_the_end
+// bufsat run --entry base_of_an_empty_buffer
 // bufsat run --entry write_to_a_constant
 // bufsat run --entry cast_to_another_size
 // bufsat run --entry cast_to_another_layout
@@ -32,6 +33,12 @@ func.func @view_past_the_end() {
   %a = memref.alloca() : memref<8xi32>
   %view = memref.subview %a[%six] [4] [1] : memref<8xi32> to memref<4xi32, strided<[1], offset: ?>>
   return
+}
+func.func @base_of_an_empty_buffer() -> i32 {
+  %a = memref.alloca() : memref<0xi32>
+  %base, %rest:3 = memref.extract_strided_metadata %a : memref<0xi32> -> memref<i32>, index, index, index
+  %x = memref.load %base[] : memref<i32>
+  return %x : i32
 }
 func.func @write_to_a_constant() {
   %x = arith.constant 1 : i32
