@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use rayon::prelude::*;
 
 use super::failure::{Failure, Result};
 use super::files;
 use super::settings::add_rules;
 use super::statistics::progress_bar;
-use crate::report::with_threads;
 use crate::{Counterexample, Rule, RuleChecker, RuleSet, Soundness};
 
 /// List rewrite rules, or test them
@@ -95,8 +93,7 @@ impl Check {
         let rules = in_file_order(&named);
         let bar = progress_bar("rules");
         bar.set_length(rules.len() as u64);
-        let checks = rules.par_iter().map(|rule| checker.check(rule)).inspect(|_| bar.inc(1));
-        let outcomes: Vec<Soundness> = with_threads(|| checks.collect())?;
+        let outcomes = checker.check_all(&rules, || bar.inc(1))?;
         bar.finish_and_clear();
         let width = rules.iter().map(|rule| rule.name().chars().count()).max().unwrap_or(0);
         let (mut table, mut refutations, mut counts) = (String::new(), String::new(), [0; 3]);

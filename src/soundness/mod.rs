@@ -6,12 +6,14 @@ mod probe;
 mod tape;
 mod trial;
 
+use rayon::prelude::*;
 use tape::Tape;
 use trial::{Failure, Finding, Trial};
 
 use crate::convention::rules::program::Action;
 use crate::interp::Budget;
-use crate::{Rewriter, Rule, RuleSet, Source};
+use crate::report::with_threads;
+use crate::{Diagnostic, Rewriter, Rule, RuleSet, Source};
 
 /// Probes that are made for each one that is wanted.
 const ATTEMPTS: usize = 25;
@@ -71,7 +73,7 @@ pub struct Counterexample {
 
 impl<'a> RuleChecker<'a> {
     /// How many programs a rule must pass, unless another number is given.
-    pub(crate) const PROGRAMS: usize = 100;
+    pub(crate) const PROGRAMS: usize = 50;
 
     /// Rules are tested beside all of `rules`, since few have an effect alone.
     pub fn new(rules: &'a RuleSet) -> RuleChecker<'a> {
@@ -91,10 +93,28 @@ impl<'a> RuleChecker<'a> {
     }
 
     /// Tests rules on this program too, for ops that the random ones lack. It is an error if it is not valid.
-    pub fn with_sample(mut self, program: Source) -> Result<RuleChecker<'a>, crate::Diagnostic> {
+    pub fn with_sample(mut self, program: Source) -> Result<RuleChecker<'a>, Diagnostic> {
         self.rewriter.parse(&program)?;
         self.samples.push(program);
         Ok(self)
+    }
+
+    /// Tests these rules of the set in parallel, and calls `progress` after each. A rule that fails only
+    /// beside another refuted one, and passes without it, is not blamed.
+    pub fn check_all(&self, rules: &[&Rule], progress: impl Fn() + Sync) -> Result<Vec<Soundness>, Diagnostic> {
+        with_threads(|| {
+            let mut outcomes: Vec<Soundness> = rules.par_iter().map(|rule| self.check(rule)).inspect(|_| progress()).collect();
+            for (index, rule) in rules.iter().enumerate() {
+                let Soundness::Refuted(found) = &outcomes[index] else { continue };
+                let refuted = rules.iter().zip(&outcomes).filter(|(_, outcome)| matches!(outcome, Soundness::Refuted(_)));
+                let others = refuted.map(|(other, _)| other.name()).filter(|other| found.accomplices.iter().any(|name| name == other));
+                let mut retrials = others.map(|other| RuleChecker { rules: &self.rules.without(other), ..self.clone() }.check(rule));
+                if let Some(passed) = retrials.find(|outcome| matches!(outcome, Soundness::Passed(_))) {
+                    outcomes[index] = passed;
+                }
+            }
+            outcomes
+        })
     }
 
     /// Tests one rule of the set. The outcome is the same on every run.

@@ -42,7 +42,7 @@ pub(super) fn standing(alternative: &Alternative) -> &'static str {
 
 /// Overhead against peak. The axis of overhead is logarithmic, since alternatives differ by factors.
 pub(super) fn trade_offs(function: &Alternatives) -> Markup {
-    let (left, right, top, bottom) = (84.0, WIDTH - 30.0, 16.0, 170.0);
+    let (left, right, top, bottom) = (84.0, WIDTH - 36.0, 16.0, 170.0);
     let overhead = |alternative: &Alternative| (alternative.predicted.overhead() as f64).max(1.0).ln();
     let all = || function.alternatives.iter();
     let (least, most) = (all().map(overhead).fold(f64::MAX, f64::min), all().map(overhead).fold(0.0, f64::max));

@@ -45,10 +45,19 @@ fn tiles(predicted: Usage, measured: Option<Usage>) -> Markup {
     html! {
         div.tiles {
             @for (index, name) in ["Allocations", "Allocated", "Copied", "Peak"].into_iter().enumerate() {
-                div { (name) p { b { (predicted[index]) } " predicted" @if let Some(measured) = &measured { ", " (measured[index]) " measured" } } }
+                div {
+                    (name)
+                    p { b { (predicted[index]) } " predicted" }
+                    @if let Some(measured) = &measured { p { (measured[index]) " measured" } }
+                }
             }
         }
     }
+}
+
+/// A browser would break the line inside an arrow.
+fn unbroken(signature: &str) -> Markup {
+    html! { @for (index, side) in signature.split("->").enumerate() { @if index > 0 { span.arrow { "->" } } (side) } }
 }
 
 fn alternatives(function: &Alternatives) -> Markup {
@@ -62,7 +71,7 @@ fn alternatives(function: &Alternatives) -> Markup {
             tbody { @for (index, alternative) in function.alternatives.iter().enumerate() {
                 tr class=(charts::standing(alternative)) {
                     td { span.badge title=(charts::standing(alternative)) { (index + 1) } }
-                    td.wide { b { (alternative.pin) } div.note { (alternative.signature) } }
+                    td.wide { b { (alternative.pin) } div.note { (unbroken(&alternative.signature)) } }
                     td.number { (alternative.cost) }
                     @for (column, amount) in amounts(alternative.predicted).into_iter().enumerate() {
                         td.number { (amount) @if let Some(measured) = alternative.measured { div.note { (amounts(measured)[column]) } } }
