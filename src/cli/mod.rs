@@ -34,6 +34,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Opt),
+    Run(run::RunCommand),
     Explore(explore::Explore),
     Compare(compare::Compare),
     Explain(explain::Explain),
@@ -42,7 +43,6 @@ enum Command {
     Egraph(egraph::Egraph),
     Completions(completions::Completions),
     Man(man::Man),
-    Run(run::RunCommand),
 }
 
 impl Command {

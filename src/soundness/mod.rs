@@ -103,12 +103,17 @@ impl<'a> RuleChecker<'a> {
     /// beside another refuted one, and passes without it, is not blamed.
     pub fn check_all(&self, rules: &[&Rule], progress: impl Fn() + Sync) -> Result<Vec<Soundness>, Diagnostic> {
         with_threads(|| {
-            let mut outcomes: Vec<Soundness> = rules.par_iter().map(|rule| self.check(rule)).inspect(|_| progress()).collect();
+            let mut outcomes: Vec<Soundness> =
+                rules.par_iter().map(|rule| self.check(rule)).inspect(|_| progress()).collect();
             for (index, rule) in rules.iter().enumerate() {
                 let Soundness::Refuted(found) = &outcomes[index] else { continue };
-                let refuted = rules.iter().zip(&outcomes).filter(|(_, outcome)| matches!(outcome, Soundness::Refuted(_)));
-                let others = refuted.map(|(other, _)| other.name()).filter(|other| found.accomplices.iter().any(|name| name == other));
-                let mut retrials = others.map(|other| RuleChecker { rules: &self.rules.without(other), ..self.clone() }.check(rule));
+                let refuted =
+                    rules.iter().zip(&outcomes).filter(|(_, outcome)| matches!(outcome, Soundness::Refuted(_)));
+                let others = refuted
+                    .map(|(other, _)| other.name())
+                    .filter(|other| found.accomplices.iter().any(|name| name == other));
+                let mut retrials =
+                    others.map(|other| RuleChecker { rules: &self.rules.without(other), ..self.clone() }.check(rule));
                 if let Some(passed) = retrials.find(|outcome| matches!(outcome, Soundness::Passed(_))) {
                     outcomes[index] = passed;
                 }

@@ -11,7 +11,7 @@ const ROW: f64 = 18.0;
 
 /// The room for labels at the left of bars, and the characters that fit it.
 const LABELS: f64 = 170.0;
-const LABEL_LENGTH: usize = 27;
+const LABEL_LENGTH: usize = 25;
 
 /// A timeline shows the largest buffers, up to this many.
 const LIFETIMES: usize = 40;
@@ -28,7 +28,7 @@ fn chart(height: f64, description: &str, content: Markup) -> Markup {
 
 fn label(name: &str, y: f64) -> Markup {
     let end = name.char_indices().nth(LABEL_LENGTH).map_or(name.len(), |(end, _)| end);
-    html! { text.end x=(LABELS - 8.0) y=(y + 13.0) { (name[..end]) @if end < name.len() { "…" } title { (name) } } }
+    html! { text.end.label x=(LABELS - 8.0) y=(y + 13.0) { (name[..end]) @if end < name.len() { "…" } title { (name) } } }
 }
 
 /// The class that colours an alternative.
