@@ -134,11 +134,12 @@ impl Inquiry<'_> {
                     _ => story.reason("kept", "the source may be a constant, or belong to code outside the module"),
                 }
             }
-            Reason::Parallel => Story::new("iterations that run at the same time would write one buffer").label(
-                self.touches.next_write(copy.target, copy.op),
-                "write: each iteration needs a buffer of its own",
-            ),
-            Reason::Carried => self.overwritten(copy, "a loop would carry a buffer that something else refers to"),
+            Reason::Parallel => Story::new("iterations that run at the same time would write one buffer")
+                .label(self.touches.next_write(copy.target, copy.op), "write: each iteration needs a buffer of its own")
+                .reason("kept", "the other iterations read the value as it was"),
+            Reason::Carried => self
+                .overwritten(copy, "a loop would carry a buffer that something else refers to")
+                .reason("kept", "the next iteration may write what is carried, so the loop must own it"),
             Reason::PublicResult => self.unforwarded(copy, "the result of a public function must be a new buffer"),
             Reason::Layout => self.unforwarded(copy, "the op needs a layout that the buffer may not have"),
             Reason::Inherent => self.unforwarded(copy, "the op puts its operand in another buffer"),

@@ -199,7 +199,7 @@ impl<'a> Describer<'a> {
             },
             bytes: module.static_bytes(ty),
             sizes,
-            alignment: matches!(self.origins[index], Origin::Temporary(_)).then_some(DEFAULT_ALIGNMENT as u64),
+            alignment: matches!(self.origins[index], Origin::Temporary(_)).then_some(DEFAULT_ALIGNMENT),
             may_be_same_as: tied.filter(|&input| summary.sharing.allows(input, index)).map(|input| self.name(input)),
         }
     }

@@ -18,6 +18,9 @@ use crate::{Rewriter, Rewritten, Source};
 /// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
 const OPS_REWRITTEN: usize = 60_000;
 
+/// The rewrites for a function that was asked about by name, however large the module is.
+const LEAST_FOR_ONE_FUNCTION: usize = 7;
+
 /// What to list of a module's conventions.
 ///
 /// ```
@@ -155,9 +158,9 @@ impl Explore {
         pipeline::run(&mut bufferized, &Options { stop_after: Some(Step::Bufferize), ..options.clone() })?;
         let slots = |function: &Op| open.get(function).map_or(&[][..], Vec::as_slice);
         let lists: Vec<Candidates> = names.iter().map(|(name, function)| candidates(name, slots(function))).collect();
-        let limit = self
-            .limit
-            .map_or_else(|| fair_share(&lists, OPS_REWRITTEN / input.op_capacity()), |limit| limit.saturating_sub(1));
+        let least = if self.function.is_some() { LEAST_FOR_ONE_FUNCTION } else { 0 };
+        let share = || fair_share(&lists, least.max(OPS_REWRITTEN / input.op_capacity()));
+        let limit = self.limit.map_or_else(share, |limit| limit.saturating_sub(1));
         let list = |((name, &function), list): ((&String, &Op), Candidates)| {
             let tried = list.others[..limit.min(list.others.len())].par_iter();
             let tried = tried.map(|pin| self.attempt(&options, &bufferized, function, pin));

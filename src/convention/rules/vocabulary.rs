@@ -14,8 +14,6 @@ macro_rules! words {
         pub(crate) enum $kind { $($word,)* }
 
         impl $kind {
-            pub const ALL: &[$kind] = &[$($kind::$word,)*];
-
             pub fn name(self) -> &'static str {
                 match self { $($kind::$word => $name,)* }
             }
@@ -29,6 +27,8 @@ macro_rules! words {
         words! { $(#[$doc])* $kind { $($word $name,)* } }
 
         impl $kind {
+            pub const ALL: &[$kind] = &[$($kind::$word,)*];
+
             pub fn signature(self) -> (&'static [Sort], Sort) {
                 match self { $($kind::$word => (&[$(Sort::$argument),*], Sort::$result),)* }
             }

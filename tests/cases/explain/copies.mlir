@@ -48,3 +48,13 @@ func.func @donated(%x: memref<8xf32>, %i: index) -> f32 {
   %new = memref.load %twice[%i] : memref<8xf32>
   return %new : f32
 }
+
+func.func @generated(%t: tensor<8xf32> {bufferization.writable = true}, %x: f32, %j: index) -> tensor<8xf32> {
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    %new = tensor.insert %x into %t[%i] : tensor<8xf32>
+    %y = tensor.extract %new[%j] : tensor<8xf32>
+    tensor.yield %y : f32
+  } : tensor<8xf32>
+  return %r : tensor<8xf32>
+}
