@@ -12,7 +12,7 @@ use crate::pipeline::Step;
 use crate::report::estimate::estimate;
 use crate::{CostModel, Extractor, Pass, Rewriter, RuleSet, Source, interp};
 
-const DEFAULT_PROGRAMS: u64 = 40;
+const DEFAULT_PROGRAMS: u64 = 200;
 
 type Checked<T> = Result<T, String>;
 
@@ -162,18 +162,18 @@ fn check(property: Property, text: &str, setting: &Setting) -> Result<String, Bo
     outcome.map_err(|why| Box::new(Failure { property, setting: setting.clone(), text: text.into(), why }))
 }
 
+/// The default rewrite of every program, and the other properties in turn.
 fn check_program(seed: u64) -> Result<String, Box<Failure>> {
     let (text, random, default) = (&program(seed), &mut Rng::with_seed(!seed), &Setting::default());
     let output = check(keeps_values_and_heap, text, default)?;
-    check(keeps_values_and_heap, &output, default)?;
-    check(keeps_values_and_heap, text, &Setting::random(random))?;
-    match seed % 4 {
-        0 => check(is_the_same_each_time, text, &Setting::random(random)),
-        1 => check(keeps_values_and_heap, text, &Setting::passes(random, !text.contains("memref"))),
-        2 => check(keeps_values_and_heap, &output, &Setting::random(random)),
-        _ => check(keeps_values_and_heap, text, &Setting::random(random).stopping(random.choice(Step::ALL).unwrap())),
-    }?;
-    check(is_no_worse_the_second_time, text, default)
+    match seed % 8 {
+        0 => check(keeps_values_and_heap, &output, default).and(check(is_no_worse_the_second_time, text, default)),
+        1 => check(keeps_values_and_heap, &output, &Setting::random(random)),
+        2 => check(is_the_same_each_time, text, &Setting::random(random)),
+        3 => check(keeps_values_and_heap, text, &Setting::passes(random, !text.contains("memref"))),
+        4 => check(keeps_values_and_heap, text, &Setting::random(random).stopping(random.choice(Step::ALL).unwrap())),
+        _ => check(keeps_values_and_heap, text, &Setting::random(random)),
+    }
 }
 
 /// Of each kind of failure, the shortest programs are shrunk and printed as file tests.
