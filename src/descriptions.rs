@@ -1,4 +1,4 @@
-//! Files that describe the ops of users' dialects. notes/mlir-opt.md gives the format.
+//! Files that describe the ops of users' dialects. notes/ops.md gives the format.
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ use super::{Context, LayoutChoice};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind};
+use crate::ir::{AffineMap, Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
@@ -144,7 +144,9 @@ fn retype_memref_results(module: &mut Module, call: Op, callee: Op) {
 impl Module {
     fn layout_of(&self, attr: Attr) -> Layout {
         match self.attr_kind(attr) {
-            AttrKind::AffineMap(map) if *map == crate::ir::AffineMap::identity(map.dims as usize) => Layout::Identity,
+            AttrKind::AffineMap(map) if map.results == AffineMap::identity(map.dims as usize).results => {
+                Layout::Identity
+            }
             _ => self.source_map.strided_attrs.get(&attr).cloned().map_or(Layout::Map(attr), Layout::Strided),
         }
     }

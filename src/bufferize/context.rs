@@ -153,7 +153,7 @@ impl<'o> Context<'o> {
     pub fn is_required(&self, module: &Module, op: Op) -> bool {
         let is_boundary =
             matches!(module.behaviour(op), Behaviour::Calls | Behaviour::Returns | Behaviour::CallsIndirectly);
-        !self.options.allow_unknown_ops && !is_boundary && self.is_in_filter(module, op)
+        !self.options.allow_unknown_ops && !is_boundary && !module.stays_on_tensors(op) && self.is_in_filter(module, op)
     }
 }
 

@@ -51,7 +51,10 @@ fn starts(module: &Module, graph: &Graph, source: OperandId, seen: &mut [bool]) 
         if std::mem::replace(&mut seen[id], true) || tensor.is_argument {
             continue;
         }
-        if tensor.is_undefined && is_empty(module, graph.op(tensor.place)) {
+        if tensor.is_undefined
+            && is_empty(module, graph.op(tensor.place))
+            && !module.asks_for_buffer(graph.op(tensor.place))
+        {
             found.push(id);
         }
         let is_whole = |link: Link| match link {

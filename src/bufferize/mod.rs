@@ -35,7 +35,6 @@ use summary::Summary;
 
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
 pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
-    options.check()?;
     let mut outcome = Outcome::default();
     let mut context = Context::new(module, options, &mut outcome.warnings);
     let mut components = context.calls.components().to_vec();

@@ -104,7 +104,7 @@ impl Options {
     }
 
     /// Refuses options that contradict each other.
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let clashes = [
             (
                 self.copy_before_write && self.test_analysis_only,
@@ -115,10 +115,6 @@ impl Options {
             (
                 self.must_infer_memory_space && self.use_encoding_for_memory_space,
                 "only one of `must-infer-memory-space` and `use-encoding-for-memory-space` is allowed",
-            ),
-            (
-                self.unknown_type_conversion == LayoutChoice::Infer,
-                "`infer-layout-map` is not valid for `unknown-type-conversion`",
             ),
         ];
         clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| Err(Diagnostic::error(None, clash.1)))

@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Loop, Role, Structured, arith, bufferization, linalg, scf, tensor, vector};
-use crate::ir::{List, Module, Op, RegionKind, Type, Use, Value};
+use crate::ir::{List, MlirVersion, Module, Op, RegionKind, Type, Use, Value};
 
 /// How a result's buffer relates to that of an operand that stays in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,6 +186,16 @@ impl Module {
     /// mlir-opt leaves these to `convert-elementwise-to-linalg`.
     pub fn pointwise_behaviour(&self, op: Op) -> Option<Behaviour> {
         arith::tensors::pointwise_form(self, op).map(Behaviour::Computes)
+    }
+
+    /// Whether the op is there to get a buffer of its own. MLIR 15 has no other way to make an empty tensor.
+    pub fn asks_for_buffer(&self, op: Op) -> bool {
+        self.op_name(op) == "bufferization.alloc_tensor" && self.version > MlirVersion::V15
+    }
+
+    /// Whether the op has no form on buffers in any release, and so keeps its tensors without being unknown.
+    pub fn stays_on_tensors(&self, op: Op) -> bool {
+        matches!(self.op_name(op), "linalg.pack" | "linalg.unpack")
     }
 
     /// Whether the op writes operand 0 to operand 1, or to a slice of that.

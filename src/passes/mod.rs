@@ -40,7 +40,10 @@ impl Pass {
             .iter()
             .find(|definition| definition.name == name)
             .ok_or_else(|| unknown("pass", name, PASSES.iter().map(|definition| definition.name)))?;
-        Ok(Pass { definition, arguments: Arguments::parse(definition, options)? })
+        let arguments = Arguments::parse(definition, options)?;
+        // Only the options of `one-shot-bufferize` can contradict each other.
+        one_shot::check(&arguments)?;
+        Ok(Pass { definition, arguments })
     }
 
     /// The passes of a `--pass-pipeline`, such as `builtin.module(one-shot-bufferize{a b=c},cse)`.

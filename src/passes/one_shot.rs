@@ -5,7 +5,7 @@ use super::options::{Arguments, Kind};
 use crate::bufferize::{self, Heuristic, LayoutChoice, Options};
 use crate::convention::drop_equivalent_results;
 use crate::diagnostic::Result;
-use crate::ir::Module;
+use crate::ir::{MlirVersion, Module};
 use crate::memory::free;
 
 const LAYOUTS: &[&str] = &["identity-layout-map", "fully-dynamic-layout-map", "infer-layout-map"];
@@ -33,6 +33,10 @@ pub(super) const OPTIONS: &[(&str, Kind)] = &[
     ("unknown-type-conversion", Kind::Word(LAYOUTS.split_at(2).0)),
     ("use-encoding-for-memory-space", Kind::Flag),
 ];
+
+pub(super) fn check(arguments: &Arguments) -> Result<()> {
+    options(arguments, Options::for_pass(MlirVersion::default())).check()
+}
 
 pub(super) fn run(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
     let options = options(arguments, Options::for_pass(context.version));

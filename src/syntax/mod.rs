@@ -64,6 +64,14 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The help for a name that is defined at both `earlier` and `later`. A distance stays true in a piece of a file.
+fn rename_one(text: &str, earlier: u32, later: u32) -> String {
+    match text[earlier.min(later) as usize..later.max(earlier) as usize].matches('\n').count() {
+        0 => "rename this one, or the other on this line".to_owned(),
+        lines => format!("rename this one, or the one {} above", counted(lines, "line")),
+    }
+}
+
 impl Module {
     /// Whether the op is of another dialect and in custom form. Its text is kept, so its operands
     /// may be replaced, but only by values of the same type.

@@ -6,6 +6,7 @@ use super::Parser;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::source::ValueText;
 use crate::ir::{Block, Map, Module, Name, Op, Region, Type, Value};
+use crate::syntax::rename_one;
 
 /// `%name` or `%name#member`, not yet looked up.
 #[derive(Clone, Copy)]
@@ -121,9 +122,8 @@ impl Parser<'_> {
     pub(super) fn define(&mut self, name: Name, span: Span, first: Value, count: u32) -> Result<()> {
         let binding = Binding { first, count, at: span.start };
         if let Some(earlier) = self.scope.bindings[name].replace(binding) {
-            let (line, _) = Span { start: earlier.at, end: earlier.at }.line_and_column(self.lexer.text);
             return Err(Diagnostic::error(span, format!("`%{}` is defined twice", self.module.str(name)))
-                .with_help(format!("rename this one, or the one on line {line}")));
+                .with_help(rename_one(self.lexer.text, earlier.at, span.start)));
         }
         self.scope.defined.push(name);
         for member in 0..count {

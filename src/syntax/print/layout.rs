@@ -244,7 +244,7 @@ impl<'m> Printer<'m> {
         for op in module.ops_in(block) {
             let text = module.source_map.ops[op];
             let is_kept = is_lossless && is_written(module, op);
-            if !is_kept && Some(op) == hidden {
+            if Some(op) == hidden && (!is_kept || self.changes.is_touched(op) && !self.has_comments(text.item)) {
                 continue;
             }
             let outer = text.block.and_then(|block| self.source_indent(block)).map(|old| {
@@ -281,6 +281,10 @@ impl<'m> Printer<'m> {
                 self.layout.shift = outer;
             }
         }
+    }
+
+    fn has_comments(&self, item: Item) -> bool {
+        self.source(item.lead, item.trail).contains("//")
     }
 
     /// New globals stand apart from the function after them.

@@ -247,8 +247,9 @@ impl<'m> Printer<'m> {
             return Some(last);
         }
         let spec = spec_of(module, module.region_owner(region))?.signature.region(0)?;
-        let is_bare =
-            module.operands(last).is_empty() && module.attrs(last).is_empty() && module.regions(last).is_empty();
+        let is_bare = module.operands(last).is_empty()
+            && module.attrs(last).is_empty()
+            && module.blocks_in(last).all(|block| module.first_op(block).is_none());
         (spec.implies_terminator && is_bare && !spec.shows_terminator).then_some(last)
     }
 }

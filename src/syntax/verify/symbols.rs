@@ -4,6 +4,7 @@ use super::{Checker, error_at};
 use crate::diagnostic::{Result, nearest};
 use crate::dialect::Role;
 use crate::ir::{AttrKind, Map, Module, Name, Op, Type, TypeKind};
+use crate::syntax::rename_one;
 
 /// By the op that holds them, and their name.
 pub(super) struct Symbols(Map<(Op, Name), Op>);
@@ -17,9 +18,8 @@ impl Symbols {
         for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
             let key = module.parent_op(op).zip(module.name_attr(op, "sym_name"));
             if let Some(earlier) = key.and_then(|key| symbols.insert(key, op)) {
-                let (line, _) = module.span(earlier).line_and_column(module.source());
                 return Err(error_at(module, op, format!("`@{}` is defined twice", module.symbol_name(op)))
-                    .with_help(format!("rename this one, or the one on line {line}")));
+                    .with_help(rename_one(module.source(), module.span(earlier).start, module.span(op).start)));
             }
         }
         Ok(Symbols(symbols))
