@@ -7,8 +7,10 @@ use crate::{PrintStyle, Rewriter, Source, syntax};
 /// Changes the module at one op, in the way with this number. None if it has no such way.
 type Edit = fn(&mut Module, Op, usize) -> Option<()>;
 
-/// Each edit, and how many ways it may have.
-const EDITS: [(Edit, fn(&Module, Op) -> usize); 5] = [
+/// How many ways an edit may have at one op.
+type Ways = fn(&Module, Op) -> usize;
+
+const EDITS: [(Edit, Ways); 5] = [
     (remove, |module, op| if module.results(op).iter().all(|&result| module.uses(result).is_empty()) { 1 } else { 3 }),
     (take_branch, |module, op| if module.successors(op).len() > 1 { module.successors(op).len() } else { 0 }),
     (inline, |module, op| module.regions(op).len()),
