@@ -196,7 +196,7 @@ impl Analysis<'_> {
             Err(error.with_help(format!("add `{option}` to the options of one-shot-bufferize")))
         };
         let is_15 = module.version == MlirVersion::V15;
-        if !options.allow_return_allocs_from_loops && !(is_15 && options.allow_return_allocs) {
+        if !(options.allow_return_allocs_from_loops || is_15 && options.allow_return_allocs) {
             for slots in graph.body.post_order.iter().filter_map(|place| graph.slots.get(place)) {
                 let strays = |slot: &&Slot| {
                     slot.result.is_some()

@@ -51,7 +51,7 @@ pub(super) fn write(
     for (index, result) in results.iter().enumerate() {
         result.iter().try_for_each(|rewritten| rewritten.write_to(&mut *out))?;
         match pieces.get(index + 1) {
-            Some(next) if is_lossless => out.write_all(source.text()[pieces[index].end..next.start].as_bytes())?,
+            Some(next) if is_lossless => out.write_all(&source.text().as_bytes()[pieces[index].end..next.start])?,
             Some(_) => writeln!(out, "{MARKER}")?,
             None => {}
         }
