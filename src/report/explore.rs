@@ -16,7 +16,7 @@ use crate::pipeline::{self, Options, Outcome, Step};
 use crate::{Rewriter, Rewritten, Source};
 
 /// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
-const OPS_REWRITTEN: usize = 60_000;
+const OPS_REWRITTEN: usize = 45_000;
 
 /// The rewrites for a function that was asked about by name, however large the module is.
 const LEAST_FOR_ONE_FUNCTION: usize = 7;
