@@ -36,6 +36,7 @@ mod convention;
 
 mod pipeline;
 
+#[cfg(test)]
 mod generate;
 mod interp;
 

@@ -3,15 +3,12 @@
 mod buffers;
 mod control;
 mod functions;
-#[cfg(test)]
 mod properties;
 mod rare;
 mod shrink;
 mod tensors;
 mod types;
 mod writer;
-
-pub(crate) use shrink::shrink;
 
 use crate::interp::{self, Budget};
 use crate::{Rewriter, Source};
@@ -21,7 +18,7 @@ pub(crate) const BUDGET: Budget = Budget { steps: 300_000, bytes: 1 << 24 };
 
 /// A module whose `@main() -> f64` runs within `BUDGET` and without a fault, though it may leak.
 /// It may have other public functions.
-pub(crate) fn program(seed: u64) -> String {
+fn program(seed: u64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     std::iter::repeat_with(|| functions::module(random.fork()))
         .find(|draft| runs(draft))
@@ -35,7 +32,6 @@ fn runs(text: &str) -> bool {
 }
 
 /// A number from the environment, with which a test runs more cases or others.
-#[cfg(test)]
 pub(crate) fn variable(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))
 }

@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::{BUDGET, functions, program, runs, shrink, variable};
+use super::shrink::shrink;
+use super::{BUDGET, functions, program, runs, variable};
 use crate::interp::verify::verify;
 use crate::ir::Module;
 use crate::pipeline::Step;

@@ -19,7 +19,7 @@ const EDITS: [(Edit, Ways); 5] = [
 ];
 
 /// The smallest valid program found for which `still_fails` holds. If that holds for none, it is `text`.
-pub(crate) fn shrink(text: &str, mut still_fails: impl FnMut(&str) -> bool) -> String {
+pub(super) fn shrink(text: &str, mut still_fails: impl FnMut(&str) -> bool) -> String {
     let parse = |text: &str| Rewriter::new().parse(&Source::new("shrunk", text));
     let (Ok(mut module), mut smallest) = (parse(text), text.to_owned()) else { return text.into() };
     loop {
