@@ -178,8 +178,11 @@ fn unbufferizable(module: &Module, ty: Type) -> Option<&'static str> {
     });
     match module.type_kind(*element) {
         _ if is_sparse => Some("a sparse tensor is not one buffer"),
-        TypeKind::Opaque(name) if !module.str(*name).contains("ptr") => {
-            Some("a memref cannot hold elements of this type")
+        // Only a dialect knows which of its types a memref can hold.
+        TypeKind::Opaque(name)
+            if !module.str(*name).starts_with("!ptr.ptr") && !module.source_map.memref_elements.contains(element) =>
+        {
+            Some("no memref in this file shows that one can hold elements of this type")
         }
         TypeKind::Tuple(_) | TypeKind::Function { .. } | TypeKind::Tensor { .. } => {
             Some("a memref cannot hold elements of this type")

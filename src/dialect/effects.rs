@@ -253,6 +253,11 @@ impl Module {
         name.contains("div") || name.starts_with("rem")
     }
 
+    /// Whether the program takes it upon itself to free this allocation, or not to.
+    pub fn is_freed_manually(&self, alloc: Op) -> bool {
+        self.attr(alloc, "bufferization.manual_deallocation").is_some()
+    }
+
     /// Whether a `memref.global` may never be written.
     pub fn is_constant_global(&self, global: Op) -> bool {
         matches!(self.kind_of_attr(global, "constant"), Some(AttrKind::Unit))

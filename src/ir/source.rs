@@ -111,6 +111,8 @@ pub(crate) struct SourceMap {
     pub reshaped: Set<Op>,
     /// What each `strided<…>` means.
     pub strided_attrs: Map<Attr, Strided>,
+    /// The element types of the memrefs that are written.
+    pub memref_elements: Set<Type>,
     pub aliases: Vec<Alias>,
     /// Whether text that is kept as written names an alias.
     pub keeps_alias_uses: bool,

@@ -128,7 +128,8 @@ impl<'a> Buffers<'a> {
                 let is_overaligned =
                     module.int_attr(op, "alignment").is_some_and(|bytes| bytes as u64 > DEFAULT_ALIGNMENT);
                 let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
-                self.families[id as usize].is_pinned = is_overaligned || has_layout;
+                self.families[id as usize].is_pinned = is_overaligned || has_layout || module.is_freed_manually(op);
+                self.families[id as usize].is_managed = module.is_freed_manually(op);
             }
             Role::Clone | Role::Realloc => {
                 let id = self.add_base(module, value, Kind::CallResult, List::new(), fresh());

@@ -149,6 +149,7 @@ impl<'s> Parser<'s> {
                 TypeKind::Tensor { shape, element, encoding }
             }
             _ => {
+                self.source_map.memref_elements.insert(element);
                 TypeKind::MemRef(self.memref_tail(MemRef { shape, element, layout: Layout::Identity, space: None })?)
             }
         })
