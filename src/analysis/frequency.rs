@@ -141,6 +141,9 @@ impl Frequencies {
 
     pub fn bytes(&self, module: &Module, buffer: Value) -> f64 {
         let ty = module.type_of(buffer);
+        if let Some(count) = module.element_count(ty) {
+            return count as f64 * element_bytes(module, ty);
+        }
         let size =
             |axis: usize| self.size(module, buffer, axis, 0).map_or(self.guesses.size, |size| size.max(0) as f64);
         let elements = module.shape(ty).map_or(self.guesses.size, |shape| (0..shape.len()).map(size).product());

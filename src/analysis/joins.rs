@@ -9,7 +9,12 @@ pub(crate) type Joins = OrderedMap<Value, List<Use>>;
 
 pub(crate) fn joins_among(module: &Module, ops: &[Op]) -> Joins {
     let incoming = Incoming::among(module, ops);
-    let owners = ops.iter().filter(|&&op| !module.regions(op).is_empty() || module.role(op) == Role::Select);
+    let has_joins = |op: Op| match module.role(op) {
+        Role::Select => true,
+        Role::Structured(_) | Role::Function => module.blocks_in(op).nth(1).is_some(),
+        _ => !module.regions(op).is_empty(),
+    };
+    let owners = ops.iter().filter(|&&op| has_joins(op));
     let values = owners.flat_map(|&op| defined_by(module, op));
     values.filter_map(|value| Some((value, editable_sources(module, value, &incoming)?))).collect()
 }

@@ -21,7 +21,7 @@ pub(crate) struct Reliance {
 impl Reliance {
     /// It stays valid until a signature changes.
     pub fn new(module: &Module, graph: &CallGraph) -> Reliance {
-        let ops = module.nested_ops(module.root());
+        let ops = module.ops_with_buffers(module.root());
         let incoming = Incoming::among(module, &ops);
         let is_loose = |value: Value| module.is_memref(value) && !is_identity(module, module.type_of(value));
         let operands = ops.iter().flat_map(|&op| (0..module.operands(op).len()).map(move |index| Use::new(op, index)));

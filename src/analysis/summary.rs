@@ -5,6 +5,7 @@ pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
+use crate::ir::Value;
 use crate::ir::{List, Map, Module, Op, OrderedSet};
 
 pub(crate) struct Summaries(Context);
@@ -126,12 +127,29 @@ fn of_external(module: &Module, function: Op) -> Summary {
 }
 
 pub(crate) fn of_body(module: &Module, buffers: &Buffers) -> Summary {
+    with_scratch(module, buffers, &[])
+}
+
+/// The summary that the function will have once these allocations are its last parameters.
+pub(crate) fn with_scratch(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Summary {
+    let mut summary = Summary { sharing: sharing(module, buffers, scratch), ..without_sharing(module, buffers) };
+    summary.params.extend(scratch.iter().map(|_| Access::OVERWRITE));
+    summary.pinned.extend(scratch.iter().map(|_| false));
+    summary
+}
+
+pub(crate) fn without_sharing(module: &Module, buffers: &Buffers) -> Summary {
     let function = buffers.timeline.function;
     let mut summary = Summary { touches_shared: buffers.touches_shared, ..of_nothing(module, function) };
     let mut accesses = vec![Access::NONE; buffers.bases.len()];
-    for group in buffers.ids().filter(|&id| buffers.group_id(id) == id) {
+    let is_outside = |base: BaseId| buffers.base(base).origin.mutable || !buffers.base(base).origin.params.is_empty();
+    for group in buffers
+        .ids()
+        .filter(|&id| buffers.group_id(id) == id && (buffers.family(id).has_outsider || buffers.group(id).is_shared))
+    {
         for touch in buffers.all_touches(group) {
-            if let Some(base) = touch.at().and_then(|at| buffers.base_of(module.used(at))) {
+            let base = touch.at().and_then(|at| buffers.base_of(module.used(at))).filter(|&base| is_outside(base));
+            if let Some(base) = base {
                 accesses[base as usize] = either(accesses[base as usize], buffers.access(module, touch));
             }
         }
@@ -150,7 +168,7 @@ pub(crate) fn of_body(module: &Module, buffers: &Buffers) -> Summary {
         include_return(module, buffers, exit, &mut summary.results);
     }
     disown_results(module, buffers, &mut summary.results);
-    summary.sharing = sharing(module, buffers);
+
     summary
 }
 
@@ -183,8 +201,9 @@ fn disown_results(module: &Module, buffers: &Buffers, results: &mut [Origin]) {
     }
 }
 
-fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
-    let params = module.params(buffers.timeline.function);
+fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
+    let given = module.params(buffers.timeline.function);
+    let params: Vec<Value> = given.iter().chain(scratch).copied().collect();
     // A parameter that moves into a join lives on under other names, as does one that is returned.
     let bases: Vec<Option<BaseId>> = params
         .iter()
@@ -198,7 +217,10 @@ fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
     };
     let mut sharing =
         Sharing { lifetimes: bases.iter().map(|base| base.map(lifetime)).collect(), ..Sharing::default() };
-    let outputs = bases.iter().enumerate().filter(|&(index, _)| buffers.context.grant(params[index]).undefined);
+    let outputs = bases
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| index >= given.len() || buffers.context.grant(params[index]).undefined);
     for (output, base) in outputs.filter_map(|(index, base)| Some((index, (*base)?))) {
         let Some(first) = buffers.all_touches(base).next() else { continue };
         let tied = buffers.context.grant(params[output]).tied;
@@ -206,6 +228,7 @@ fn sharing(module: &Module, buffers: &Buffers) -> Sharing {
             if let Kind::Param(index) = buffers.base(input).kind
                 && bases[index].is_some()
                 && !buffers.group(input).flows
+                && !sharing.allows(index, output)
                 && precedes(module, buffers, input, base)
             {
                 sharing.pairs.insert((index, output));

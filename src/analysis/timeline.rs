@@ -10,6 +10,9 @@ use crate::ir::{Block, Def, Map, Module, Op, Region, RegionKind, Set, Value};
 /// How far up the dominator tree a definition is looked for.
 const DOMINATOR_LIMIT: usize = 32;
 
+/// Room for this many ops is made at once.
+const USUAL_OPS: usize = 64;
+
 pub(crate) type Time = u32;
 
 /// From the start of an op to the end of its regions. Both ends are included.
@@ -34,9 +37,13 @@ struct Cycle {
 
 pub(crate) struct Timeline {
     pub function: Op,
-    /// Definitions come before uses, except in blocks that nothing reaches.
+    /// Definitions come before uses, except in blocks that nothing reaches. Scalar bodies are left out.
     pub ops: Vec<Op>,
     intervals: Map<Op, Interval>,
+    /// While numbering, the intervals so far.
+    numbered: Vec<(Op, Interval)>,
+    /// Some op has a region that nothing is known about.
+    pub has_unknown_region: bool,
     /// For each block that may lie on a cycle of branches, a stretch that holds the whole cycle.
     cycles: Map<Block, Cycle>,
     /// For some blocks, the end of the last block that follows without a branch back to them or before them.
@@ -54,7 +61,9 @@ impl Timeline {
         let (intervals, cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
         let mut timeline = Timeline {
             function,
-            ops: Vec::new(),
+            ops: Vec::with_capacity(USUAL_OPS),
+            numbered: Vec::with_capacity(USUAL_OPS),
+            has_unknown_region: false,
             intervals,
             cycles,
             reaches,
@@ -64,6 +73,7 @@ impl Timeline {
             now: 0,
         };
         timeline.number(module, function);
+        timeline.intervals = std::mem::take(&mut timeline.numbered).into_iter().collect();
         timeline
     }
 
@@ -71,7 +81,10 @@ impl Timeline {
     fn number(&mut self, module: &Module, op: Op) {
         let start = self.now;
         self.now += 1;
-        for &region in module.regions(op) {
+        let regions =
+            if module.regions(op).is_empty() || module.has_scalar_body(op) { &[] } else { module.regions(op) };
+        for &region in regions {
+            self.has_unknown_region |= op != self.function && module.region_kind(op) == RegionKind::Unknown;
             match module.blocks(region) {
                 [] => {}
                 &[block] => self.number_block(module, block),
@@ -81,7 +94,7 @@ impl Timeline {
                 self.region_ends.insert(region, self.now - 1);
             }
         }
-        self.intervals.insert(op, Interval { start, end: self.now - 1 });
+        self.numbered.push((op, Interval { start, end: self.now - 1 }));
     }
 
     fn number_block(&mut self, module: &Module, block: Block) {
@@ -195,6 +208,9 @@ impl Timeline {
     /// The time in which `op` may run, again and again, for one execution of what is defined in `home`.
     pub fn repeats_within(&self, module: &Module, op: Op, home: Block) -> Interval {
         let mut stretch = self.of(op);
+        if module.block_of(op) == home {
+            return stretch;
+        }
         for inner in self.outwards(module, op) {
             if inner != op && module.region_kind(inner) != RegionKind::Once {
                 stretch = self.of(inner);

@@ -40,7 +40,7 @@ impl<'a> Stage<'a> {
 
     /// A layout that is proven holds whatever else is chosen, so these slots can be settled first.
     pub fn narrow_layouts(&mut self, module: &mut Module) -> Selection {
-        let proven = proven_layouts(module, self.graph, &Summaries::new(module, self.graph));
+        let proven = proven_layouts(module, self.graph);
         let mut selection = Selection::default();
         let functions: Vec<Op> =
             self.graph.functions().iter().copied().filter(|function| proven.contains_key(function)).collect();
@@ -228,16 +228,19 @@ impl<'a> Stage<'a> {
             .flatten();
         coalescer.hoist();
         let buffers = coalescer.into_buffers();
-        let granted = if is_supplied { promote_temporaries(module, &buffers, workspace) } else { Vec::new() };
-        if granted.is_empty() {
+        if !is_supplied {
             return of_body(module, &buffers);
+        }
+        let (summary, granted) = promote_temporaries(module, &buffers, workspace);
+        // The sizes of the allocations are no longer needed.
+        if granted.iter().any(|&(param, ..)| module.element_count(module.type_of(param)).is_none()) {
+            cleanup::function(module, function);
         }
         for (param, grant, sizes) in granted {
             context.grants.insert(param, grant);
             selection.scratch_sizes.insert(param, sizes);
         }
-        cleanup::function(module, function);
-        of_body(module, &Buffers::new(module, self.graph, context, function))
+        summary
     }
 }
 

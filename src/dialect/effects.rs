@@ -31,7 +31,7 @@ impl Access {
 
 impl Module {
     pub fn description(&self, op: Op) -> Option<&OpDescription> {
-        self.descriptions.get(self.op_name(op))
+        if self.descriptions.is_empty() { None } else { self.descriptions.get(self.op_name(op)) }
     }
 
     /// What the op itself does to the operand. A call counts as an update; summaries know better.
@@ -87,17 +87,21 @@ impl Module {
         }
     }
 
+    pub fn holds_memrefs(&self, value: Value) -> bool {
+        self.memref(self.element_type(self.type_of(value))).is_some()
+    }
+
     fn structured_access(&self, at: Use, kind: Structured) -> Access {
         let (op, index) = (at.op, at.index());
-        let element = self.entry_block(op, 0).and_then(|body| self.args(body).get(index).copied());
-        let body_reads = element.is_some_and(|element| !self.uses(element).is_empty());
-        if self.memref(self.element_type(self.type_of(self.used(at)))).is_some() {
+        let element = || self.args(self.entry_block(op, 0)?).get(index).copied();
+        let body_reads = || element().is_some_and(|element| !self.uses(element).is_empty());
+        if self.holds_memrefs(self.used(at)) {
             return Access::ESCAPE;
         }
         match kind {
             _ if !self.outputs(op).contains(&index) => Access::READ,
             Structured::Accumulate => Access::UPDATE,
-            Structured::Generic | Structured::Map if body_reads => Access::UPDATE,
+            Structured::Generic | Structured::Map if body_reads() => Access::UPDATE,
             Structured::Generic if !self.indexing_map(op, index).is_some_and(AffineMap::is_permutation) => {
                 Access { writes: true, ..Access::NONE }
             }
@@ -155,6 +159,30 @@ impl Module {
             _ => false,
         };
         (is_copy && self.memref_of(source)?.element == self.memref_of(target)?.element).then_some((source, target))
+    }
+
+    /// Whether the op has a body that only computes with scalars, which buffer analyses need not enter.
+    pub fn has_scalar_body(&self, op: Op) -> bool {
+        let is_scalar = |values: &[Value]| values.iter().all(|&value| !self.is_memref(value) && !self.is_tensor(value));
+        let is_arithmetic = |inner: Op| {
+            matches!(self.role(inner), Role::Pure | Role::Guarded | Role::Constant | Role::Select | Role::Yield)
+                && self.regions(inner).is_empty()
+                && is_scalar(self.operands(inner))
+                && is_scalar(self.results(inner))
+        };
+        matches!(self.role(op), Role::Structured(_))
+            && matches!(self.regions(op), &[region] if matches!(self.blocks(region), &[body] if is_scalar(self.args(body)) && self.ops_in(body).all(is_arithmetic)))
+    }
+
+    /// `op` and the ops inside it, in the order of the text, without those of scalar bodies.
+    pub fn ops_with_buffers(&self, op: Op) -> Vec<Op> {
+        let mut found = Vec::with_capacity(64);
+        found.push(op);
+        self.walk(op, |inner| {
+            found.push(inner);
+            !self.regions(inner).is_empty() && !self.has_scalar_body(inner)
+        });
+        found
     }
 
     /// The memref and the axis, if `value` is one of a memref's sizes.

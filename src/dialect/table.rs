@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::{Role, Row};
-use crate::ir::{Map, Module, Op, TypeKind};
+use crate::ir::{Map, Module, Op};
 
 const DIALECTS: &[(&str, &[Row])] = &[
     ("affine", super::affine::OPS),
@@ -23,6 +23,20 @@ const DIALECTS: &[(&str, &[Row])] = &[
     ("ub", super::ub::OPS),
     ("vector", super::vector::OPS),
 ];
+
+/// By `classify` of an op's name. Every stage asks this of every op, so it is no lazy table.
+static ROLES: [Role; 512] = {
+    let (mut roles, mut class, mut dialect) = ([Role::Unknown; 512], 1, 0);
+    while dialect < DIALECTS.len() {
+        let mut row = 0;
+        while row < DIALECTS[dialect].1.len() {
+            roles[class] = DIALECTS[dialect].1[row].role;
+            (class, row) = (class + 1, row + 1);
+        }
+        dialect += 1;
+    }
+    roles
+};
 
 /// An op's name, in any release.
 pub(crate) struct Spelling {
@@ -59,6 +73,11 @@ pub(crate) fn spelling(name: &str) -> Option<&'static Spelling> {
     TABLE.spellings.get(name)
 }
 
+/// One more than the position of the name's row; zero if it has none.
+pub(crate) fn classify(name: &str) -> u16 {
+    spelling(name).map_or(0, |spelling| spelling.row as u16 + 1)
+}
+
 /// The ops of a dialect, if the table has them all.
 pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static str>> {
     let (_, rows) = DIALECTS.iter().find(|&&(name, _)| name == dialect && name != "shape")?;
@@ -68,20 +87,25 @@ pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static 
 impl Module {
     /// The position of the op's row in `rows`.
     pub fn row_index(&self, op: Op) -> Option<usize> {
-        let classify = |name: &str| spelling(name).map_or(0, |spelling| spelling.row as u16 + 1);
-        usize::from(self.op_class(op, classify)).checked_sub(1)
+        usize::from(self.op_class(op)).checked_sub(1)
     }
 
+    #[inline]
     pub fn role(&self, op: Op) -> Role {
-        match self.row_index(op).map_or(Role::Unknown, |index| rows()[index].role) {
+        match ROLES[usize::from(self.op_class(op))] {
+            role @ (Role::Unknown | Role::Pure | Role::Guarded | Role::View(_)) => self.refined_role(op, role),
+            role => role,
+        }
+    }
+
+    fn refined_role(&self, op: Op, role: Role) -> Role {
+        match role {
             Role::Unknown if self.description(op).is_some() => Role::Described,
-            role @ (Role::Pure | Role::Guarded) => {
-                match self.results(op).first().map(|&result| self.type_kind(self.type_of(result))) {
-                    Some(TypeKind::Tensor { .. }) => Role::Guarded,
-                    Some(TypeKind::MemRef(_)) => Role::Unknown,
-                    _ => role,
-                }
-            }
+            role @ (Role::Pure | Role::Guarded) => match self.results(op).first() {
+                Some(&result) if self.is_tensor(result) => Role::Guarded,
+                Some(&result) if self.is_memref(result) => Role::Unknown,
+                _ => role,
+            },
             // `memref.assume_alignment` had no result before MLIR 22.
             Role::View(_) if self.results(op).is_empty() => Role::Effect,
             role => role,

@@ -10,8 +10,10 @@ impl Module {
     /// An op that is in no block yet.
     pub fn create_op(&mut self, name: &str, operands: &[Value], results: &[Type], span: Span) -> Op {
         let name = self.intern(name);
+        let class = self.class_of(name);
         let op = self.ops.push(OpData {
             name,
+            class,
             operands: List::new(),
             use_slots: List::new(),
             results: SmallVec::new(),
@@ -87,7 +89,9 @@ impl Module {
     }
 
     pub fn rename_op(&mut self, op: Op, name: &str) {
-        self.touch(op).name = self.intern(name);
+        let name = self.intern(name);
+        self.ops[op].class = self.class_of(name);
+        self.touch(op).name = name;
     }
 
     pub fn set_attr(&mut self, op: Op, name: &str, attr: Attr) {
@@ -183,7 +187,9 @@ impl Module {
     pub fn set_type(&mut self, value: Value, ty: Type) {
         if self.type_of(value) != ty {
             self.values[value].was_tensor |= self.is_tensor(value);
-            self.values[value].ty = ty;
+            let (is_memref, is_tensor) = (self.memref(ty).is_some(), self.is_tensor_type(ty));
+            let data = &mut self.values[value];
+            (data.ty, data.is_memref, data.is_tensor) = (ty, is_memref, is_tensor);
             self.touch_value(value);
         }
     }
@@ -202,7 +208,17 @@ impl Module {
     }
 
     fn create_value(&mut self, ty: Type, def: Def) -> Value {
-        self.values.push(ValueData { ty, def, name: None, uses: SmallVec::new(), was_used: false, was_tensor: false })
+        let (is_memref, is_tensor) = (self.memref(ty).is_some(), self.is_tensor_type(ty));
+        self.values.push(ValueData {
+            ty,
+            def,
+            is_memref,
+            is_tensor,
+            name: None,
+            uses: SmallVec::new(),
+            was_used: false,
+            was_tensor: false,
+        })
     }
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {

@@ -1,12 +1,12 @@
 //! The arena, and the questions that can be asked of it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use super::source::SourceMap;
-use super::{Attr, AttrKind, List, Map, OpDescription, OrderedSet, Type, TypeKind};
+use super::{Attr, AttrKind, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
 
 macro_rules! ids {
@@ -78,6 +78,8 @@ pub(crate) struct TensorBoundary {
 #[derive(Clone)]
 pub(super) struct OpData {
     pub name: Name,
+    /// What `Module::classify` says of the name.
+    pub class: u16,
     pub operands: List<Value>,
     /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
     pub use_slots: List<u32>,
@@ -99,6 +101,8 @@ pub(super) struct ValueData {
     pub def: Def,
     pub name: Option<Name>,
     pub uses: SmallVec<[Use; 2]>,
+    pub is_memref: bool,
+    pub is_tensor: bool,
     pub was_used: bool,
     pub was_tensor: bool,
 }
@@ -130,7 +134,9 @@ pub(crate) struct Module {
     pub(super) types: OrderedSet<TypeKind>,
     pub(super) attrs: OrderedSet<AttrKind>,
     names: OrderedSet<Box<str>>,
-    name_classes: Vec<OnceLock<u16>>,
+    classify: fn(&str) -> u16,
+    name_classes: Map<Name, u16>,
+    pub(super) marks: Marks,
     source: Arc<String>,
     root: Op,
     pub source_map: Arc<SourceMap>,
@@ -142,8 +148,8 @@ pub(crate) struct Module {
 }
 
 impl Module {
-    /// An empty module whose spans refer to `source`.
-    pub fn new(source: Arc<String>) -> Module {
+    /// An empty module whose spans refer to `source`. `classify` gives an op's place in the op table.
+    pub fn new(source: Arc<String>, classify: fn(&str) -> u16) -> Module {
         let mut module = Module {
             ops: PrimaryMap::new(),
             values: PrimaryMap::new(),
@@ -152,7 +158,9 @@ impl Module {
             types: OrderedSet::default(),
             attrs: OrderedSet::default(),
             names: OrderedSet::default(),
-            name_classes: Vec::new(),
+            classify,
+            name_classes: Map::default(),
+            marks: Marks::default(),
             source,
             root: Op(0),
             source_map: Arc::default(),
@@ -176,10 +184,7 @@ impl Module {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        let index = self.names.get_index_of(text).unwrap_or_else(|| {
-            self.name_classes.push(OnceLock::new());
-            self.names.insert_full(text.into()).0
-        });
+        let index = self.names.get_index_of(text).unwrap_or_else(|| self.names.insert_full(text.into()).0);
         Name(index as u32)
     }
 
@@ -196,10 +201,13 @@ impl Module {
         self.str(self.ops[op].name)
     }
 
-    /// `classify` of the op's name, computed once per name. The op table is its one caller.
-    pub fn op_class(&self, op: Op, classify: fn(&str) -> u16) -> u16 {
-        let name = self.ops[op].name;
-        *self.name_classes[name.0 as usize].get_or_init(|| classify(self.str(name)))
+    #[inline]
+    pub fn op_class(&self, op: Op) -> u16 {
+        self.ops[op].class
+    }
+
+    pub(super) fn class_of(&mut self, name: Name) -> u16 {
+        *self.name_classes.entry(name).or_insert_with(|| (self.classify)(&self.names[name.0 as usize]))
     }
 
     /// Where the op was written or, for a new op, the op that it was made for.

@@ -186,7 +186,7 @@ impl Module {
     }
 
     pub fn is_memref(&self, value: Value) -> bool {
-        self.memref_of(value).is_some()
+        self.values[value].is_memref
     }
 
     pub fn is_index(&self, value: Value) -> bool {
@@ -198,7 +198,7 @@ impl Module {
     }
 
     pub fn is_tensor(&self, value: Value) -> bool {
-        self.is_tensor_type(self.type_of(value))
+        self.values[value].is_tensor
     }
 
     /// The sizes of a vector, or of a ranked tensor or memref.

@@ -1,5 +1,7 @@
 //! Traversals. None of them recurses.
 
+use smallvec::SmallVec;
+
 use super::{Block, Module, Op};
 
 impl Module {
@@ -14,14 +16,27 @@ impl Module {
 
     /// Every op inside `op`, in the order of the text.
     pub fn nested_ops(&self, op: Op) -> Vec<Op> {
-        let heads = |op: Op| self.blocks_in(op).rev().filter_map(|block| self.first_op(block));
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(heads(op)));
-        while let Some(op) = pending.pop() {
+        let mut found = Vec::new();
+        self.walk(op, |op| {
             found.push(op);
-            pending.extend(self.next_op(op));
-            pending.extend(heads(op));
-        }
+            true
+        });
         found
+    }
+
+    /// Visits the ops inside `op` in the order of the text, and those inside each for which `visit` says so.
+    pub fn walk(&self, op: Op, mut visit: impl FnMut(Op) -> bool) {
+        let heads = |op: Op| self.blocks_in(op).rev().filter_map(|block| self.first_op(block));
+        let mut pending: SmallVec<[Op; 16]> = heads(op).collect();
+        let mut next = pending.pop();
+        while let Some(op) = next {
+            next = self.next_op(op);
+            if visit(op) && !self.regions(op).is_empty() {
+                pending.extend(next.take());
+                heads(op).for_each(|head| pending.push(head));
+            }
+            next = next.or_else(|| pending.pop());
+        }
     }
 
     /// The ops around `op`, innermost first.

@@ -7,7 +7,7 @@ use crate::analysis::buffers::{Buffers, Context, Sharing, Summary};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
 use crate::analysis::reliance::Reliance;
-use crate::analysis::summary::{of_body, update_callees_first};
+use crate::analysis::summary::{update_callees_first, without_sharing};
 use crate::ir::{Module, Op, Set, Value};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
@@ -137,7 +137,7 @@ pub(crate) fn remove_all_copies(
         let mut coalescer = Coalescer::new(module, graph, context, policy, function);
         coalescer.remove_copies();
         // A callee's later rewrites could undo a sharing that its callers had counted on.
-        Summary { sharing: Sharing::default(), ..of_body(coalescer.module, &coalescer.buffers) }
+        without_sharing(coalescer.module, &coalescer.buffers)
     });
     context
 }

@@ -1,6 +1,7 @@
 //! Gives parameters and results the layouts that they were proven to have.
 
 use crate::analysis::call_graph::CallGraph;
+use crate::dialect::{Role, View};
 use crate::ir::{Module, Op, Type, Use, Value};
 
 /// Changes the signature of an internal function. Its body and its callers see the old types
@@ -35,6 +36,11 @@ fn given(types: &[Option<Type>]) -> impl Iterator<Item = (usize, Type)> + '_ {
 /// The cast stands at the use, since the layout is proven only there.
 fn narrow_operand(module: &mut Module, at: Use, ty: Type) {
     let operand = module.used(at);
+    let source = module
+        .defining_op(operand)
+        .filter(|&op| module.role(op) == Role::View(View::Cast))
+        .map(|cast| module.operand(cast, 0));
+    let operand = source.filter(|&source| module.type_of(source) == ty).unwrap_or(operand);
     let narrowed = module.before(at.op).cast(operand, ty);
     module.set_operand(at, narrowed);
 }

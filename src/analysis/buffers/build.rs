@@ -4,8 +4,10 @@ use petgraph::unionfind::UnionFind;
 
 use super::{Base, BaseId, Buffers, Context, Cover, Family, Group, Kind, Origin, Touch};
 use crate::analysis::call_graph::CallGraph;
+use crate::analysis::sizes::Sizes;
 use crate::analysis::timeline::Timeline;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::dialect::effects::Access;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
@@ -32,21 +34,32 @@ fn fresh() -> Origin {
 
 impl<'a> Buffers<'a> {
     pub fn new(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
+        let mut timeline = Timeline::new(module, function);
+        let ops = std::mem::take(&mut timeline.ops);
+        let mut values = Vec::with_capacity(ops.len() + module.params(function).len());
+        for &op in std::iter::once(&function).chain(&ops) {
+            for &region in module.regions(op) {
+                for &block in module.blocks(region) {
+                    values.extend(module.args(block).iter().filter(|&&arg| is_buffer(module, arg)));
+                }
+            }
+            values.extend(module.results(op).iter().filter(|&&result| is_buffer(module, result)));
+        }
+        let room = values.len() + 1;
         let mut buffers = Buffers {
             graph,
             context,
-            timeline: Timeline::new(module, function),
-            sizes: crate::analysis::sizes::Sizes::new(function),
-            bases: Vec::new(),
-            views: Map::default(),
-            groups: Vec::new(),
-            group_ids: UnionFind::new_empty(),
-            families: Vec::new(),
-            family_ids: UnionFind::new_empty(),
+            timeline,
+            sizes: Sizes::new(function),
+            bases: Vec::with_capacity(room),
+            views: Map::with_capacity_and_hasher(room, Default::default()),
+            groups: Vec::with_capacity(room),
+            group_ids: UnionFind::with_capacity(room),
+            families: Vec::with_capacity(room),
+            family_ids: UnionFind::with_capacity(room),
             touches_shared: false,
             borrowed_inits: Vec::new(),
         };
-        let ops = std::mem::take(&mut buffers.timeline.ops);
         let incoming =
             if module.blocks_in(function).count() > 1 || ops.iter().any(|&op| !module.successors(op).is_empty()) {
                 Incoming::among(module, &ops)
@@ -61,12 +74,7 @@ impl<'a> Buffers<'a> {
         });
         buffers.groups[SHARED as usize] = Group { is_shared: true, outlives: true, ..Group::default() };
         buffers.groups[SHARED as usize].defined = module.entry_block(function, 0).map(|entry| (0, entry, SHARED));
-        for &op in std::iter::once(&function).chain(&ops) {
-            let defined = module.blocks_in(op).flat_map(|block| module.args(block)).chain(module.results(op));
-            for &value in defined.filter(|&&value| is_buffer(module, value)) {
-                buffers.define(module, value, &incoming);
-            }
-        }
+        values.into_iter().for_each(|value| buffers.define(module, value, &incoming));
         let mut frees = Vec::new();
         for &op in &ops {
             buffers.record_uses(module, op, &mut frees);
@@ -106,7 +114,10 @@ impl<'a> Buffers<'a> {
     }
 
     fn define(&mut self, module: &Module, value: Value, incoming: &Incoming) {
-        if let Some(sources) = module.flow_sources(value, incoming) {
+        let may_join = module
+            .defining_op(value)
+            .is_none_or(|op| !module.regions(op).is_empty() || module.role(op) == Role::Select);
+        if let Some(sources) = may_join.then(|| module.flow_sources(value, incoming)).flatten() {
             let id = self.add_base(module, value, Kind::UniqueJoin, sources, Origin::default());
             self.families[id as usize].has_branch =
                 matches!(module.def(value), Def::Argument(block, _) if !incoming.of(block).is_empty());
@@ -229,31 +240,38 @@ impl<'a> Buffers<'a> {
 
     fn record_uses(&mut self, module: &Module, op: Op, frees: &mut Vec<(Op, BaseId)>) {
         let role = module.role(op);
-        let is_opaque = role == Role::Unknown || (role == Role::Call && self.callee(op).is_none());
-        if is_opaque || self.callee(op).is_some_and(|summary| summary.touches_shared) {
-            let touch = Touch { time: self.timeline.of(op).start, op, operand: Touch::IMPLICIT };
-            self.group_mut(SHARED).touches.insert(touch);
+        let callee = (role == Role::Call).then(|| self.callee(op)).flatten();
+        let is_opaque = role == Role::Unknown || (role == Role::Call && callee.is_none());
+        let (mut time, is_viewer) = (None, matches!(role, Role::View(view) if view != View::Metadata));
+        let mut touch = |this: &mut Self, base: BaseId, operand: u32| {
+            let time = *time.get_or_insert_with(|| this.timeline.of(op).start);
+            this.group_mut(base).touches.insert(Touch { time, op, operand });
+        };
+        if is_opaque || callee.is_some_and(|summary| summary.touches_shared) {
+            touch(self, SHARED, Touch::IMPLICIT);
             self.touches_shared = true;
         }
-        for (index, &value) in module.operands(op).iter().enumerate() {
-            let is_viewed = index == 0 && matches!(role, Role::View(view) if view != View::Metadata);
-            let Some(base) = is_buffer(module, value).then(|| self.base_of(value)).flatten().filter(|_| !is_viewed)
-            else {
-                continue;
+        for (index, &value) in module.operands(op).iter().enumerate().skip(usize::from(is_viewer)) {
+            let Some(base) = is_buffer(module, value).then(|| self.base_of(value)).flatten() else { continue };
+            touch(self, base, index as u32);
+            let access = match callee {
+                Some(summary) => summary.params.get(index).copied().unwrap_or(Access::ESCAPE),
+                // Working out what it reads and writes is slow, and not needed here.
+                None if matches!(role, Role::Structured(_)) && !module.holds_memrefs(value) => Access::NONE,
+                None => module.access(Use::new(op, index)),
             };
-            let at = Use::new(op, index);
-            self.touch(base, at);
-            let access = self.access(module, Touch { time: 0, op, operand: at.index });
             if access.escapes {
                 self.bases[base as usize].origin.include(&foreign(true));
                 self.merge(base, SHARED);
             }
-            frees.extend(access.frees.then_some((op, base)));
-            self.family_mut(base).escapes |= access.escapes || (is_opaque && module.next_op(op).is_none());
-            let is_lost_in_callee = self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false));
+            if access.frees {
+                frees.push((op, base));
+            }
+            let is_lost_in_callee = callee.is_some_and(|summary| summary.pinned.get(index) != Some(&false));
             let is_lost = is_opaque || is_lost_in_callee || matches!(role, Role::ToTensor | Role::Address);
             if access.escapes || access.frees || is_lost || self.is_captured(module, base, op) {
                 self.pin(base);
+                self.family_mut(base).escapes |= access.escapes || (is_opaque && module.next_op(op).is_none());
             }
             if role == Role::Return {
                 self.family_mut(base).is_returned = true;
@@ -264,6 +282,9 @@ impl<'a> Buffers<'a> {
 
     /// Whether `user` lies in an unknown region that may keep the base for later.
     fn is_captured(&self, module: &Module, base: BaseId, user: Op) -> bool {
+        if !self.timeline.has_unknown_region {
+            return false;
+        }
         let defined = self.timeline.defined_at(module, self.base(base).value);
         let mut around = self.timeline.outwards(module, user).skip(1);
         around.any(|op| module.region_kind(op) == RegionKind::Unknown && defined < self.timeline.of(op).start)
@@ -278,7 +299,11 @@ impl<'a> Buffers<'a> {
         let mut joins = Vec::new();
         for id in self.ids() {
             let is_join = self.base(id).kind == Kind::UniqueJoin;
-            joins.extend(is_join.then_some(id));
+            if is_join {
+                joins.push(id);
+            } else if self.base(id).sources.is_empty() {
+                continue;
+            }
             for source in self.source_bases(module, id) {
                 if is_join {
                     self.relate(id, source);
@@ -330,7 +355,8 @@ impl<'a> Buffers<'a> {
                 users.entry(source).or_default().push((id, is_same));
             }
         }
-        let mut pending: Vec<BaseId> = self.ids().rev().filter(|id| users.contains_key(id)).collect();
+        let mut pending: Vec<BaseId> = users.keys().copied().collect();
+        pending.sort_unstable_by(|a, b| b.cmp(a));
         while let Some(source) = pending.pop() {
             for &(user, is_same) in users.get(&source).into_iter().flatten() {
                 let origin = self.origin_through(source, is_same);

@@ -15,11 +15,11 @@ impl Buffers<'_> {
     pub fn touches(&self, base: BaseId, times: RangeInclusive<Time>) -> impl DoubleEndedIterator<Item = Touch> + '_ {
         let bound = |time: Time| Touch { time, op: Op::from_u32(0), operand: 0 };
         let (start, end) = (*times.start(), times.end().saturating_add(1));
-        self.group(base).touches.range(bound(start)..bound(end.max(start))).copied()
+        self.group(base).touches.range(bound(start)..bound(end.max(start)))
     }
 
     pub fn all_touches(&self, base: BaseId) -> impl DoubleEndedIterator<Item = Touch> + '_ {
-        self.group(base).touches.iter().copied()
+        self.group(base).touches.all()
     }
 
     pub fn is_touched(&self, base: BaseId, times: RangeInclusive<Time>) -> bool {
@@ -95,6 +95,9 @@ impl Buffers<'_> {
             home = module.entry_block(function, 0).unwrap_or(home);
         }
         let reach = self.timeline.repeats_within(module, touch.op, home);
+        if module.parent_op(touch.op) == Some(function) {
+            return reach;
+        }
         let mut around = self.timeline.outwards(module, touch.op).skip(1);
         around.find(|&op| matches!(module.role(op), Role::Structured(_))).map_or(reach, |op| {
             let whole = self.timeline.of(op);

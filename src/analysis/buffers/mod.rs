@@ -10,16 +10,18 @@ mod build;
 mod context;
 mod liveness;
 mod sharing;
-
-use std::collections::BTreeSet;
+mod touches;
 
 use petgraph::unionfind::UnionFind;
+
+use touches::Touches;
 
 pub(crate) use context::{Context, Grant, Origin, Sharing, Summary};
 
 use super::call_graph::CallGraph;
 use super::sizes::Sizes;
 use super::timeline::{Time, Timeline};
+use crate::dialect::Role;
 use crate::dialect::effects::Access;
 use crate::ir::{Block, List, Map, Module, Op, Use, Value};
 
@@ -76,7 +78,7 @@ impl Touch {
 
 #[derive(Default)]
 pub(crate) struct Group {
-    touches: BTreeSet<Touch>,
+    touches: Touches,
     /// The member that is defined first, with the time and the block of that.
     defined: Option<(Time, Block, BaseId)>,
     /// It has more than one base.
@@ -187,7 +189,7 @@ impl<'a> Buffers<'a> {
 
     pub fn access(&self, module: &Module, touch: Touch) -> Access {
         let Some(at) = touch.at() else { return Access::UPDATE };
-        match self.callee(at.op) {
+        match Some(at.op).filter(|&op| module.role(op) == Role::Call).and_then(|call| self.callee(call)) {
             Some(summary) => summary.params.get(at.index()).copied().unwrap_or(Access::ESCAPE),
             None => module.access(at),
         }
@@ -216,7 +218,7 @@ impl<'a> Buffers<'a> {
             if large.touches.len() < small.touches.len() {
                 std::mem::swap(&mut large, &mut small);
             }
-            large.touches.extend(small.touches);
+            small.touches.all().for_each(|touch| large.touches.insert(touch));
             *self.group_mut(a) = Group {
                 touches: large.touches,
                 defined: large.defined.into_iter().chain(small.defined).min(),
@@ -255,10 +257,10 @@ impl<'a> Buffers<'a> {
 
     /// Records that `op` is about to be erased or moved.
     pub fn forget(&mut self, module: &Module, op: Op) {
-        let time = self.timeline.of(op).start;
+        let Some(time) = self.timeline.start(op) else { return };
         for (operand, &value) in module.operands(op).iter().enumerate() {
             if let Some(base) = self.base_of(value) {
-                self.group_mut(base).touches.remove(&Touch { time, op, operand: operand as u32 });
+                self.group_mut(base).touches.remove(Touch { time, op, operand: operand as u32 });
             }
         }
     }

@@ -2,9 +2,11 @@
 
 use super::call_graph::CallGraph;
 use super::joins::joins_among;
+use super::refinement::is_identity;
 use super::refinement::{Refinement, widened, with_layout_of};
 use super::summary::Summaries;
 use crate::dialect::Role;
+use crate::ir::DYNAMIC;
 use crate::ir::{Def, Layout, List, Map, Module, Op, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
@@ -15,11 +17,18 @@ pub(crate) struct ProvenLayouts {
 }
 
 /// Has an entry for each internal function.
-pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph, summaries: &Summaries) -> Map<Op, ProvenLayouts> {
+pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, ProvenLayouts> {
     let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(module, function));
+    // Summaries tell which results are parameters, which matters only to results that can be narrowed.
+    let is_open = |function: Op| {
+        module.signature(function).1.iter().any(|&ty| {
+            module.memref(ty).is_some_and(|memref| !is_identity(module, ty) || memref.sizes().contains(&DYNAMIC))
+        })
+    };
+    let summaries = &internal.clone().any(is_open).then(|| Summaries::new(module, graph));
     let functions = internal.map(|function| (function, Boundary::new(module, summaries, function))).collect();
-    let mut boundaries = Boundaries { graph, summaries, functions };
-    let ops = module.nested_ops(module.root());
+    let mut boundaries = Boundaries { graph, functions };
+    let ops = module.ops_with_buffers(module.root());
     let joins = joins_among(module, &ops);
     let mut refinement = Refinement::new(module, &ops, &joins, |value| boundaries.feeds(module, value));
     for members in graph.components().iter().filter(|members| boundaries.is_uncalled(members)) {
@@ -46,7 +55,7 @@ pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph, summaries: 
 /// The signatures of the internal functions, through which types flow.
 struct Boundaries<'a> {
     graph: &'a CallGraph,
-    summaries: &'a Summaries,
+
     functions: Map<Op, Boundary>,
 }
 
@@ -55,15 +64,19 @@ struct Boundary {
     results: Vec<Option<Type>>,
     /// Per parameter, the results that always are that parameter.
     returned_as: Vec<List<usize>>,
+    /// Per result, whether it is one of those.
+    is_argument: Vec<bool>,
 }
 
 impl Boundary {
-    fn new(module: &Module, summaries: &Summaries, function: Op) -> Boundary {
+    fn new(module: &Module, summaries: &Option<Summaries>, function: Op) -> Boundary {
         let mut returned_as = vec![List::new(); module.params(function).len()];
-        for (index, origin) in summaries.of(function).results.iter().enumerate() {
+        for (index, origin) in summaries.iter().flat_map(|summaries| &summaries.of(function).results).enumerate() {
             origin.same_as.into_iter().for_each(|param| returned_as[param].push(index));
         }
-        Boundary { results: vec![None; module.signature(function).1.len()], returned_as }
+        let mut is_argument = vec![false; module.signature(function).1.len()];
+        returned_as.iter().flatten().for_each(|&index: &usize| is_argument[index] = true);
+        Boundary { results: vec![None; is_argument.len()], returned_as, is_argument }
     }
 }
 
@@ -100,7 +113,7 @@ impl Boundaries<'_> {
         let function = module.block_owner(module.block_of(at.op));
         let Some(boundary) = self.functions.get_mut(&function) else { return };
         let (known, declared) = (&mut boundary.results[at.index()], module.type_of(module.used(at)));
-        let is_argument = self.summaries.of(function).results[at.index()].same_as.is_some();
+        let is_argument = boundary.is_argument[at.index()];
         let mut joined = widened(module, *known, ty, declared);
         if !is_argument {
             // A later stage may return a copy instead.

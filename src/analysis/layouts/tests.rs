@@ -28,8 +28,8 @@ fn module(functions: &str, main: &str) -> Module {
 /// The signatures of the internal functions once they are narrowed, with `!any` for the dynamic layout.
 fn narrowed(mut module: Module) -> Vec<String> {
     let graph = CallGraph::new(&module);
-    let summaries = Summaries::new(&module, &graph);
-    let proven = proven_layouts(&mut module, &graph, &summaries);
+
+    let proven = proven_layouts(&mut module, &graph);
     let mut signatures = Vec::new();
     for (function, layouts) in graph.functions().iter().filter_map(|function| proven.get_key_value(function)) {
         narrow::apply(&mut module, &graph, *function, &layouts.params, &layouts.results);

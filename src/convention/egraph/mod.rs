@@ -33,10 +33,12 @@ use slice::Slice;
 use summary::{Half, Summaries};
 
 use super::choice::{Choice, Facts, Offer, Slot};
-use super::rules::program::Action;
+use super::rules::program::{Action, Function, Step};
+use super::rules::vocabulary::Builtin;
 use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
+use crate::ir::{List, Map, Type};
 use crate::ir::{Module, Op, Set};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
@@ -81,6 +83,8 @@ pub(crate) struct Saturator<'a> {
     choice_rules: Vec<&'a Rule>,
     sites: Sites,
     summaries: Summaries,
+    /// By a function's type and what is proven of it, its layout slots. None if a rule asks for names.
+    layouts: Option<Map<List<Option<Type>>, Slots>>,
     /// The functions whose saturation reached a limit.
     limited: Set<Op>,
     pub statistics: Statistics,
@@ -98,7 +102,9 @@ impl<'a> Saturator<'a> {
     pub fn inspecting(rules: &'a RuleSet, inspection: Option<Inspection>) -> Saturator<'a> {
         let (choice_rules, value_rules) =
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
+        let asks_names = rules.rules().flat_map(|rule| &rule.program.steps).any(|step| matches!(step, Step::Compute { function, .. } | Step::Fails { function, .. } if matches!(function, Function::Builtin(Builtin::FunctionName))));
         Saturator {
+            layouts: (!asks_names && inspection.is_none()).then(Map::default),
             value_rules,
             choice_rules,
             sites: Sites::default(),
@@ -112,6 +118,12 @@ impl<'a> Saturator<'a> {
 
     /// The layout slots of a function.
     pub fn layouts(&mut self, module: &Module, function: Op, facts: &Facts) -> Slots {
+        let proven =
+            facts.params.iter().map(|param| param.proven).chain(facts.results.iter().map(|result| result.proven));
+        let key: List<Option<Type>> = proven.chain([module.function_type(function)]).collect();
+        if let Some(slots) = self.layouts.as_ref().and_then(|known| known.get(&key)) {
+            return slots.clone();
+        }
         let mut slice = Slice::new(module, function, facts, self.inspects(function));
         if facts.is_changeable {
             slice.add_layout_slots();
@@ -121,7 +133,11 @@ impl<'a> Saturator<'a> {
         }
         slice.base_size = slice.graph.egg.nodes().len();
         slice.graph.egg.rebuild();
-        self.offers(slice)
+        let slots = self.offers(slice);
+        if let Some(known) = &mut self.layouts {
+            known.insert(key, slots.clone());
+        }
+        slots
     }
 
     /// The other slots of each function of one of `calls.components()`, which must come callees

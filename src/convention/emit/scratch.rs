@@ -2,6 +2,7 @@
 
 use super::terms::Scope;
 use crate::analysis::buffers::{Buffers, Grant, Kind};
+use crate::analysis::summary::{self, Summary};
 use crate::convention::choice::Term;
 use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
@@ -13,17 +14,17 @@ use crate::memory::hoist::Carried;
 /// How many ops deep a caller recomputes a size.
 const SIZE_DEPTH: usize = 6;
 
-/// Returns the new parameters, with what callers promise of them, and their sizes. A function that callers outside
+/// Returns the function's new summary, and the new parameters with what callers promise of them and their sizes. A function that callers outside
 /// the module may see takes only its `workspace`.
 pub(in crate::convention) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
     workspace: Option<Value>,
-) -> Vec<(Value, Grant, Vec<Term>)> {
+) -> (Summary, Vec<(Value, Grant, Vec<Term>)>) {
     let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
     let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(module, function))
     else {
-        return Vec::new();
+        return (summary::of_body(module, buffers), Vec::new());
     };
     let temporary = |base| {
         let buffer = buffers.base(base).value;
@@ -38,8 +39,10 @@ pub(in crate::convention) fn promote_temporaries(
     };
     let allocs = buffers.ids().filter(|&base| buffers.base(base).kind == Kind::Alloc);
     let temporaries: Vec<(Value, Op, Vec<Term>)> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
+    let summary =
+        summary::with_scratch(module, buffers, &temporaries.iter().map(|temporary| temporary.0).collect::<Vec<_>>());
     if temporaries.is_empty() {
-        return Vec::new();
+        return (summary, Vec::new());
     }
     for &call in buffers.graph.call_sites(function) {
         let given = module.operands(call).to_vec();
@@ -67,7 +70,7 @@ pub(in crate::convention) fn promote_temporaries(
         let unit = module.intern_attr(AttrKind::Unit);
         module.set_signature_attr(function, Side::Params, last, "bufsat.workspace", Some(unit));
     }
-    granted
+    (summary, granted)
 }
 
 fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<Term> {

@@ -3,19 +3,26 @@
 
 use super::{Body, if_condition, is_touched};
 use crate::dialect::{Loop, Role};
+use crate::ir::Marks;
 use crate::ir::{Def, List, Map, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
 
 pub(super) fn sweep(module: &mut Module, body: &Body) {
-    let Marker { live_ops, live_joins, .. } = Marker::run(module, body);
+    module.with_marks(|module, live_ops| {
+        let live_joins = Marker::run(module, body, live_ops);
+        erase_rest(module, body, live_ops, &live_joins);
+    });
+}
+
+fn erase_rest(module: &mut Module, body: &Body, live_ops: &Marks, live_joins: &Set<Value>) {
     let is_dead = |value: Value| body.joins.contains_key(&value) && !live_joins.contains(&value);
     for &op in &body.ops {
-        if !live_ops.contains(&op) && !module.is_erased(op) {
+        if !live_ops.contains(op) && !module.is_erased(op) {
             module.erase(op);
         }
     }
     let (mut edges, mut places) = (OrderedMap::<Op, Set<usize>>::default(), OrderedSet::default());
-    for (&join, sources) in body.joins.iter().filter(|(join, _)| !live_joins.contains(join)) {
-        if live_ops.contains(&owner(module, join)) {
+    for (&join, sources) in body.joins.iter().filter(|(join, _)| !live_joins.contains(*join)) {
+        if live_ops.contains(owner(module, join)) {
             sources.iter().for_each(|at| edges.entry(at.op).or_default().extend([at.index()]));
             places.insert(match module.def(join) {
                 Def::Result(op, _) => (op, None),
@@ -58,7 +65,7 @@ fn owner(module: &Module, value: Value) -> Op {
 struct Marker<'a> {
     module: &'a Module,
     body: &'a Body,
-    live_ops: Set<Op>,
+    live_ops: &'a mut Marks,
     live_joins: Set<Value>,
     /// Per allocation, its deallocations, which live if it does.
     frees: Map<Op, List<Op>>,
@@ -67,17 +74,17 @@ struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    fn run(module: &'a Module, body: &'a Body) -> Marker<'a> {
+    fn run(module: &'a Module, body: &'a Body, live_ops: &'a mut Marks) -> Set<Value> {
         let mut marker = Marker {
             module,
             body,
-            live_ops: Set::with_capacity_and_hasher(body.ops.len(), Default::default()),
+            live_ops,
             live_joins: Set::default(),
             frees: Map::default(),
-            pending_ops: Vec::new(),
+            pending_ops: Vec::with_capacity(body.ops.len()),
             pending_joins: Vec::new(),
         };
-        for &op in &body.ops {
+        for &op in body.ops.iter().filter(|&&op| !module.is_erased(op)) {
             match freed_allocation(module, op) {
                 Some(allocation) => marker.frees.entry(allocation).or_default().push(op),
                 None if must_stay(module, op) => marker.mark_op(op),
@@ -91,7 +98,7 @@ impl<'a> Marker<'a> {
             } else if let Some(join) = marker.pending_joins.pop() {
                 marker.visit_join(join);
             } else {
-                return marker;
+                return marker.live_joins;
             }
         }
     }
@@ -122,8 +129,21 @@ impl<'a> Marker<'a> {
                 self.mark_value(operand);
             }
         }
-        module.blocks_in(op).filter_map(|block| module.last_op(block)).for_each(|exit| self.mark_op(exit));
-        self.frees.remove(&op).into_iter().flatten().for_each(|free| self.mark_op(free));
+        for &region in module.regions(op) {
+            for &block in module.blocks(region) {
+                // Nothing is erased from a scalar body, so all that it uses must stay.
+                if module.has_scalar_body(op) {
+                    let used = module.ops_in(block).flat_map(|inner| module.operands(inner));
+                    used.filter(|&&value| module.defining_block(value) != block)
+                        .for_each(|&value| self.mark_value(value));
+                } else if let Some(exit) = module.last_op(block) {
+                    self.mark_op(exit);
+                }
+            }
+        }
+        if !self.frees.is_empty() {
+            self.frees.remove(&op).into_iter().flatten().for_each(|free| self.mark_op(free));
+        }
     }
 
     /// Joins that share an operand, as a loop's argument and its result do, stay or go together.

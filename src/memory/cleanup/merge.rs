@@ -1,14 +1,15 @@
 //! Finds an earlier op that computes the same view, size or constant.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::dialect::{Role, View};
 use crate::ir::{Attr, List, Map, Module, Name, Op, RegionKind, Type, Value};
 
-/// Among the ops that are merged, these three tell the kind of op as well.
-type Key = (List<Value>, List<(Name, Attr)>, Type);
-
-/// The ops seen so far, in the order of the text.
+/// The ops seen so far, in the order of the text, by the hash of their `key`.
 #[derive(Default)]
-pub(super) struct Earlier(Map<Key, Op>);
+pub(super) struct Earlier(Map<u64, Op>);
 
 impl Earlier {
     /// The result of an equal op that dominates `op`, if `op` is new or changed. Else notes `op`.
@@ -24,9 +25,11 @@ impl Earlier {
         if !is_mergeable {
             return None;
         }
-        let key = (module.operands(op).into(), module.attrs(op).into(), module.type_of(result));
-        let earlier = self.0.entry(key).or_insert(op);
-        if *earlier != op && dominates(module, *earlier, op) {
+        // Among the ops that are merged, these three tell the kind of op as well.
+        let key = |op: Op| (module.operands(op), module.attrs(op), module.type_of(module.result(op, 0)));
+        let earlier = self.0.entry(FxBuildHasher.hash_one(key(op))).or_insert(op);
+        if *earlier != op && !module.is_erased(*earlier) && key(*earlier) == key(op) && dominates(module, *earlier, op)
+        {
             return module.is_changed(op).then(|| module.result(*earlier, 0));
         }
         *earlier = op;

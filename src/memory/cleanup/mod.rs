@@ -29,29 +29,34 @@ pub(crate) fn module(module: &mut Module) {
 
 /// No call is created or erased, so call graphs and summaries stay valid.
 pub(crate) fn function(module: &mut Module, function: Op) {
+    let mut body = Body::of(module, function);
     for round in 0..=ROUND_LIMIT {
-        let body = Body::of(module, function);
         casts::push_forward(module, &body);
         scalars::forward_stores(module, &body);
         sizes::measure_early(module, &body);
         if round == ROUND_LIMIT || !(redundant::fold_joins(module, &body) | folds::fold_ops(module, &body)) {
             break;
         }
+        body = Body::of(module, function);
     }
-    dead::sweep(module, &Body::of(module, function));
+    if module.op_capacity() != body.op_capacity || !body.joins.is_empty() {
+        body = Body::of(module, function);
+    }
+    dead::sweep(module, &body);
 }
 
 struct Body {
-    /// The function, and then all that it holds, in the order of the text.
+    /// The function, and then all that it holds but scalar bodies, in the order of the text.
     ops: Vec<Op>,
     joins: Joins,
+    /// How many ops the module had, so that new ones are noticed.
+    op_capacity: usize,
 }
 
 impl Body {
     fn of(module: &Module, function: Op) -> Body {
-        let mut ops = module.nested_ops(function);
-        ops.insert(0, function);
-        Body { joins: joins_among(module, &ops), ops }
+        let ops = module.ops_with_buffers(function);
+        Body { joins: joins_among(module, &ops), ops, op_capacity: module.op_capacity() }
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
     let flags = results::add_flags(module, graph, context);
     let mut warnings = Vec::new();
     for &function in graph.functions() {
-        if !module.is_external(function) {
+        if !module.is_external(function) && may_own_buffers(module, function) {
             let buffers = Buffers::new(module, graph, context, function);
             if buffers.bases.iter().any(|base| base.origin.fresh) {
                 let plan = planner::plan(module, &buffers);
@@ -59,6 +59,16 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
         }
     }
     warnings
+}
+
+fn may_own_buffers(module: &Module, function: Op) -> bool {
+    let mut found = false;
+    module.walk(function, |op| {
+        found |= !matches!(module.role(op), Role::View(_) | Role::GetGlobal)
+            && module.results(op).iter().any(|&result| module.is_memref(result));
+        !found
+    });
+    found
 }
 
 /// The deallocation passes. The caller of a function for which `clones_results` holds owns all its results.

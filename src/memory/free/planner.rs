@@ -113,7 +113,7 @@ impl<'p> Planner<'p> {
             locals.extend(module.args(block).iter().filter_map(defined));
             for op in module.ops_in(block) {
                 Edge::all(module, op).for_each(|edge| self.hand_over(&mut scope, edge));
-                if !module.regions(op).is_empty() {
+                if !module.regions(op).is_empty() && !module.has_scalar_body(op) {
                     self.regions_of(&mut scope, op);
                 }
                 locals.extend(module.results(op).iter().filter_map(defined));

@@ -84,7 +84,7 @@ pub(super) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Modu
 
 impl<'s> Parser<'s> {
     fn read(source: &'s Arc<String>, options: &ParseOptions, version: MlirVersion) -> Result<Parser<'s>> {
-        let mut module = Module::new(source.clone());
+        let mut module = Module::new(source.clone(), crate::dialect::table::classify);
         (module.version, module.descriptions) = (version, options.descriptions.clone());
         let unknown = TypeKind::Opaque(module.intern(UNKNOWN_TYPE));
         let mut parser = Parser {
