@@ -113,7 +113,7 @@ impl Module {
         let (dialect, name) = self.op_name(op).split_once('.').unwrap_or_default();
         let form = match dialect {
             "tensor" if name == "bitcast" => arith::tensors::pointwise_form(self, op),
-            "tensor" => tensor::tensors::form(name),
+            "tensor" => tensor::tensors::form(self, op, name),
             "linalg" => linalg::tensors::form(self, op, name),
             "arith" => arith::tensors::form(name),
             "bufferization" => bufferization::tensors::form(name),

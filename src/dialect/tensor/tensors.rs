@@ -5,7 +5,7 @@ use crate::dialect::tensors::{Contents, Effect, Form, Relation};
 use crate::dialect::views::{Extent, Slice, extents};
 use crate::ir::{Builder, DYNAMIC, Layout, List, MemRef, Module, Op, Shape, Type, Use, Value};
 
-pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
+pub(in crate::dialect) fn form(module: &Module, op: Op, name: &str) -> Option<&'static Form> {
     Some(match name {
         "empty" => &EMPTY,
         "extract" => &Form { lower: |to, op| to.module.rename_op(op, "memref.load"), ..Form::READER },
@@ -22,7 +22,7 @@ pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
         "from_elements" => &Form { lower: lower_from_elements, ..Form::READER },
         "splat" => &Form { lower: lower_splat, ..Form::READER },
         "generate" => &Form { lower: lower_generate, ..Form::READER },
-        "pad" => &Form { lower: lower_pad, ..Form::READER },
+        "pad" if !crops(module, op) => &Form { lower: lower_pad, ..Form::READER },
         "concat" => &Form { lower: lower_concat, ..Form::READER },
         "gather" => &super::indexed::GATHER,
         "scatter" => &super::indexed::SCATTER,
@@ -210,6 +210,12 @@ fn add(to: &mut Lowering, op: Op, left: Extent, right: Extent) -> Extent {
 
 fn unit_slice(offsets: List<Extent>, sizes: List<Extent>) -> Slice {
     Slice { strides: List::from_elem(Extent::Static(1), sizes.len()), offsets, sizes }
+}
+
+/// The source of such a `pad` does not fit into its result.
+fn crops(module: &Module, op: Op) -> bool {
+    let mut amounts = ["static_low", "static_high"].into_iter().flat_map(|name| module.ints_attr(op, name));
+    amounts.any(|&amount| amount < 0 && amount != DYNAMIC)
 }
 
 fn lower_pad(to: &mut Lowering, op: Op) {

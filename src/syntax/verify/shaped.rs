@@ -307,7 +307,8 @@ impl Checker<'_> {
         let (types, rest) =
             ([self.ty(whole), self.ty(part)], self.shape(whole).get(self.ints("static_position").len()..));
         self.same_elements(types)?;
-        let fits = rest.is_some_and(|rest| rest == self.shape(part) || (rest.is_empty() && self.shape(part) == [1]));
+        let fits = rest
+            .is_some_and(|rest| rest == self.shape(part) || rest.iter().chain(self.shape(part)).all(|&size| size == 1));
         self.require_of(fits, "a position for each dimension that the part lacks", types)
     }
 }
