@@ -199,7 +199,9 @@ impl Writer {
         }
         let results = self.names(&results);
         let signature = format!("({}) -> ({})", list(&params), list(types(&results)));
-        let call = if self.style.takes_addresses && !self.style.frees && self.one_in(3) {
+        // A memref that an indirect call returns has no known owner, and may stay unfreed.
+        let is_plain = !self.style.frees && !results.iter().any(|result| result.ty.is_memref());
+        let call = if self.style.takes_addresses && is_plain && self.one_in(3) {
             format!("func.call_indirect {}", self.temporary(Ty::Int, format!("func.constant @f{callee} : {signature}")))
         } else {
             format!("func.call @f{callee}")

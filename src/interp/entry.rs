@@ -38,8 +38,6 @@ pub(super) enum Home {
 pub(super) struct Observed {
     pub run: Run,
     pub homes: Vec<Home>,
-    /// A memref was stored in memory, where it has no owner that a rewrite could see.
-    pub stores_buffers: bool,
     /// What each argument holds at the end. None if it was freed.
     pub args: Vec<Option<Datum>>,
     /// The mutable globals, by name.
@@ -99,13 +97,7 @@ fn call(machine: &mut Machine, function: Op, inputs: &[Input]) -> Result<Observe
         *FaultKind::Leak.because(detail).at(span)
     };
     let counts = super::Counts { leaked: machine.heap.live.len() as u64, ..machine.heap.counts };
-    Ok(Observed {
-        run: Run { results, counts, leaks: sites.into_iter().map(leak).collect() },
-        homes,
-        stores_buffers: !machine.stored.is_empty(),
-        args,
-        globals,
-    })
+    Ok(Observed { run: Run { results, counts, leaks: sites.into_iter().map(leak).collect() }, homes, args, globals })
 }
 
 fn buffer_id(value: &Val) -> Option<u64> {

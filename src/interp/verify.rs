@@ -183,10 +183,19 @@ impl Pair<'_> {
             same(&format!("`@{name}`"), Some(value), found.globals.get(name))?;
         }
         match found.run.leaks.first() {
-            Some(leak) if self.promises.frees && !expected.stores_buffers => Err(leak.clone().into()),
+            Some(leak) if self.promises.frees && !stores_buffers(self.before) => Err(leak.clone().into()),
             _ => Ok(()),
         }
     }
+}
+
+/// A memref in memory has no owner that a rewrite could see, even in a run that does not put it there.
+fn stores_buffers(module: &Module) -> bool {
+    let stores = |op: Op| {
+        module.op_name(op).ends_with(".store")
+            && module.operands(op).first().is_some_and(|&value| module.is_memref(value))
+    };
+    module.nested_ops(module.root()).into_iter().any(stores)
 }
 
 fn describe(home: Home) -> String {
