@@ -76,21 +76,57 @@ impl Analysis<'_> {
     /// Whether the operand writes a buffer that parallel iterations share.
     pub fn races(&self, id: OperandId) -> bool {
         let (graph, operand) = (&self.graph, &self.graph.operands[id]);
-        let (facts, parallel) = (&graph.facts[operand.tensor], graph.body.block_at(operand.place).parallel);
-        // An iteration owns just the part of a shared output that it inserts, even if it is the only one.
-        let is_unowned = |&definition: &u32| {
-            let (shared, owner) = (definition as usize, self.definer(definition as usize));
-            let is_owned =
-                |&insert: &OperandId| self.lies_in_inserted_part(operand.tensor, insert) || self.inserts_whole(insert);
-            graph.tensors[shared].is_argument
-                && matches!(graph.nodes[owner].behaviour, Behaviour::Shares(_))
-                && !self.parallel_inserts.get(&shared).into_iter().flatten().any(is_owned)
-        };
+        let parallel = graph.body.block_at(operand.place).parallel;
         let is_insertion = operand.in_place_only && operand.slice.is_some();
-        operand.writes
-            && self.options.check_parallel_regions
-            && (parallel != 0 && facts.parallel != parallel
-                || !is_insertion && facts.definitions.iter().any(is_unowned))
+        let is_shared = |&tensor: &TensorId| {
+            parallel != 0 && graph.facts[tensor].parallel != parallel || !is_insertion && self.is_unowned(tensor)
+        };
+        if !operand.writes || !self.options.check_parallel_regions {
+            return false;
+        }
+        if is_insertion || parallel == 0 && self.parallel_inserts.is_empty() {
+            return is_shared(&operand.tensor);
+        }
+        self.origins(operand.tensor).map_or(parallel != 0, |origins| origins.iter().any(is_shared))
+    }
+
+    /// The tensor, and those whose buffer it may have got unwritten, from a call or a loop for
+    /// instance. None if there are too many.
+    fn origins(&self, tensor: TensorId) -> Option<List<TensorId>> {
+        let (graph, mut found, mut next) = (&self.graph, List::from_elem(tensor, 1), 0);
+        while let Some(&tensor) = found.get(next) {
+            next += 1;
+            for made in graph.facts[tensor].definitions.iter().map(|&made| made as usize) {
+                // Outside the default pipeline, a loop counts as writing its inits and copies what it is fed from outside.
+                let follows_loops = self.options.conventions;
+                let passes_on = |&&(source, link): &&(OperandId, Link)| {
+                    if link == Link::Carried { follows_loops } else { !graph.operands[source].writes }
+                };
+                let slots = graph.slots.get(&graph.tensors[made].place).filter(|_| follows_loops).into_iter().flatten();
+                let feeds = slots.filter(|slot| slot.result == Some(made)).map(|slot| slot.feed);
+                for source in graph.tensors[made].sources.iter().filter(passes_on).map(|source| source.0).chain(feeds) {
+                    let origin = graph.operands[source].tensor;
+                    if !graph.tensors[made].is_opaque && !found.contains(&origin) {
+                        found.push(origin);
+                    }
+                }
+            }
+            if found.len() > LONGEST_CHAIN {
+                return None;
+            }
+        }
+        Some(found)
+    }
+
+    /// An iteration owns just the part of a shared output that it inserts, even if it is the only one.
+    fn is_unowned(&self, tensor: TensorId) -> bool {
+        let graph = &self.graph;
+        let is_owned = |&insert: &OperandId| self.lies_in_inserted_part(tensor, insert) || self.inserts_whole(insert);
+        graph.facts[tensor].definitions.iter().map(|&shared| shared as usize).any(|shared| {
+            graph.tensors[shared].is_argument
+                && matches!(graph.nodes[self.definer(shared)].behaviour, Behaviour::Shares(_))
+                && !self.parallel_inserts.get(&shared).into_iter().flatten().any(is_owned)
+        })
     }
 
     /// Whether the destination operand `insert` receives a tensor that is as large as itself.
