@@ -25,8 +25,8 @@ pub(crate) struct Frequencies {
     guesses: Guesses,
     /// Per function, how often it runs, and the factor by which that was cut to the limit.
     functions: Map<Op, (f64, f64)>,
-    /// Parameters that every call gives the same constant.
-    constants: Map<Value, i64>,
+    /// Parameters, or axes of them, that every call gives the same constant.
+    constants: Map<(Value, Option<usize>), i64>,
     /// The blocks that lie on a cycle of branches.
     repeated: Set<Block>,
 }
@@ -62,16 +62,28 @@ impl Frequencies {
 
     fn find_constants(&mut self, module: &Module, graph: &CallGraph, function: Op) {
         for (index, &param) in module.params(function).iter().enumerate() {
-            let mut passed =
-                graph.call_sites(function).iter().map(|&call| self.constant(module, module.operand(call, index), 0));
-            if let Some(first) = passed.next().flatten().filter(|&first| passed.all(|other| other == Some(first))) {
-                self.constants.insert(param, first);
+            let shape = module.shape(module.type_of(param));
+            let dynamic = shape
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .filter(|(_, size)| **size == DYNAMIC)
+                .map(|(axis, _)| Some(axis));
+            for axis in dynamic.chain(shape.is_none().then_some(None)) {
+                let operands = graph.call_sites(function).iter().map(|&call| module.operand(call, index));
+                let mut passed = operands.map(|operand| match axis {
+                    Some(axis) => self.size(module, operand, axis, 0),
+                    None => self.constant(module, operand, 0),
+                });
+                if let Some(first) = passed.next().flatten().filter(|&first| passed.all(|other| other == Some(first))) {
+                    self.constants.insert((param, axis), first);
+                }
             }
         }
     }
 
     fn constant(&self, module: &Module, value: Value, depth: usize) -> Option<i64> {
-        let Some(op) = module.defining_op(value) else { return self.constants.get(&value).copied() };
+        let Some(op) = module.defining_op(value) else { return self.constants.get(&(value, None)).copied() };
         let operand = |index: usize| self.constant(module, module.operand(op, index), depth + 1);
         match module.role(op) {
             Role::Constant => module.constant_int(value),
@@ -82,9 +94,14 @@ impl Frequencies {
     }
 
     fn size(&self, module: &Module, buffer: Value, axis: usize, depth: usize) -> Option<i64> {
+        let buffer = Some(module.strip_casts(buffer))
+            .filter(|&source| module.shape(module.type_of(source)).is_some())
+            .unwrap_or(buffer);
         match *module.shape(module.type_of(buffer))?.get(axis)? {
             DYNAMIC => {
-                let stated = module.stated_sizes(buffer)?[axis];
+                let Some(stated) = module.stated_sizes(buffer).map(|sizes| sizes[axis]) else {
+                    return self.constants.get(&(buffer, Some(axis))).copied();
+                };
                 stated.value().map_or(Some(stated.number()), |size| self.constant(module, size, depth))
             }
             size => Some(size),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::ir::List;
 use crate::ir::{Op, Type};
 
 /// One decision in a function's signature.
@@ -125,4 +126,30 @@ pub(crate) struct Facts {
     pub has_temporaries: bool,
     /// `--workspace` was given.
     pub packs: bool,
+}
+
+impl Term {
+    /// Adds the parameters that it names, each with the axis if only that is measured.
+    pub(super) fn name_params(&self, named: &mut List<(usize, Option<usize>)>) {
+        match self {
+            Term::Param(index) => named.push((*index, None)),
+            Term::Result(_) | Term::Int(_) => {}
+            Term::Dim(buffer, axis) => match **buffer {
+                Term::Param(index) => named.push((index, Some(*axis))),
+                _ => buffer.name_params(named),
+            },
+            Term::Product(a, b) => [a, b].iter().for_each(|factor| factor.name_params(named)),
+            Term::Op { operands, .. } => operands.iter().for_each(|(operand, _)| operand.name_params(named)),
+        }
+    }
+
+    pub(super) fn names_result(&self, index: usize) -> bool {
+        match self {
+            Term::Result(named) => *named == index,
+            Term::Param(_) | Term::Int(_) => false,
+            Term::Dim(buffer, _) => buffer.names_result(index),
+            Term::Product(a, b) => a.names_result(index) || b.names_result(index),
+            Term::Op { operands, .. } => operands.iter().any(|(operand, _)| operand.names_result(index)),
+        }
+    }
 }

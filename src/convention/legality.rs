@@ -124,15 +124,3 @@ pub(super) fn agree(module: &Module, function: Op, index: usize, earlier: &Choic
         _ => true,
     }
 }
-
-impl Term {
-    pub(super) fn names_result(&self, index: usize) -> bool {
-        match self {
-            Term::Result(named) => *named == index,
-            Term::Param(_) | Term::Int(_) => false,
-            Term::Dim(buffer, _) => buffer.names_result(index),
-            Term::Product(a, b) => a.names_result(index) || b.names_result(index),
-            Term::Op { operands, .. } => operands.iter().any(|(operand, _)| operand.names_result(index)),
-        }
-    }
-}

@@ -173,7 +173,7 @@ impl Pricer<'_> {
         let Some(callee) = self.surveys.get(&site.callee) else { return };
         let (scale, own) = (self.frequencies.scale(site.callee), (caller, Slot::Temporaries));
         if callee.temporaries.supplied.count > 0.0 {
-            let scratch = allocations(callee.temporaries.supplied) * (site.scratch_frequency * scale);
+            let scratch = allocations(site.scratch) * (site.scratch_frequency * scale);
             ledger.pair((site.callee, Slot::Temporaries), own, |theirs, ours| {
                 Some(if takes_scratch(theirs) && !(takes_scratch(ours) && site.reaches_entry) {
                     scratch

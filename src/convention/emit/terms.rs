@@ -2,6 +2,7 @@
 
 use crate::convention::choice::Term;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::ir::Op;
 use crate::ir::{Builder, DYNAMIC, List, Module, Shape, Type, Value};
 
 /// What a term's parameters and results stand for.
@@ -73,8 +74,16 @@ impl Term {
             Term::Product(a, b) => format!("{} * {}", describe(a), describe(b)),
             Term::Op { template, operands } => {
                 let operands: Vec<String> = operands.iter().map(|(operand, _)| describe(operand)).collect();
-                format!("{}({})", module.op_name(*template), operands.join(", "))
+                format!("{}{}({})", module.op_name(*template), describe_attrs(module, *template), operands.join(", "))
             }
         }
     }
+}
+
+/// The attributes that say what the op computes.
+fn describe_attrs(module: &Module, op: Op) -> String {
+    let named = module.attrs(op).iter().map(|&(name, attr)| (module.str(name), attr));
+    let telling = named.filter(|(name, _)| !["overflowFlags", "operandSegmentSizes"].contains(name));
+    let texts: Vec<String> = telling.map(|(name, attr)| format!("{name} = {}", module.attr_text(attr))).collect();
+    if texts.is_empty() { String::new() } else { format!("{{{}}}", texts.join(", ")) }
 }

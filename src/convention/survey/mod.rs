@@ -2,6 +2,7 @@
 
 mod callers;
 mod results;
+mod scratch;
 mod sites;
 
 pub(super) use callers::{Demand, survey_callers, with_results_detached};
@@ -11,8 +12,9 @@ pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, SiteResult
 use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::{Choice, Slot, Term};
+use crate::convention::choice::{Choice, Slot};
 use crate::convention::selection::Selection;
+use crate::ir::List;
 use crate::ir::{Map, Module, Op};
 use crate::memory::hoist::Carried;
 use crate::memory::policy::Policy;
@@ -81,7 +83,7 @@ fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param
 }
 
 impl Survey {
-    /// Learns from the offers which results take all their sizes from buffers that are passed.
+    /// Learns from the offers what the sizes of each result depend on.
     pub fn note_sizes(&mut self, selection: &Selection, function: Op) {
         for (index, result) in self.results.iter_mut().enumerate() {
             let Some((result, variable)) =
@@ -89,22 +91,15 @@ impl Survey {
             else {
                 continue;
             };
-            let measured = |size: &Term| match size {
-                Term::Dim(buffer, axis) => {
-                    if let Term::Param(param) = **buffer {
-                        Some((param, *axis))
-                    } else {
-                        None
-                    }
-                }
-                _ => None,
-            };
-            result.sized_by = variable.offers.iter().find_map(|offer| match &offer.choice {
-                Choice::OutParam { sizes, is_bound: false, .. } => {
-                    sizes.iter().filter(|size| !matches!(size, Term::Int(_))).map(measured).collect()
+            let offered = variable.offers.iter().filter_map(|offer| match &offer.choice {
+                Choice::OutParam { sizes, .. } => {
+                    let mut named = List::new();
+                    sizes.iter().for_each(|size| size.name_params(&mut named));
+                    Some(named)
                 }
                 _ => None,
             });
+            result.sized_by = offered.min_by_key(List::len);
         }
     }
 

@@ -36,8 +36,8 @@ pub(in crate::convention) struct ResultSurvey {
     pub copies: f64,
     /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
     pub kept_in: Option<(usize, f64)>,
-    /// The parameters and axes that its dynamic sizes are, if all of them are such.
-    pub sized_by: Option<List<(usize, usize)>>,
+    /// The parameters, or axes of them, from which callers could compute its sizes.
+    pub sized_by: Option<List<(usize, Option<usize>)>>,
     /// How often it is not a new buffer of its own.
     pub lent: f64,
     /// Callers cannot tell it from a copy.

@@ -1,10 +1,13 @@
 //! What a function would do with the buffers of its calls, and which temporaries it keeps.
 
+use super::ResultSurvey;
 use super::callers::destination;
 use super::results::Claim;
+use super::scratch::Piece;
 use super::{Survey, Surveyor};
 use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::sizes::Size;
+use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
 use crate::ir::Use;
 use crate::ir::{Def, List};
@@ -24,7 +27,7 @@ pub(in crate::convention) struct Demanded {
 }
 
 impl Demanded {
-    fn add(&mut self, times: f64, bytes: f64) {
+    pub fn add(&mut self, times: f64, bytes: f64) {
         self.count += times;
         self.bytes += times * bytes;
     }
@@ -38,6 +41,8 @@ pub(in crate::convention) struct Temporaries {
     pub fixed: Demanded,
     /// What a caller would have to supply for one call, for the functions below too.
     pub supplied: Demanded,
+    /// The same, one by one, largest first.
+    pub pieces: Vec<Piece>,
 }
 
 /// Whether an operand may be overwritten by the call.
@@ -81,7 +86,10 @@ pub(in crate::convention) struct Site {
     /// The callee is recursive, so no operand may double as an out-param.
     pub is_recursive: bool,
     pub frequency: f64,
-    /// How often the callee's temporaries would be allocated, after hoisting and sharing.
+    pub during: Interval,
+    /// What the callee's temporaries add to the buffers that the function has anyway.
+    pub scratch: Demanded,
+    /// How often that would be allocated, after hoisting.
     pub scratch_frequency: f64,
     /// The callee's temporaries could be passed on from the caller's own caller.
     pub reaches_entry: bool,
@@ -102,48 +110,27 @@ impl Surveyor<'_> {
                     frequency(module, buffers, self.policy, op) * self.policy.frequencies.bytes(module, source);
             }
         }
-        let temporaries = &mut survey.temporaries;
+        let (temporaries, mut movable, mut extra) = (&mut survey.temporaries, Vec::new(), Vec::new());
         for base in buffers.ids().filter(|&base| matches!(buffers.base(base).kind, Kind::Alloc | Kind::CallResult)) {
             let Fate::Allocated { frequency, is_movable } = self.fate(module, base) else { continue };
             let bytes = self.policy.frequencies.bytes(module, buffers.base(base).value);
-            if is_movable {
-                temporaries.supplied.add(1.0, bytes);
-            }
+            movable.extend(is_movable.then_some(base));
             if buffers.base(base).kind == Kind::Alloc && !self.claimed.contains_key(&base) {
                 (if is_movable { &mut temporaries.movable } else { &mut temporaries.fixed }).add(frequency, bytes);
             }
         }
-        for result in survey
-            .results
-            .iter()
-            .flatten()
-            .filter(|result| result.staged > 0.0 || result.hosts_temporaries || !result.late_donors.is_empty())
-        {
-            temporaries.supplied.add(result.staged_buffers.max(1) as f64, result.bytes);
+        for (result, &ty) in survey.results.iter().zip(module.signature(function).1) {
+            let is_displacing = |result: &&ResultSurvey| {
+                result.staged > 0.0 || result.hosts_temporaries || !result.late_donors.is_empty()
+            };
+            if let Some(result) = result.as_ref().filter(is_displacing) {
+                extra.extend(std::iter::repeat_n(
+                    Piece { element: Some(module.element_type(ty)), bytes: result.bytes },
+                    result.staged_buffers.max(1),
+                ));
+            }
         }
-        self.share_scratch(survey);
-    }
-
-    /// Calls run one after another, so the largest callee's temporaries roughly serve them all.
-    fn share_scratch(&self, survey: &mut Survey) {
-        let needs = |site: &Site| {
-            self.callees.get(&site.callee).map_or(Demanded::default(), |callee| callee.temporaries.supplied)
-        };
-        let sharing = || survey.sites.iter().filter(|site| site.reaches_entry).map(needs);
-        let (most, total) =
-            (sharing().map(|need| need.bytes).fold(0.0, f64::max), sharing().map(|need| need.bytes).sum::<f64>());
-        let count = sharing().map(|need| need.count).fold(0.0, f64::max);
-        for site in survey.sites.iter_mut().filter(|site| site.reaches_entry && total > 0.0) {
-            site.scratch_frequency *= most / total;
-        }
-        let supplied = &mut survey.temporaries.supplied;
-        *supplied = Demanded { count: supplied.count + count, bytes: supplied.bytes + most };
-        if self.policy.packs {
-            supplied.count = supplied.count.min(1.0);
-        }
-        if supplied.count > SCRATCH_LIMIT as f64 || self.buffers.graph.is_recursive(self.buffers.timeline.function) {
-            *supplied = Demanded::default();
-        }
+        self.share_scratch(module, survey, &movable, extra);
     }
 
     fn site(&self, module: &mut Module, call: Op, forwarded: &mut Set<Op>) -> Option<Site> {
@@ -189,6 +176,8 @@ impl Surveyor<'_> {
             callee,
             is_recursive: buffers.graph.is_recursive(callee),
             frequency: often,
+            during: buffers.timeline.of(call),
+            scratch: Demanded::default(),
             scratch_frequency: hoisted,
             reaches_entry: buffers.timeline.barrier(module, call) == buffers.timeline.function,
             operands: module.operands(call).iter().map(|&operand| self.disposal(module, call, operand)).collect(),
@@ -256,19 +245,17 @@ impl Surveyor<'_> {
         // A join or a call is hoped to keep the sizes that it is given.
         let is_steady = |size: Size| matches!(size, Size::Axis(..)) || size.source().is_none_or(is_available);
         let callee = buffers.graph.callee(def).and_then(|callee| self.callees.get(&callee));
-        if let Some(sized_by) = callee.and_then(|callee| callee.result(index as usize)?.sized_by.as_ref()) {
-            return sized_by
-                .iter()
-                .all(|&(param, axis)| is_steady(buffers.sizes.along(module, module.operand(def, param), axis)));
+        match callee.and_then(|callee| callee.result(index as usize)?.sized_by.as_ref()) {
+            Some(sized_by) => {
+                sized_by.iter().map(|&(param, axis)| (module.operand(def, param), axis)).all(|(operand, axis)| {
+                    match axis {
+                        Some(axis) => is_steady(buffers.sizes.along(module, operand, axis)),
+                        None => is_available(operand),
+                    }
+                })
+            }
+            None => module.role(def) == Role::Alloc && buffers.sizes.of(module, value).into_iter().all(is_steady),
         }
-        if module.role(def) == Role::Alloc {
-            return buffers.sizes.of(module, value).into_iter().all(is_steady);
-        }
-        let is_sizing = |&operand: &Value| {
-            module.element_count(module.type_of(operand)).is_none()
-                && (module.is_memref(operand) || module.is_index(operand))
-        };
-        module.operands(def).iter().copied().filter(is_sizing).all(is_available)
     }
 
     fn is_paid_by_other(&self, cell: usize, base: BaseId) -> bool {

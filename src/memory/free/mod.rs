@@ -51,6 +51,7 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
     for &function in graph.functions() {
         if !module.is_external(function) && may_own_buffers(module, function) {
             let buffers = Buffers::new(module, graph, context, function);
+            warnings.extend(plan::unowned_results(module, &buffers));
             if buffers.bases.iter().any(|base| base.origin.fresh) {
                 let plan = planner::plan(module, &buffers);
                 warnings.extend(plan.warnings(module, &buffers));

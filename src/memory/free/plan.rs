@@ -2,8 +2,10 @@
 
 use super::edges::Edge;
 use super::ownership::Holds;
+use crate::analysis::buffers::Kind;
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::diagnostic::Diagnostic;
+use crate::ir::Def;
 use crate::ir::{List, Module, Op, OrderedSet, Value};
 
 /// One buffer operand of an edge.
@@ -53,4 +55,18 @@ impl Plan {
         };
         escaped.chain(abandoned).map(warn).collect()
     }
+}
+
+/// Warns of each indirect call whose result may be new, but not for certain.
+pub(super) fn unowned_results<'a>(module: &'a Module, buffers: &'a Buffers) -> impl Iterator<Item = Diagnostic> + 'a {
+    buffers.ids().skip(1).filter_map(|id| {
+        let Def::Result(call, index) = module.def(buffers.base(id).value) else { return None };
+        let is_left =
+            module.is_indirect_call(call) && buffers.base(id).kind != Kind::CallResult && !buffers.family(id).is_freed;
+        let may_be_new = |callee: &Op| buffers.context.summaries[callee].results[index as usize].fresh;
+        (is_left && buffers.graph.indirect_callees(module, call).iter().any(may_be_new)).then(|| {
+            Diagnostic::warning(module.span(call), "this result may be a new buffer or an alias, so it is not freed")
+                .with_help("make each function that may be called return new buffers, or free it with `memref.dealloc`")
+        })
+    })
 }

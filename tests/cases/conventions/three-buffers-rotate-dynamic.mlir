@@ -1,0 +1,67 @@
+// bufsat opt
+// A wave equation keeps two states and writes a third.
+
+func.func private @iota(%x: f32) -> tensor<?xf32> {
+  %size = arith.constant 64 : index
+  %r = tensor.generate %size {
+  ^bb0(%i: index):
+    %n = arith.index_cast %i : index to i32
+    %f = arith.sitofp %n : i32 to f32
+    %v = arith.addf %f, %x : f32
+    tensor.yield %v : f32
+  } : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+func.func private @add(%x: tensor<?xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %e = tensor.empty(%n) : tensor<?xf32>
+  %r = linalg.add ins(%x, %y : tensor<?xf32>, tensor<?xf32>) outs(%e : tensor<?xf32>) -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+func.func private @flip(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %e = tensor.empty(%n) : tensor<?xf32>
+  %r = linalg.map outs(%e : tensor<?xf32>) (%old: f32) {
+    %i = linalg.index 0 : index
+    %last = arith.constant 63 : index
+    %j = arith.subi %last, %i : index
+    %v = tensor.extract %x[%j] : tensor<?xf32>
+    linalg.yield %v : f32
+  }
+  return %r : tensor<?xf32>
+}
+
+func.func private @peek(%x: tensor<?xf32>) -> f32 {
+  %c1 = arith.constant 1 : index
+  %v = tensor.extract %x[%c1] : tensor<?xf32>
+  return %v : f32
+}
+
+func.func private @step(%u: tensor<?xf32>, %v: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %a = func.call @flip(%u) : (tensor<?xf32>) -> tensor<?xf32>
+  %b = func.call @add(%a, %v) : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+  return %v, %b : tensor<?xf32>, tensor<?xf32>
+}
+
+
+
+func.func @main() -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %one = arith.constant 1.0 : f32
+  %zero = arith.constant 0.0 : f32
+  %u0 = func.call @iota(%one) : (f32) -> tensor<?xf32>
+  %v0 = func.call @iota(%zero) : (f32) -> tensor<?xf32>
+  %end:2 = scf.for %i = %c0 to %c32 step %c1 iter_args(%u = %u0, %v = %v0) -> (tensor<?xf32>, tensor<?xf32>) {
+    %y:2 = func.call @step(%u, %v) : (tensor<?xf32>, tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>)
+    scf.yield %y#0, %y#1 : tensor<?xf32>, tensor<?xf32>
+  }
+  %all = func.call @add(%end#0, %end#1) : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+  %r = func.call @peek(%all) : (tensor<?xf32>) -> f32
+  return %r : f32
+}

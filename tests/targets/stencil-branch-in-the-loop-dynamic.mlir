@@ -1,0 +1,56 @@
+// The stencil runs in every other iteration.
+// allocations 2, bytes copied 0
+
+func.func private @iota(%x: f32) -> tensor<?xf32> {
+  %size = arith.constant 64 : index
+  %r = tensor.generate %size {
+  ^bb0(%i: index):
+    %n = arith.index_cast %i : index to i32
+    %f = arith.sitofp %n : i32 to f32
+    %v = arith.addf %f, %x : f32
+    tensor.yield %v : f32
+  } : tensor<?xf32>
+  return %r : tensor<?xf32>
+}
+
+func.func private @flip(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %e = tensor.empty(%n) : tensor<?xf32>
+  %r = linalg.map outs(%e : tensor<?xf32>) (%old: f32) {
+    %i = linalg.index 0 : index
+    %last = arith.constant 63 : index
+    %j = arith.subi %last, %i : index
+    %v = tensor.extract %x[%j] : tensor<?xf32>
+    linalg.yield %v : f32
+  }
+  return %r : tensor<?xf32>
+}
+
+func.func private @peek(%x: tensor<?xf32>) -> f32 {
+  %c1 = arith.constant 1 : index
+  %v = tensor.extract %x[%c1] : tensor<?xf32>
+  return %v : f32
+}
+
+func.func @main() -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c32 = arith.constant 32 : index
+  %one = arith.constant 1.0 : f32
+  %start = func.call @iota(%one) : (f32) -> tensor<?xf32>
+  %end = scf.for %i = %c0 to %c32 step %c1 iter_args(%x = %start) -> tensor<?xf32> {
+    %bit = arith.remui %i, %c2 : index
+    %odd = arith.cmpi eq, %bit, %c1 : index
+    %y = scf.if %odd -> tensor<?xf32> {
+      %a = func.call @flip(%x) : (tensor<?xf32>) -> tensor<?xf32>
+      scf.yield %a : tensor<?xf32>
+    } else {
+      scf.yield %x : tensor<?xf32>
+    }
+    scf.yield %y : tensor<?xf32>
+  }
+  %r = func.call @peek(%end) : (tensor<?xf32>) -> f32
+  return %r : f32
+}

@@ -1,0 +1,50 @@
+// A while loop swaps two buffers.
+// allocations 2, bytes copied 0
+
+func.func private @iota(%x: f32) -> tensor<64xf32> {
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    %n = arith.index_cast %i : index to i32
+    %f = arith.sitofp %n : i32 to f32
+    %v = arith.addf %f, %x : f32
+    tensor.yield %v : f32
+  } : tensor<64xf32>
+  return %r : tensor<64xf32>
+}
+
+func.func private @flip(%x: tensor<64xf32>) -> tensor<64xf32> {
+  %e = tensor.empty() : tensor<64xf32>
+  %r = linalg.map outs(%e : tensor<64xf32>) (%old: f32) {
+    %i = linalg.index 0 : index
+    %last = arith.constant 63 : index
+    %j = arith.subi %last, %i : index
+    %v = tensor.extract %x[%j] : tensor<64xf32>
+    linalg.yield %v : f32
+  }
+  return %r : tensor<64xf32>
+}
+
+func.func private @peek(%x: tensor<64xf32>) -> f32 {
+  %c1 = arith.constant 1 : index
+  %v = tensor.extract %x[%c1] : tensor<64xf32>
+  return %v : f32
+}
+
+func.func @main() -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  %one = arith.constant 1.0 : f32
+  %start = func.call @iota(%one) : (f32) -> tensor<64xf32>
+  %end:2 = scf.while (%x = %start, %i = %c0) : (tensor<64xf32>, index) -> (tensor<64xf32>, index) {
+    %more = arith.cmpi ult, %i, %c32 : index
+    scf.condition(%more) %x, %i : tensor<64xf32>, index
+  } do {
+  ^bb0(%x: tensor<64xf32>, %i: index):
+    %y = func.call @flip(%x) : (tensor<64xf32>) -> tensor<64xf32>
+    %j = arith.addi %i, %c1 : index
+    scf.yield %y, %j : tensor<64xf32>, index
+  }
+  %r = func.call @peek(%end#0) : (tensor<64xf32>) -> f32
+  return %r : f32
+}
