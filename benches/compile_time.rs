@@ -18,7 +18,8 @@ const MODELS: [&str; 2] = ["train-one-function", "train-many-functions"];
 const MEGABYTE: f64 = 1e6;
 
 const PIPELINE: [&str; 5] = [
-    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
+    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops \
+     function-boundary-type-conversion=identity-layout-map",
     "--drop-equivalent-buffer-results",
     "--buffer-results-to-out-params",
     "--buffer-loop-hoisting",

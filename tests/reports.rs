@@ -52,7 +52,7 @@ fn predictions_are_within_a_tenth_of_the_counts() {
         };
         check("the overhead", figures.predicted.overhead(), measured.overhead());
         check("the peak", figures.predicted.peak, measured.peak);
-        if name != SIZED_BY_CALLER && !MODELS.contains(&name) {
+        if name != SIZED_BY_CALLER {
             check("the extractor's price", figures.priced_overhead, measured.overhead());
         }
     }

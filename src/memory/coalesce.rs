@@ -110,7 +110,8 @@ fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool 
     let mut waiting = Set::default();
     for &copy in copies.iter().rev() {
         let Some(forwarding) = Forwarding::of(module, buffers, copy) else { continue };
-        let families = [forwarding.from, forwarding.to].map(|base| buffers.family_id(base));
+        let (from, to) = (forwarding.from, forwarding.to);
+        let families = [buffers.family_id(from), buffers.family_id(to), buffers.group_id(from), buffers.group_id(to)];
         if families.iter().any(|family| waiting.contains(family)) {
             continue;
         }

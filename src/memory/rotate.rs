@@ -128,7 +128,7 @@ impl Pair {
         let bytes = policy.frequencies.bytes(module, value);
         let fits = has_same_elements(module, buffers, value, given)
             && sizes.iter().all(is_steady)
-            && buffers.keeps_results_owned(module, old, new)
+            && buffers.keeps_results_owned_jointly(module, old, new)
             && is_left_over(module, buffers, old, block)
             && policy.pays(often(alloc) / often(entry) - 1.0, bytes, bytes);
         fits.then_some(Pair { alloc, old: given, sizes })

@@ -81,6 +81,7 @@ impl<'a> Buffers<'a> {
         }
         buffers.timeline.ops = ops;
         buffers.connect(module);
+        buffers.pin_shared_together();
         buffers.spread_origins(module);
         for (op, base) in frees {
             let origin = &buffers.base(base).origin;
@@ -90,6 +91,16 @@ impl<'a> Buffers<'a> {
             family.is_managed |= !is_plain;
         }
         buffers
+    }
+
+    /// What may be an alias of a pinned buffer is pinned.
+    fn pin_shared_together(&mut self) {
+        if self.group(SHARED).is_tangled {
+            let shared: List<BaseId> = self.ids().filter(|&id| self.group(id).is_shared).collect();
+            if shared.iter().any(|&id| self.family(id).is_pinned) {
+                shared.into_iter().for_each(|id| _ = self.pin(id));
+            }
+        }
     }
 
     fn push_base(&mut self, base: Base) -> BaseId {
@@ -175,8 +186,9 @@ impl<'a> Buffers<'a> {
         let (id, grant) =
             (self.add_base(module, value, Kind::Param(index), List::new(), origin), self.context.grant(value));
         self.group_mut(id).outlives = !grant.disposable;
+        // Who frees one parameter says nothing of who frees a buffer that meets another, so families stay apart.
         if !grant.exclusive {
-            self.merge(id, SHARED);
+            self.merge_groups(id, SHARED);
         }
     }
 

@@ -209,9 +209,22 @@ impl<'a> Buffers<'a> {
                 && self.graph.is_internal(module, self.timeline.function))
     }
 
+    /// The same for one of several replacements that are planned together. Two of those could lead
+    /// from a parameter to a result, though neither does alone.
+    pub fn keeps_results_owned_jointly(&self, module: &Module, source: BaseId, target: BaseId) -> bool {
+        let returns_buffers =
+            || module.signature(self.timeline.function).1.iter().any(|&ty| module.memref(ty).is_some());
+        let spreads = self.family(source).has_outsider && self.family_id(source) != self.family_id(target);
+        self.keeps_results_owned(module, source, target) && !(spreads && returns_buffers())
+    }
+
     /// Records that two bases may be the same memory.
     pub fn merge(&mut self, a: BaseId, b: BaseId) {
         self.relate(a, b);
+        self.merge_groups(a, b);
+    }
+
+    fn merge_groups(&mut self, a: BaseId, b: BaseId) {
         let (a, b) = (self.group_ids.find_mut(a), self.group_ids.find_mut(b));
         if self.group_ids.union(a, b) {
             let [mut large, mut small] = [a, b].map(|id| std::mem::take(&mut self.groups[id as usize]));

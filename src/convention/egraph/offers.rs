@@ -150,9 +150,10 @@ impl Slice<'_> {
 
     fn is_at_most(&self, size: Id, bound: Id) -> bool {
         let graph = &self.graph;
-        let stated = graph.egg[size].parents().map(|parent| graph.egg.id_to_node(parent)).filter_map(|node| {
-            (node.head == Head::Symbol(Symbol::AtMost) && graph.same(node.children[0], size)).then(|| node.children[1])
-        });
+        let parents = graph.egg[size].parents().map(|parent| graph.egg.id_to_node(parent));
+        let stated = parents
+            .filter(|node| node.head == Head::Symbol(Symbol::AtMost) && graph.same(node.children[0], size))
+            .map(|node| node.children[1]);
         let is_below =
             |known: Id| graph.as_number(known).zip(graph.as_number(bound)).is_some_and(|(known, bound)| known <= bound);
         std::iter::once(size).chain(stated).any(|known| graph.same(known, bound) || is_below(known))

@@ -133,6 +133,8 @@ impl<'a> Marker<'a> {
             for &block in module.blocks(region) {
                 // Nothing is erased from a scalar body, so all that it uses must stay.
                 if module.has_scalar_body(op) {
+                    // A fold may have made it scalar since its ops were listed.
+                    module.ops_in(block).for_each(|inner| _ = self.live_ops.insert(inner));
                     let used = module.ops_in(block).flat_map(|inner| module.operands(inner));
                     used.filter(|&&value| module.defining_block(value) != block)
                         .for_each(|&value| self.mark_value(value));

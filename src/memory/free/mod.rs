@@ -47,7 +47,7 @@ pub(crate) fn strip(module: &mut Module, graph: &CallGraph) {
 /// Returns a warning for each buffer that it had to leave.
 pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -> Vec<Diagnostic> {
     let flags = results::add_flags(module, graph, context);
-    let mut warnings = Vec::new();
+    let mut warnings = results::unclear(module, graph, context);
     for &function in graph.functions() {
         if !module.is_external(function) && may_own_buffers(module, function) {
             let buffers = Buffers::new(module, graph, context, function);

@@ -3,6 +3,7 @@
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
+use crate::diagnostic::Diagnostic;
 use crate::dialect::function::Side;
 use crate::ir::{List, Map, Module, Op, Set, Use, Value};
 
@@ -99,4 +100,21 @@ fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op) {
             module.set_operand(Use::new(exit, index), clone);
         }
     }
+}
+
+/// Warns of each called function that returns a new buffer on only some paths, and cannot say on which.
+pub(super) fn unclear(module: &Module, graph: &CallGraph, context: &Context) -> Vec<Diagnostic> {
+    let is_unclear = |&&function: &&Op| {
+        let mut origins = context.summaries[&function].results.iter();
+        !graph.call_sites(function).is_empty()
+            && origins.any(|origin| origin.fresh && Handing::of(module, graph, function, origin) == Handing::Borrowed)
+    };
+    let warn = |&function: &Op| {
+        Diagnostic::warning(
+            module.span(function),
+            "a result of this function is new on only some paths, so it is not freed",
+        )
+        .with_help("make the function private, so that it can return an ownership flag")
+    };
+    graph.functions().iter().filter(is_unclear).map(warn).collect()
 }

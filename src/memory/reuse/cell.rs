@@ -68,7 +68,7 @@ impl Cell {
                 && is_visible
                 && count == self.count
                 && timeline.runs_once_within(module, tenant.anchor, block)
-                && buffers.keeps_results_owned(module, self.root, tenant.base);
+                && buffers.keeps_results_owned_jointly(module, self.root, tenant.base);
         }
         let is_flexible = self.home.is_some() && !self.is_closed;
         (is_flexible || (is_visible && count <= self.count))

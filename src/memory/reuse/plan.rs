@@ -207,13 +207,15 @@ impl Planner<'_> {
                 !buffers.is_live_after(module, base, op)
             };
             let is_taken = cell.tenants.last().is_some_and(|last| last.anchor == op);
-            // An alias in the same group may have other sizes.
-            let is_own = cell.root == base
-                || cell.tenants.last().is_some_and(|last| last.base == base)
-                || (cell.deadline.is_some() && matches!(buffers.base(base).kind, Kind::Param(_)));
+            // An alias in the same group, or the input that an out-param is tied to, may have other sizes.
+            let is_own = || {
+                cell.root == base
+                    || cell.tenants.last().is_some_and(|last| last.base == base)
+                    || buffers.have_same_sizes(module, input, buffers.base(cell.root).value)
+            };
             let is_sized = key.is_static()
                 || (buffers.view(input)?.1 == Cover::Same
-                    && is_own
+                    && is_own()
                     && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
             let fits = cell.key == key
                 && is_sized
