@@ -16,7 +16,6 @@
 //! Parsing and rewriting recurse once per level of nesting in the input. For input that is nested
 //! up to the limit, call them on a thread with a stack of [`STACK_SIZE`] bytes.
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 mod diagnostic;
 

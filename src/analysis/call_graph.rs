@@ -3,8 +3,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
-use crate::ir::Type;
-use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Set};
+use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Set, Type};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]

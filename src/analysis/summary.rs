@@ -5,8 +5,7 @@ pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::Value;
-use crate::ir::{List, Map, Module, Op, OrderedSet};
+use crate::ir::{List, Map, Module, Op, OrderedSet, Value};
 
 pub(crate) struct Summaries(Context);
 

@@ -4,7 +4,7 @@
 use super::Options;
 use super::body::Place;
 use super::graph::{Graph, Link, OperandId, Slot, TensorId};
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::tensors::Relation;
 use crate::ir::{List, Map};
 
 /// A tensor that may show more definitions than this counts as a definition itself.

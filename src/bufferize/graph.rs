@@ -8,10 +8,10 @@ use super::facts::Facts;
 use super::indices::Indices;
 use super::outcome::Reason;
 use super::summary::Identity;
+use crate::dialect::Role;
 use crate::dialect::flow::Incoming;
 use crate::dialect::tensors::{Behaviour, Contents, Effect, Relation};
 use crate::dialect::views::Slice;
-use crate::dialect::{Loop, Role};
 use crate::ir::{List, Map, Module, Op, OrderedSet, Type, Use, Value};
 
 /// Index into `Graph::tensors`.

@@ -3,7 +3,7 @@
 use super::Context;
 use super::analysis::{ANY_BUFFER, Analysis};
 use super::facts::Roots;
-use super::graph::{Choice, OperandId, Storage, TensorId};
+use super::graph::{Choice, OperandId, TensorId};
 use super::outcome::Reason;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;

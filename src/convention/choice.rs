@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::ir::List;
-use crate::ir::{Op, Type};
+use crate::ir::{List, Op, Type};
 
 /// One decision in a function's signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,8 +2,7 @@
 
 use super::choice::{Choice, Slot, Term};
 use super::survey::Survey;
-use crate::analysis::buffers::Context;
-use crate::analysis::buffers::Summary;
+use crate::analysis::buffers::{Context, Summary};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::is_marked_read_only;
 use crate::ir::{Layout, Module, Op};

@@ -5,8 +5,7 @@
 
 use super::choice::{Choice, Slot};
 use super::cost::CostModel;
-use super::legality::agree;
-use super::legality::aliases_of;
+use super::legality::{agree, aliases_of};
 use super::selection::{Key, Ledger};
 use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, SiteResult, Surveys};
 use super::tally::Tally;

@@ -153,12 +153,6 @@ impl Module {
         self.resize_last_segment(op, 1);
     }
 
-    /// Removes the initial value number `index`, before the matching result is removed.
-    pub fn remove_loop_init(&mut self, op: Op, index: usize) {
-        self.remove_operand(op, self.loop_inits(op).start + index);
-        self.resize_last_segment(op, -1);
-    }
-
     /// Accounts for operands that were added to, or removed from, the op's last group.
     pub fn resize_last_segment(&mut self, op: Op, change: isize) {
         let mut sizes: List<usize> =

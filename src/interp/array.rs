@@ -191,12 +191,4 @@ impl Array {
         }
         Ok(self.with_axes(&kept))
     }
-
-    pub fn is_same_view(&self, other: &Array) -> bool {
-        let strides_agree =
-            || (0..self.sizes.len()).all(|at| self.sizes[at] == 1 || self.strides[at] == other.strides[at]);
-        Rc::ptr_eq(&self.storage, &other.storage)
-            && (self.address(&[]), &self.sizes) == (other.address(&[]), &other.sizes)
-            && strides_agree()
-    }
 }

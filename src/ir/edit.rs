@@ -54,11 +54,6 @@ impl Module {
         self.blocks.values_mut().for_each(|block| (block.changed, block.lost_op) = (false, false));
     }
 
-    /// Has the op printed anew.
-    pub fn mark_changed(&mut self, op: Op) {
-        self.touch(op);
-    }
-
     /// Replaces all attributes. No name may occur twice.
     pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
         self.touch(op).attrs = SmallVec::from_slice(attrs);
@@ -174,12 +169,6 @@ impl Module {
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
         while let Some(&at) = self.uses(old).last().filter(|_| old != new) {
-            self.set_operand(at, new);
-        }
-    }
-
-    pub fn replace_uses_except(&mut self, old: Value, new: Value, except: Op) {
-        for at in self.uses(old).to_vec().into_iter().filter(|at| at.op != except) {
             self.set_operand(at, new);
         }
     }

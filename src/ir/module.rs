@@ -381,9 +381,4 @@ impl Module {
     pub fn op_capacity(&self) -> usize {
         self.ops.len()
     }
-
-    /// How many values were ever created.
-    pub fn value_capacity(&self) -> usize {
-        self.values.len()
-    }
 }

@@ -3,7 +3,7 @@
 use super::forward::Forwarding;
 use super::policy::Policy;
 use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate};
-use crate::analysis::buffers::{Buffers, Context, Sharing, Summary};
+use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
 use crate::analysis::reliance::Reliance;

@@ -5,8 +5,7 @@ use super::{motion, retype};
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::Block;
-use crate::ir::{Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
+use crate::ir::{Block, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
 
 /// A copy of the whole of one base.
 #[derive(Clone, Copy)]

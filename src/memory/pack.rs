@@ -5,8 +5,7 @@ use super::hoist::Carried;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{Def, Set};
-use crate::ir::{Layout, Map, MemRef, Module, Point, Shape, Value};
+use crate::ir::{Def, Layout, Map, MemRef, Module, Point, Set, Shape, Value};
 
 /// How many buffers are fitted around each other at one time. One that outlasts so many younger
 /// ones gets bytes of its own, which keeps the time linear.

@@ -3,8 +3,6 @@
 use super::{BaseId, Buffers, Cover};
 use crate::analysis::sizes::Size;
 use crate::analysis::slices::Slices;
-use crate::dialect::views::{Extent, Slice};
-use crate::dialect::{Role, View};
 use crate::ir::{Layout, List, Module, Op, Use, Value};
 
 impl Buffers<'_> {

@@ -2,12 +2,10 @@
 
 use super::call_graph::CallGraph;
 use super::joins::joins_among;
-use super::refinement::is_identity;
-use super::refinement::{Refinement, widened, with_layout_of};
+use super::refinement::{Refinement, is_identity, widened, with_layout_of};
 use super::summary::Summaries;
 use crate::dialect::Role;
-use crate::ir::DYNAMIC;
-use crate::ir::{Def, Layout, List, Map, Module, Op, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Layout, List, Map, Module, Op, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -84,10 +84,6 @@ impl Graph {
         self.egg.find(a) == self.egg.find(b)
     }
 
-    pub fn lookup(&self, symbol: Symbol, children: &[Id]) -> Option<Id> {
-        self.egg.lookup(Node::new(Head::Symbol(symbol), children))
-    }
-
     /// The children of each node of the class that has this head.
     pub fn with_head(&self, class: Id, head: Head) -> impl Iterator<Item = &[Id]> {
         let nodes = &self.egg[class].nodes;

@@ -38,8 +38,7 @@ use super::rules::vocabulary::Builtin;
 use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{List, Map, Type};
-use crate::ir::{Module, Op, Set};
+use crate::ir::{List, Map, Module, Op, Set, Type};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
 pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;

@@ -2,8 +2,7 @@
 
 use crate::convention::choice::Term;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::Op;
-use crate::ir::{Builder, DYNAMIC, List, Module, Shape, Type, Value};
+use crate::ir::{Builder, DYNAMIC, List, Module, Op, Shape, Type, Value};
 
 /// What a term's parameters and results stand for.
 #[derive(Clone, Copy)]

@@ -3,7 +3,8 @@
 //! `symbolic_expressions` builds each tree. It knows neither comments nor positions, and recurses,
 //! so a first pass gives it one clean form of bounded size at a time.
 
-use symbolic_expressions::{Sexp, parser::parse_str};
+use symbolic_expressions::Sexp;
+use symbolic_expressions::parser::parse_str;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 

@@ -6,8 +6,7 @@ use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::List;
-use crate::ir::{DYNAMIC, Def, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Layout, List, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::frequency;
 use crate::memory::retype::{Returns, widen};
 

@@ -1,17 +1,14 @@
 //! What a function would do with the buffers of its calls, and which temporaries it keeps.
 
-use super::ResultSurvey;
 use super::callers::destination;
 use super::results::Claim;
 use super::scratch::Piece;
-use super::{Survey, Surveyor};
+use super::{ResultSurvey, Survey, Surveyor};
 use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::sizes::Size;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::Use;
-use crate::ir::{Def, List};
-use crate::ir::{Module, Op, RegionKind, Set, Type, Value};
+use crate::ir::{Def, List, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::{best_exit, frequency};
 use crate::memory::motion;
 use crate::memory::rotate::Round;

@@ -3,8 +3,7 @@
 
 use super::{Body, if_condition, is_touched};
 use crate::dialect::{Loop, Role};
-use crate::ir::Marks;
-use crate::ir::{Def, List, Map, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
+use crate::ir::{Def, List, Map, Marks, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
 
 pub(super) fn sweep(module: &mut Module, body: &Body) {
     module.with_marks(|module, live_ops| {

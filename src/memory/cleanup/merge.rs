@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::dialect::{Role, View};
-use crate::ir::{Attr, List, Map, Module, Name, Op, RegionKind, Type, Value};
+use crate::ir::{Map, Module, Op, RegionKind, Value};
 
 /// The ops seen so far, in the order of the text, by the hash of their `key`.
 #[derive(Default)]

@@ -2,8 +2,7 @@
 
 use super::plan::Handover;
 use super::results::Handing;
-use crate::analysis::buffers::Kind;
-use crate::analysis::buffers::{BaseId, Buffers};
+use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::dialect::Role;
 use crate::ir::{Def, Module};
 

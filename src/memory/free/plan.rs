@@ -2,11 +2,9 @@
 
 use super::edges::Edge;
 use super::ownership::Holds;
-use crate::analysis::buffers::Kind;
-use crate::analysis::buffers::{BaseId, Buffers};
+use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::diagnostic::Diagnostic;
-use crate::ir::Def;
-use crate::ir::{List, Module, Op, OrderedSet, Value};
+use crate::ir::{Def, List, Module, Op, OrderedSet, Value};
 
 /// One buffer operand of an edge.
 pub(super) struct Passed {

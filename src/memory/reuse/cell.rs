@@ -1,8 +1,7 @@
 //! One piece of memory, and who may live in it.
 
-use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Time;
-use crate::dialect::Role;
 use crate::ir::{Attr, Layout, Module, Op, Type, Value};
 
 #[derive(Clone, Copy)]

@@ -23,7 +23,7 @@ use super::versions::Evidence;
 use super::{ParseOptions, counted};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::source::{Alias, Aliased, RegionText, SourceMap};
-use crate::ir::{Attr, Block, Map, MlirVersion, Module, Op, Type, TypeKind};
+use crate::ir::{Block, Map, MlirVersion, Module, Type, TypeKind};
 
 /// The largest file, in bytes. Positions take 32 bits.
 pub(crate) const MOST_BYTES: usize = 4_000_000_000;
