@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::convention::reader::{self, Expr, Kind};
 use crate::diagnostic::{Result, nearest};
 use crate::dialect::Role;
 use crate::dialect::table::{rows, spelling};
 use crate::ir::{Map, OpDescription, RegionKind};
+use crate::syntax::sexpr::{self, Expr, Kind};
 
 const VERSION: &str = "1";
 
@@ -30,7 +30,7 @@ impl OpDescriptions {
 
     /// Adds the ops of a file. An error's span is in `text`, and leaves the set as it was.
     pub fn add(&mut self, text: &str) -> Result<()> {
-        let forms = reader::read_versioned(text, "op description", VERSION)?;
+        let forms = sexpr::read_versioned(text, "op description", VERSION)?;
         let mut extended = Map::clone(&self.0);
         for form in &forms {
             let Some(("op", [quoted @ Expr { kind: Kind::Quoted(name), .. }, clauses @ ..])) = form.expr.call() else {

@@ -17,38 +17,36 @@
 //! up to the limit, call them on a thread with a stack of [`STACK_SIZE`] bytes.
 #![warn(missing_docs)]
 
+// No group imports from a later one.
 mod diagnostic;
-
-mod ir;
+mod source;
+mod threads;
 
 mod dialect;
-
+mod ir;
 mod syntax;
 
 mod analysis;
+mod descriptions;
+mod interp;
 
 mod bufferize;
-
 mod memory;
 
 mod convention;
 
+mod passes;
 mod pipeline;
 
-#[cfg(test)]
-mod generate;
-mod interp;
+mod rewriter;
 
-mod passes;
-
-mod descriptions;
 mod explain;
 mod interpreter;
 mod report;
-mod rewriter;
 mod soundness;
-mod source;
 
+#[cfg(test)]
+mod generate;
 #[cfg(test)]
 mod mutation_tests;
 
@@ -69,7 +67,8 @@ pub use passes::{CopyOp, Pass};
 pub use report::{
     Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Total, Trial, Usage,
 };
-pub use rewriter::{Rewriter, Rewritten, STACK_SIZE};
+pub use rewriter::{Rewriter, Rewritten};
 pub use soundness::{Counterexample, RuleChecker, Soundness};
 pub use source::Source;
 pub use syntax::PrintStyle;
+pub use threads::STACK_SIZE;

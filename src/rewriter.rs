@@ -13,12 +13,8 @@ use crate::interp::verify::Verdict;
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome};
-use crate::report::Abi;
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
-
-/// The bytes of stack that are enough for any input. Only the part that is used takes memory.
-pub const STACK_SIZE: usize = 256 << 20;
 
 /// The settings of a rewrite. The default is what `bufsat opt` does with no flag.
 #[derive(Clone, Default)]
@@ -158,11 +154,6 @@ impl Rewritten {
     /// One for each public function, if [`Rewriter::with_verification`] asked for them.
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
-    }
-
-    /// How to call each function now. None if passes were run in place of the default pipeline.
-    pub fn abi(&self) -> Option<Abi> {
-        Some(Abi::new(&self.module, &self.outcome, self.outcome.old_signatures.as_ref()?))
     }
 
     /// The module as MLIR text.

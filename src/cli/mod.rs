@@ -25,7 +25,7 @@ use crate::STACK_SIZE;
 
 /// Bufferizes MLIR and chooses every function's buffer calling convention.
 #[derive(Parser)]
-#[command(name = "bufsat", version, max_term_width = 110, args_override_self = true)]
+#[command(name = "bufsat", version, propagate_version = true, max_term_width = 110, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -78,16 +78,17 @@ impl Opt {
         let pieces = if self.split_input_file { pieces::split(source.text()) } else { vec![whole] };
         let results: Vec<Result<Rewritten>> =
             pieces.iter().map(|piece| self.rewrite(&rewriter, &source, piece.clone())).collect();
+        let rewritten = || results.iter().flatten();
+        // Before the output, which any failure must leave as it was.
+        if let Some((path, abi)) = self.abi.as_ref().and_then(|path| Some((path, rewritten().next()?.abi()?))) {
+            files::write(path, |out| out.write_all(abi.to_json().as_bytes()))?;
+        }
         let started = Instant::now();
         // As in mlir-opt, one bad piece does not hide the others. But a file is written whole or not at all.
         if files::is_standard(&self.output) || results.iter().all(Result::is_ok) {
             files::write(&self.output, |out| pieces::write(&source, &pieces, &results, out))?;
         }
         let printing = ("print", started.elapsed());
-        let rewritten = || results.iter().flatten();
-        if let Some((path, abi)) = self.abi.as_ref().and_then(|path| Some((path, rewritten().next()?.abi()?))) {
-            files::write(path, |out| out.write_all(abi.to_json().as_bytes()))?;
-        }
         if self.timing {
             let stages = rewritten().flat_map(|rewritten| rewritten.outcome.timings.iter().copied());
             statistics::tell_timings(&[reading].into_iter().chain(stages).chain([printing]).collect::<Vec<_>>());
@@ -111,12 +112,15 @@ impl Opt {
 
     fn rewriter(&self) -> Result<Rewriter> {
         let passes = self.passes.passes()?;
-        let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
-        if rewriter.passes.is_some() && (self.abi.is_some() || !rewriter.options.pins.is_empty()) {
+        let stray = self.abi.as_ref().map(|_| "--abi").or(self.settings.convention_flag());
+        if let Some(flag) = stray.filter(|_| passes.is_some()) {
             let error =
-                Diagnostic::error(None, "--abi and --pin go with the default pipeline, and not with pass flags");
-            return Err(Failure::usage(error));
+                Diagnostic::error(None, format!("{flag} goes with the default pipeline, and not with pass flags"));
+            return Err(Failure::usage(
+                error.with_help("a pass takes options of its own, which `bufsat opt --help` lists"),
+            ));
         }
+        let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
         rewriter.options.stop_after = self.stop_after;
         rewriter.verification = self.verify.then(|| self.budget.budget());
         Ok(rewriter)

@@ -149,6 +149,18 @@ impl InputFlags {
 }
 
 impl Settings {
+    /// The first flag given that only the default pipeline heeds.
+    pub fn convention_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--cost", self.cost.is_some()),
+            ("--workspace", self.workspace),
+            ("--modify-public-functions", self.modify_public_functions),
+            ("--extractor", self.extractor.is_some()),
+            ("--pin", !self.pins.is_empty()),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     pub fn rewriter(&self) -> Result<Rewriter> {
         Ok(self
             .input

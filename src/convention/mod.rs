@@ -3,20 +3,19 @@
 pub(crate) mod choice;
 mod cost;
 mod egraph;
-pub(crate) mod pbqp;
-pub(crate) mod rules;
-
-pub use cost::CostModel;
-pub(crate) use rules::reader;
-pub use rules::{Argument, Rule, RuleSet};
 mod emit;
 mod forced;
 mod legality;
+pub(crate) mod pbqp;
 pub(crate) mod pin;
 mod price;
+pub(crate) mod rules;
 pub(crate) mod selection;
 pub(crate) mod stage;
 mod survey;
 pub(crate) mod tally;
+
+pub use cost::CostModel;
 pub(crate) use egraph::{Inspection, Picture, Reasoning, Saturator, Statistics};
 pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};
+pub use rules::{Argument, Rule, RuleSet};

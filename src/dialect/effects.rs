@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Role, Structured, View};
-use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, Use, Value};
+use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, TypeKind, Use, Value};
 
 /// What an op does to one memref operand. Views, branches and yields do nothing to theirs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,11 @@ impl Module {
     pub fn access(&self, at: Use) -> Access {
         let (op, index) = (at.op, at.index());
         match self.role(op) {
+            // What it frees depends on its conditions and on addresses, so its buffers stay the program's to manage.
+            Role::Unknown if self.op_name(op) == "bufferization.dealloc" => {
+                Access { frees: self.segment_range(op, 0).contains(&index), ..Access::ESCAPE }
+            }
+            Role::Unknown if self.gives_handle(op) => Access::ESCAPE,
             Role::Unknown | Role::Call | Role::ToTensor => Access::UPDATE,
             Role::Described => self.description(op).map_or(Access::UPDATE, |described| Access {
                 reads: described.reads.contains(&index),
@@ -70,6 +75,14 @@ impl Module {
             Role::Yield if self.flow_targets(at).is_empty() => Access::ESCAPE,
             _ => Access::NONE,
         }
+    }
+
+    /// Whether the op makes a value of another dialect's type. A token or a pointer may stand for a buffer
+    /// that the op named, long after the op.
+    pub fn gives_handle(&self, op: Op) -> bool {
+        self.results(op).iter().any(|&result| {
+            matches!(self.type_kind(self.type_of(result)), TypeKind::Opaque(_)) && !self.uses(result).is_empty()
+        })
     }
 
     fn is_comparison(&self, op: Op) -> bool {

@@ -11,6 +11,7 @@ use crate::dialect::effects::Access;
 use crate::ir::{Map, Module, Op, Type};
 use crate::memory::free::Handing;
 use crate::pipeline::Outcome;
+use crate::rewriter::Rewritten;
 
 /// Each function's old and new signature, and the contract of every parameter and result.
 ///
@@ -101,8 +102,15 @@ struct Describer<'a> {
     kept: Vec<usize>,
 }
 
+impl Rewritten {
+    /// How to call each function now. None if passes were run in place of the default pipeline.
+    pub fn abi(&self) -> Option<Abi> {
+        Some(Abi::new(&self.module, &self.outcome, self.outcome.old_signatures.as_ref()?))
+    }
+}
+
 impl Abi {
-    pub(crate) fn new(module: &Module, outcome: &Outcome, old_signatures: &Map<Op, Type>) -> Abi {
+    fn new(module: &Module, outcome: &Outcome, old_signatures: &Map<Op, Type>) -> Abi {
         let graph = &CallGraph::new(module);
         let describe = |(name, function): (String, Op)| {
             let describer = Describer { module, graph, outcome, function, origins: Vec::new(), kept: Vec::new() };

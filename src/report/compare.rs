@@ -10,10 +10,11 @@ use serde::Serialize;
 
 use super::estimate::estimate;
 use super::usage::{Usage, measure};
-use super::{Format, html, json, tables, with_threads};
+use super::{Format, html, json, tables};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
+use crate::threads::with_threads;
 use crate::{Rewriter, Rewritten, Rule, Source};
 
 /// The settings to compare. Ratios are to the first.

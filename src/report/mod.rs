@@ -46,10 +46,3 @@ fn json(format: &str, body: impl Serialize) -> String {
     let document = Document { format, version: JSON_VERSION, body };
     serde_json::to_string_pretty(&document).expect("reports have only strings for keys") + "\n"
 }
-
-/// Runs `work` where rayon's threads have the stack that any input needs.
-pub(crate) fn with_threads<T: Send>(work: impl FnOnce() -> T + Send) -> crate::diagnostic::Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(crate::STACK_SIZE).build();
-    let pool = pool.map_err(|error| crate::Diagnostic::error(None, format!("cannot start a thread: {error}")))?;
-    Ok(pool.install(work))
-}

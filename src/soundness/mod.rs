@@ -12,7 +12,7 @@ use trial::{Failure, Finding, Trial};
 
 use crate::convention::rules::program::Action;
 use crate::interp::Budget;
-use crate::report::with_threads;
+use crate::threads::with_threads;
 use crate::{Diagnostic, Rewriter, Rule, RuleSet, Source};
 
 /// Probes that are made for each one that is wanted.

@@ -5,6 +5,7 @@ mod format;
 mod lexer;
 mod parse;
 mod print;
+pub(crate) mod sexpr;
 mod signature;
 mod verify;
 mod versions;

@@ -1,11 +1,11 @@
 //! Turns a rule's clauses into the steps that match them, in the order they are written.
 
 use super::program::{Action, Among, Program, Register, Step, Template};
-use super::reader::Expr;
 use super::terms::{Checker, Form, Names, Term, unbound};
 use super::vocabulary::{Head, Sort};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{List, Map};
+use crate::syntax::sexpr::Expr;
 
 struct Compiler<'a> {
     checker: Checker<'a>,

@@ -2,7 +2,6 @@
 
 mod compile;
 pub(crate) mod program;
-pub(crate) mod reader;
 mod terms;
 #[cfg(test)]
 pub(super) mod tests;
@@ -13,12 +12,12 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use program::Program;
-use reader::{Expr, Form, Kind};
 use terms::{Names, Signature, is_reserved};
 pub use vocabulary::Argument;
 use vocabulary::{Predicate, Sort};
 
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::syntax::sexpr::{self, Expr, Form, Kind};
 
 const VERSION: &str = "1";
 
@@ -104,7 +103,7 @@ impl RuleSet {
     /// Adds the rules of a file. A rule that the set has already, with the same name and terms, is
     /// skipped. An error's span is in `text`, and leaves the set as it was.
     pub fn add(&mut self, file: &str, text: &str) -> Result<()> {
-        let forms = reader::read_versioned(text, "rule", VERSION)?;
+        let forms = sexpr::read_versioned(text, "rule", VERSION)?;
         let mut extended = self.clone();
         let mut names = Names { symbols: BTreeMap::new(), predicates: &self.predicates };
         for form in &forms {

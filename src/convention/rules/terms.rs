@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::program::Function;
-use super::reader::{Expr, Kind};
 use super::vocabulary::{Builtin, Head, Predicate, Sort, Symbol, Word};
 use crate::diagnostic::{Diagnostic, Result, Span, nearest};
 use crate::ir::Map;
+use crate::syntax::sexpr::{Expr, Kind};
 
 const KEYWORDS: [&str; 5] = ["=", "=>", "_", "list", "not"];
 

@@ -9,6 +9,8 @@
 // bufsat opt --pass-pipeline="builtin.module(cse"
 // bufsat opt --pass-pipeline="builtin.module(one-shot-bufferize{allow-unknown-ops)"
 // bufsat opt --pass-pipeline="gpu.module(cse)"
+// bufsat opt --modify-public-functions --drop-equivalent-buffer-results
+// bufsat opt --abi no-such-folder/abi.json
 // bufsat opt --cost fastest
 // bufsat opt --disable-rule returned-argumnt
 // bufsat opt --rules tests/cases/command-line

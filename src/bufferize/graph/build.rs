@@ -1,120 +1,14 @@
-//! The tensors of one function, their uses, and what each use would do if it kept its buffer.
+//! Builds a function's graph from what its ops say of themselves.
 
-use std::ops::Range;
-
-use super::Context;
-use super::body::{Body, NEVER, Place};
-use super::facts::Facts;
-use super::indices::Indices;
-use super::outcome::Reason;
-use super::summary::Identity;
+use super::{Choice, Graph, Link, Node, Operand, OperandId, Slot, Storage, Tensor, TensorId};
+use crate::bufferize::Context;
+use crate::bufferize::body::{Body, NEVER, Place};
+use crate::bufferize::indices::Indices;
+use crate::bufferize::summary::Identity;
 use crate::dialect::Role;
 use crate::dialect::flow::Incoming;
 use crate::dialect::tensors::{Behaviour, Contents, Effect, Relation};
-use crate::dialect::views::Slice;
-use crate::ir::{List, Map, Module, Op, OrderedSet, Type, Use, Value};
-
-/// Index into `Graph::tensors`.
-pub(super) type TensorId = usize;
-/// Index into `Graph::operands`.
-pub(super) type OperandId = usize;
-
-/// How the buffer of an operand that stays in place reaches another tensor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Link {
-    Is(Relation),
-    /// Through a sequential loop, which may yield something else instead.
-    Carried,
-    /// The tensor may take the buffer over. Nothing else uses it again, so they need not count as aliases.
-    HandedOver,
-}
-
-/// What is known of the buffer that a tensor starts in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Storage {
-    /// New, or that of an operand.
-    Ours,
-    Parameter {
-        writable: bool,
-    },
-    /// A constant, a memref's, or an unknown op's.
-    Foreign {
-        writable: bool,
-    },
-}
-
-pub(super) struct Tensor {
-    pub value: Value,
-    pub ty: Type,
-    /// That of its op or, for an argument, the first of its block.
-    pub place: Place,
-    pub block: usize,
-    pub is_argument: bool,
-    pub is_undefined: bool,
-    /// An op that is not bufferized makes it, so it stays a tensor.
-    pub is_opaque: bool,
-    pub storage: Storage,
-    pub sources: smallvec::SmallVec<[(OperandId, Link); 1]>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Choice {
-    Open,
-    InPlace,
-    Copy(Reason),
-}
-
-pub(super) struct Operand {
-    pub at: Use,
-    pub place: Place,
-    pub tensor: TensorId,
-    pub reads: bool,
-    pub writes: bool,
-    pub in_place_only: bool,
-    /// The places at which nothing else may write the buffer, whatever it holds.
-    pub holds: Option<(Place, Place)>,
-    pub targets: smallvec::SmallVec<[(TensorId, Link); 1]>,
-    /// The part that the op extracts from it or inserts into it, as an index into `Graph::slices`.
-    pub slice: Option<usize>,
-    pub choice: Choice,
-}
-
-/// An op that names tensors.
-pub(super) struct Node {
-    pub behaviour: Behaviour,
-    pub operands: Range<OperandId>,
-    pub results: Range<TensorId>,
-}
-
-/// A tensor argument of a sequential loop's region.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub argument: TensorId,
-    pub init: Option<OperandId>,
-    /// The operand of the terminator that sets it anew.
-    pub feed: OperandId,
-    /// The loop's result that the feed may become.
-    pub result: Option<TensorId>,
-    /// For a slot with a result, the slot whose init stands in the same position.
-    pub partner: Option<usize>,
-}
-
-pub(super) struct Graph {
-    pub body: Body,
-    pub tensors: Vec<Tensor>,
-    pub operands: Vec<Operand>,
-    /// By place.
-    pub nodes: Vec<Node>,
-    pub ids: Map<Value, TensorId>,
-    pub slices: OrderedSet<Slice>,
-    /// By the place of a sequential loop.
-    pub slots: Map<Place, Vec<Slot>>,
-    /// Pairs of a call's result and an earlier one, which may be the same buffer.
-    pub siblings: Map<TensorId, List<TensorId>>,
-    /// The results of recursive calls of which nothing is known yet.
-    pub unsettled: Vec<TensorId>,
-    pub facts: Vec<Facts>,
-}
+use crate::ir::{Map, Module, Op, Use, Value};
 
 impl Graph {
     pub fn new(module: &Module, context: &Context, owner: Op) -> Graph {
@@ -134,10 +28,6 @@ impl Graph {
             graph.find_facts(context.options);
         }
         graph
-    }
-
-    pub fn op(&self, place: Place) -> Op {
-        self.body.sites[place].op
     }
 
     fn add_tensor(&mut self, module: &Module, value: Value, place: Place, block: usize) -> &mut Tensor {
