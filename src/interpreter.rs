@@ -1,11 +1,9 @@
-//! The library's entry points for running a module, and for checking a rewrite by running it.
+//! The library's entry point for running a module.
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::interp::verify::{Promises, Verdict, verify};
+use crate::diagnostic::Result;
 use crate::interp::{self, Budget, Run};
-use crate::ir::Module;
-use crate::pipeline::Step;
-use crate::{Rewriter, Source, syntax};
+use crate::rewriter::Rewriter;
+use crate::source::Source;
 
 /// Runs tensor and buffer code on a heap that checks every access.
 ///
@@ -42,35 +40,5 @@ impl Interpreter {
     /// Any fault but a leak is an error; leaks are in [`Run::leaks`].
     pub fn run(&self, source: &Source, entry: &str, args: &[&str]) -> Result<Run> {
         Ok(interp::run(&Rewriter::new().parse(source)?, entry, args, self.budget)?)
-    }
-}
-
-impl Rewriter {
-    /// Runs each public function before and after the rewrite, and fails if a caller could tell them apart.
-    /// [`Rewritten::verdicts`](crate::Rewritten::verdicts) says which functions could be run.
-    pub fn with_verification(mut self, budget: Budget) -> Rewriter {
-        self.verification = Some(budget);
-        self
-    }
-
-    pub(crate) fn promises(&self) -> Promises {
-        let is_whole = self.options.stop_after.is_none_or(|step| step == Step::Free);
-        match &self.passes {
-            None => Promises { frees: is_whole, is_plain: is_whole },
-            Some(passes) => Promises { frees: passes.iter().any(crate::Pass::frees), is_plain: false },
-        }
-    }
-
-    pub(crate) fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
-        syntax::verify(after)
-            .map_err(|error| Diagnostic { message: format!("the rewrite is not valid MLIR: {error}"), ..error })
-            .and_then(|()| verify(before, after, self.promises(), budget))
-    }
-}
-
-impl Verdict {
-    pub(crate) fn warning(&self) -> Option<Diagnostic> {
-        let fault = self.obstacle.as_ref()?;
-        Some(Diagnostic::warning(fault.span, format!("`@{}` is not verified: {fault}", self.function)))
     }
 }

@@ -9,10 +9,10 @@ use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interp::Budget;
-use crate::interp::verify::Verdict;
+use crate::interp::verify::{Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
-use crate::pipeline::{self, Outcome};
+use crate::pipeline::{self, Outcome, Step};
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
 
@@ -109,6 +109,13 @@ impl Rewriter {
         self
     }
 
+    /// Runs each public function before and after the rewrite, and fails if a caller could tell them apart.
+    /// [`Rewritten::verdicts`] says which functions could be run.
+    pub fn with_verification(mut self, budget: Budget) -> Rewriter {
+        self.verification = Some(budget);
+        self
+    }
+
     /// Parses, verifies and rewrites a module. [`Source::render`] shows an error on its line.
     pub fn rewrite(&self, source: &Source) -> Result<Rewritten> {
         let started = Instant::now();
@@ -142,6 +149,20 @@ impl Rewriter {
         let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
         outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
         Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
+    }
+
+    pub(crate) fn promises(&self) -> Promises {
+        let is_whole = self.options.stop_after.is_none_or(|step| step == Step::Free);
+        match &self.passes {
+            None => Promises { frees: is_whole, is_plain: is_whole },
+            Some(passes) => Promises { frees: passes.iter().any(Pass::frees), is_plain: false },
+        }
+    }
+
+    fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
+        syntax::verify(after)
+            .map_err(|error| Diagnostic { message: format!("the rewrite is not valid MLIR: {error}"), ..error })
+            .and_then(|()| verify(before, after, self.promises(), budget))
     }
 }
 

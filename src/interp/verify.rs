@@ -32,6 +32,13 @@ pub struct Verdict {
     pub obstacle: Option<Fault>,
 }
 
+impl Verdict {
+    pub(crate) fn warning(&self) -> Option<Diagnostic> {
+        let fault = self.obstacle.as_ref()?;
+        Some(Diagnostic::warning(fault.span, format!("`@{}` is not verified: {fault}", self.function)))
+    }
+}
+
 /// Fails at the first difference. Both modules must have spans in the same text.
 pub(crate) fn verify(
     before: &Module,
