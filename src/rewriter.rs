@@ -159,7 +159,7 @@ impl Rewriter {
         }
     }
 
-    fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
+    pub(crate) fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
         syntax::verify(after)
             .map_err(|error| Diagnostic { message: format!("the rewrite is not valid MLIR: {error}"), ..error })
             .and_then(|()| verify(before, after, self.promises(), budget))
