@@ -239,7 +239,7 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
 
 /// Whether, on every path, `input` is last touched no later than `output` is first.
 pub(crate) fn precedes(module: &Module, buffers: &Buffers, input: BaseId, output: BaseId) -> bool {
-    let end = buffers.lifetime(module, input).map_or(0, |lifetime| lifetime.end);
+    let end = buffers.release(module, input).unwrap_or(0);
     buffers.group_id(input) != buffers.group_id(output)
         && buffers.every_touch(output, 0..=end, |touch| {
             !buffers.is_touched_from(module, input, touch.op, buffers.timeline.of(touch.op).end)

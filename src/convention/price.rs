@@ -184,7 +184,7 @@ impl Pricer<'_> {
         for index in 0..site.results.len() {
             let key: Key = (site.callee, Slot::Result(index));
             for &ours in &site.results[index].returned_as {
-                if ledger.choices(key).contains(&Choice::Unused) {
+                if ledger.offers(key, &Choice::Unused) {
                     ledger.pair(key, (caller, Slot::Result(ours)), |theirs, ours| {
                         (*theirs != Choice::Unused || *ours == Choice::Unused).then_some(Tally::ZERO)
                     });

@@ -113,6 +113,13 @@ impl Selection {
 }
 
 impl Ledger<'_> {
+    pub fn offers(&self, key: Key, choice: &Choice) -> bool {
+        self.selection
+            .variables
+            .get(&key)
+            .is_some_and(|variable| variable.offers.iter().any(|offer| offer.choice == *choice))
+    }
+
     pub fn choices(&self, key: Key) -> Vec<Choice> {
         self.selection
             .variables

@@ -11,6 +11,10 @@ impl Module {
     pub fn create_op(&mut self, name: &str, operands: &[Value], results: &[Type], span: Span) -> Op {
         let name = self.intern(name);
         let class = self.class_of(name);
+        self.create_named(name, class, operands, results, span)
+    }
+
+    fn create_named(&mut self, name: Name, class: u16, operands: &[Value], results: &[Type], span: Span) -> Op {
         let op = self.ops.push(OpData {
             name,
             class,
@@ -38,8 +42,8 @@ impl Module {
 
     /// A copy of an op without regions or successors, on other operands and in no block.
     pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
-        let (name, types) = (self.op_name(op).to_owned(), self.types_of(self.results(op)));
-        let copy = self.create_op(&name, operands, &types, self.span(op));
+        let (&OpData { name, class, span, .. }, types) = (&self.ops[op], self.types_of(self.results(op)));
+        let copy = self.create_named(name, class, operands, &types, span);
         self.ops[copy].attrs = self.ops[op].attrs.clone();
         copy
     }

@@ -110,7 +110,7 @@ impl Forwarding {
 
     /// Whether the source, if it is used after the copy, still equals the target then.
     fn agree_afterwards(self, module: &Module, buffers: &Buffers) -> bool {
-        let end = buffers.lifetime(module, self.from).map_or(0, |lifetime| lifetime.end);
+        let end = buffers.release(module, self.from).unwrap_or(0);
         let after = buffers.timeline.of(self.copy).end + 1..=end;
         !buffers.may_change(module, self.from, after.clone()) && !buffers.may_change(module, self.to, after)
     }
@@ -120,7 +120,7 @@ impl Forwarding {
     fn never_meet(self, module: &Module, buffers: &Buffers, anchor: Op) -> bool {
         let (timeline, place) = (&buffers.timeline, buffers.base(self.to).value);
         let is_blank = buffers.base(self.to).kind == Kind::Alloc || buffers.context.grant(place).undefined;
-        let end = buffers.lifetime(module, self.from).map_or(0, |lifetime| lifetime.end);
+        let end = buffers.release(module, self.from).unwrap_or(0);
         is_blank
             && buffers.whole_base(self.target).is_some()
             && !buffers.group(self.to).is_tangled

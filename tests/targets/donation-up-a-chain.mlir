@@ -35,8 +35,6 @@ func.func private @outer(%x: tensor<64xf32>) -> tensor<64xf32> {
   return %a : tensor<64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

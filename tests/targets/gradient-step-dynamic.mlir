@@ -53,8 +53,6 @@ func.func private @step(%u: tensor<?xf32>, %v: tensor<?xf32>) -> (tensor<?xf32>,
   return %r#0, %r#1 : tensor<?xf32>, tensor<?xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

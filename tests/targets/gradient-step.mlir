@@ -48,8 +48,6 @@ func.func private @step(%u: tensor<64xf32>, %v: tensor<64xf32>) -> (tensor<64xf3
   return %r#0, %r#1 : tensor<64xf32>, tensor<64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

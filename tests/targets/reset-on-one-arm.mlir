@@ -46,8 +46,6 @@ func.func private @step(%x: tensor<64xf32>, %i: index) -> tensor<64xf32> {
   return %r : tensor<64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

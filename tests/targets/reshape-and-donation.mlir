@@ -30,8 +30,6 @@ func.func private @square(%x: tensor<64xf32>) -> tensor<8x8xf32> {
   return %r : tensor<8x8xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

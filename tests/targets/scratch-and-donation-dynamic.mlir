@@ -47,8 +47,6 @@ func.func private @step(%x: tensor<?xf32>) -> tensor<?xf32> {
   return %b : tensor<?xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -19,8 +19,6 @@ func.func private @put(%m: tensor<32x64xf32>, %i: index) -> tensor<32x64xf32> {
   return %next : tensor<32x64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -36,8 +36,6 @@ func.func private @step(%x: tensor<64xf32>) -> tensor<64xf32> {
   return %b : tensor<64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

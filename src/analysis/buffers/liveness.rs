@@ -111,6 +111,11 @@ impl Buffers<'_> {
         Some(Interval { start: self.reach(module, base, first).start, end: self.reach(module, base, last).end })
     }
 
+    /// The end of its lifetime.
+    pub fn release(&self, module: &Module, base: BaseId) -> Option<Time> {
+        Some(self.reach(module, base, self.all_touches(base).next_back()?).end)
+    }
+
     /// The op of the base's own block that holds the first touch of its group.
     pub fn first_user(&self, module: &Module, base: BaseId) -> Option<Op> {
         let block = module.defining_block(self.base(base).value);

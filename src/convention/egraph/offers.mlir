@@ -197,7 +197,7 @@ func.func private @flattens(%n: index) -> memref<?xf32> {
   return %r : memref<?xf32>
 }
 
-// offers: @row Result(0): recomputed memref.subview(arg0, arg1); out-param [4]
+// offers: @row Result(0): recomputed memref.subview{static_offsets = [?, 0], static_sizes = [1, 4], static_strides = [1, 1]}(arg0, arg1); out-param [4]
 func.func private @row(%a: memref<8x4xf32>, %at: index) -> !row {
   %r = memref.subview %a[%at, 0] [1, 4] [1, 1] : memref<8x4xf32> to !row
   return %r : !row
@@ -205,8 +205,8 @@ func.func private @row(%a: memref<8x4xf32>, %at: index) -> !row {
 
 // offers: @redundant Result(0): out-param [8, 4]
 // offers: @redundant Result(1): recomputed result0; out-param [8, 4]
-// offers: @redundant Result(2): recomputed memref.subview(result0, arg0); out-param [4]
-// offers: @redundant Result(3): recomputed memref.get_global(); out-param [2]
+// offers: @redundant Result(2): recomputed memref.subview{static_offsets = [?, 0], static_sizes = [1, 4], static_strides = [1, 1]}(result0, arg0); out-param [4]
+// offers: @redundant Result(3): recomputed memref.get_global{name = @table}(); out-param [2]
 func.func private @redundant(%at: index) -> (memref<8x4xf32>, memref<8x4xf32>, !row, memref<2xf32>) {
   %a = memref.alloc() : memref<8x4xf32>
   %r = call @row(%a, %at) : (memref<8x4xf32>, index) -> !row

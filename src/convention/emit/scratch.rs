@@ -8,6 +8,7 @@ use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
+use crate::ir::Point;
 use crate::ir::{AttrKind, Def, Module, Op, Value};
 use crate::memory::hoist::Carried;
 
@@ -44,12 +45,17 @@ pub(in crate::convention) fn promote_temporaries(
     if temporaries.is_empty() {
         return (summary, Vec::new());
     }
+    let name = module.intern("scratch");
     for &call in buffers.graph.call_sites(function) {
         let given = module.operands(call).to_vec();
-        for (buffer, _, sizes) in &temporaries {
-            let ty = module.type_of(*buffer);
-            let supplied = Scope { operands: &given, results: &[] }.alloc(&mut module.before(call), ty, sizes);
-            module.name_value(supplied, "scratch");
+        for &(buffer, alloc, ref sizes) in &temporaries {
+            let (ty, mut builder) = (module.type_of(buffer), module.before(call));
+            let sizes = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
+            let copy = module.clone_op(alloc, &sizes);
+            module.place(copy, Point::Before(call));
+            module.set_span(copy, module.span(call));
+            let supplied = module.result(copy, 0);
+            module.set_value_name(supplied, Some(name));
             module.push_operand(call, supplied);
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::convention::choice::Term;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{Builder, DYNAMIC, List, Module, Op, Shape, Type, Value};
+use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, Shape, Type, Value};
 
 /// What a term's parameters and results stand for.
 #[derive(Clone, Copy)]
@@ -41,11 +41,15 @@ impl Scope<'_> {
 
     /// `sizes` has a term for every axis.
     pub fn alloc(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> Value {
+        let sizes = self.dynamic_sizes(builder, ty, sizes);
+        builder.alloc(ty, &sizes, DEFAULT_ALIGNMENT)
+    }
+
+    pub fn dynamic_sizes(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> List<Value> {
         let (shape, index) =
             (Shape::from_slice(builder.module.shape(ty).unwrap_or_default()), builder.module.index_type());
         let dynamic = sizes.iter().zip(shape).filter(|(_, size)| *size == DYNAMIC);
-        let sizes: List<Value> = dynamic.map(|(term, _)| self.build(builder, term, index)).collect();
-        builder.alloc(ty, &sizes, DEFAULT_ALIGNMENT)
+        dynamic.map(|(term, _)| self.build(builder, term, index)).collect()
     }
 }
 
@@ -83,6 +87,13 @@ impl Term {
 fn describe_attrs(module: &Module, op: Op) -> String {
     let named = module.attrs(op).iter().map(|&(name, attr)| (module.str(name), attr));
     let telling = named.filter(|(name, _)| !["overflowFlags", "operandSegmentSizes"].contains(name));
-    let texts: Vec<String> = telling.map(|(name, attr)| format!("{name} = {}", module.attr_text(attr))).collect();
+    let number = |&number: &i64| if number == DYNAMIC { "?".into() } else { number.to_string() };
+    let text = |(name, attr)| match module.attr_kind(attr) {
+        AttrKind::DenseArray(_, numbers) => {
+            format!("{name} = [{}]", numbers.iter().map(number).collect::<Vec<String>>().join(", "))
+        }
+        _ => format!("{name} = {}", module.attr_text(attr)),
+    };
+    let texts: Vec<String> = telling.map(text).collect();
     if texts.is_empty() { String::new() } else { format!("{{{}}}", texts.join(", ")) }
 }

@@ -14,6 +14,9 @@ type Sources = OrderedMap<Value, List<Value>>;
 
 /// Returns whether any use changed.
 pub(super) fn fold_joins(module: &mut Module, body: &Body) -> bool {
+    if body.joins.is_empty() {
+        return false;
+    }
     let sources = candidates(module, body);
     let mut same: OrderedMap<Value, Value> = OrderedMap::default();
     let mut pending = cycles(&sources, sources.keys().copied().collect());

@@ -6,6 +6,9 @@ use crate::analysis::sizes::{Size, Sizes};
 use crate::ir::{Map, Module, Value};
 
 pub(super) fn measure_early(module: &mut Module, body: &Body) {
+    if body.joins.is_empty() {
+        return;
+    }
     let (sizes, mut built) = (Sizes::new(body.ops[0]), Map::<Size, Value>::default());
     for &op in &body.ops {
         let &[measured] = module.results(op) else { continue };

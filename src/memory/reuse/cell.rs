@@ -10,6 +10,9 @@ pub(crate) struct Tenant {
     /// The op of the allocation's block that first touches it.
     pub anchor: Op,
     pub release: Time,
+    /// The number of elements; zero if that is dynamic.
+    pub(super) count: u64,
+    pub(super) bytes: f64,
 }
 
 /// Cells and tenants can meet only if they have the same key.
@@ -26,7 +29,12 @@ impl Key {
     pub fn of(module: &Module, buffers: &Buffers, value: Value) -> Option<Key> {
         let memref =
             module.memref_of(value).filter(|memref| memref.layout == Layout::Identity && memref.shape.is_some())?;
-        let barrier = buffers.timeline.barrier(module, module.first_op(module.defining_block(value))?);
+        let (block, function) = (module.defining_block(value), buffers.timeline.function);
+        let barrier = if module.block_owner(block) == function {
+            function
+        } else {
+            buffers.timeline.barrier(module, module.first_op(block)?)
+        };
         let dynamic = module.element_count(module.type_of(value)).is_none().then(|| module.type_of(value));
         Some(Key { barrier, element: memref.element, space: memref.space, dynamic })
     }
@@ -45,6 +53,7 @@ pub(crate) struct Cell {
     pub(super) key: Key,
     /// The number of elements; zero if that is dynamic.
     pub(super) count: u64,
+    pub(super) bytes: f64,
     /// When its last tenant dies.
     pub(super) release: Time,
     /// The op from which its root is needed again.
@@ -56,21 +65,21 @@ pub(crate) struct Cell {
 impl Cell {
     pub(super) fn admits(&self, module: &Module, buffers: &Buffers, tenant: Tenant) -> bool {
         let (timeline, root) = (&buffers.timeline, buffers.base(self.root).value);
-        let count = count_of(module, buffers, tenant.base);
-        let is_visible = match self.home {
+        let count = tenant.count;
+        let is_visible = || match self.home {
             Some(home) => common_home(module, home, tenant.anchor) == home,
             None => timeline.is_visible(module, root, tenant.anchor),
         };
         if buffers.group(tenant.base).flows {
             let block = self.home.map_or_else(|| module.defining_block(root), |home| module.block_of(home));
             return self.deadline.is_none()
-                && is_visible
                 && count == self.count
+                && is_visible()
                 && timeline.runs_once_within(module, tenant.anchor, block)
                 && buffers.keeps_results_owned_jointly(module, self.root, tenant.base);
         }
         let is_flexible = self.home.is_some() && !self.is_closed;
-        (is_flexible || (is_visible && count <= self.count))
+        (is_flexible || (count <= self.count && is_visible()))
             && self.deadline.is_none_or(|deadline| self.leaves_by(module, buffers, tenant, deadline))
     }
 
@@ -84,9 +93,8 @@ impl Cell {
     }
 
     pub(super) fn admit(&mut self, module: &Module, buffers: &Buffers, tenant: Tenant) {
-        let count = count_of(module, buffers, tenant.base);
-        if count > self.count {
-            (self.root, self.count) = (tenant.base, count);
+        if tenant.count > self.count {
+            (self.root, self.count, self.bytes) = (tenant.base, tenant.count, tenant.bytes);
         }
         self.home = self.home.map(|home| common_home(module, home, tenant.anchor));
         self.release = self.release.max(tenant.release);
@@ -106,6 +114,9 @@ pub(super) fn count_of(module: &Module, buffers: &Buffers, base: BaseId) -> u64 
 
 /// The last op, no later than `home`, before which a definition is visible at `user` too.
 fn common_home(module: &Module, home: Op, user: Op) -> Op {
+    if module.block_of(home) == module.block_of(user) {
+        return home;
+    }
     let user_blocks = || {
         std::iter::once(user)
             .chain(module.ancestors(user))

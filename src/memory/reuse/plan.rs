@@ -64,7 +64,17 @@ impl Planner<'_> {
             Kind::CallResult if self.donors.is_some() => def,
             _ => return None,
         };
-        Some(Tenant { base, anchor, release: buffers.lifetime(module, base)?.end })
+        Some(Tenant {
+            base,
+            anchor,
+            release: buffers.release(module, base)?,
+            count: count_of(module, buffers, base),
+            bytes: self.bytes(base),
+        })
+    }
+
+    fn bytes(&self, base: BaseId) -> f64 {
+        self.policy.frequencies.bytes(self.module, self.buffers.base(base).value)
     }
 
     fn add_fixed_cell(&mut self, base: BaseId) {
@@ -104,7 +114,7 @@ impl Planner<'_> {
             let Some(input) = grant.tied.and_then(|input| buffers.base_of(input)) else {
                 return Some((None, 0, first));
             };
-            let release = buffers.lifetime(module, input).map_or(0, |lifetime| lifetime.end);
+            let release = buffers.release(module, input).unwrap_or(0);
             return (!buffers.group(input).flows).then_some((Some(input), release, first));
         }
         let overwrite = touches.find(|&touch| buffers.access(module, touch).writes).filter(|&touch| {
@@ -131,7 +141,17 @@ impl Planner<'_> {
         let key = Key::of(self.module, self.buffers, self.buffers.base(root).value)?;
         let (count, index) = (count_of(self.module, self.buffers, root), self.cells.len());
         let is_closed = deadline.is_none() && self.buffers.group(root).flows;
-        self.cells.push(Cell { root, tenants: Vec::new(), home: None, key, count, release, deadline, is_closed });
+        self.cells.push(Cell {
+            root,
+            tenants: Vec::new(),
+            home: None,
+            key,
+            count,
+            bytes: self.bytes(root),
+            release,
+            deadline,
+            is_closed,
+        });
         self.cell_of.extend(occupant.map(|occupant| (self.buffers.group_id(occupant), index)));
         self.busy.push(Reverse((release, index)));
         self.cells.last_mut()
@@ -186,7 +206,12 @@ impl Planner<'_> {
 
     /// The cell of the carried value that the tenant becomes, so that the loop need not carry it.
     fn carried_cell(&self, tenant: Tenant, key: Key) -> Option<usize> {
-        let last = self.buffers.all_touches(tenant.base).next_back()?.at()?;
+        let last = self
+            .buffers
+            .all_touches(tenant.base)
+            .next_back()
+            .filter(|_| self.buffers.group(tenant.base).flows)?
+            .at()?;
         let carried = self.module.flow_targets(last).into_iter().find_map(|join| self.module.carried_as(join))?;
         let index = *self.cell_of.get(&self.buffers.group_id(self.buffers.base_of(carried)?))?;
         self.is_free_for(index, tenant, key).then_some(index)
@@ -196,17 +221,26 @@ impl Planner<'_> {
     fn dying_input(&self, tenant: Tenant, key: Key) -> Option<usize> {
         let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
         let during = buffers.timeline.of(op);
-        let takes = |&input: &Value| {
+        let start = during.start;
+        let summary = buffers.callee(op).filter(|_| buffers.base(tenant.base).kind == Kind::Alloc);
+        let own = buffers.touches(tenant.base, start..=start).next().and_then(|touch| touch.at());
+        let takes = |(position, &input): (usize, &Value)| {
+            // Most operands of a long call fail this, and it is the quickest test.
+            if summary.zip(own).is_some_and(|(summary, own)| !summary.sharing.allows(position, own.index())) {
+                return None;
+            }
             let base =
                 buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
             let index = *self.cell_of.get(&buffers.group_id(base))?;
             let cell = &self.cells[index];
+            if cell.key != key || cell.tenants.last().is_some_and(|last| last.anchor == op) {
+                return None;
+            }
             let dies = if cell.deadline.is_some() {
                 cell.release == during.end
             } else {
                 !buffers.is_live_after(module, base, op)
             };
-            let is_taken = cell.tenants.last().is_some_and(|last| last.anchor == op);
             // An alias in the same group, or the input that an out-param is tied to, may have other sizes.
             let is_own = || {
                 cell.root == base
@@ -217,13 +251,10 @@ impl Planner<'_> {
                 || (buffers.view(input)?.1 == Cover::Same
                     && is_own()
                     && (buffers.callee(op).is_none() || self.has_sizes_of(tenant, input)));
-            let fits = cell.key == key
-                && is_sized
-                && self.is_worth(cell, tenant, false)
-                && cell.admits(module, buffers, tenant);
-            (dies && !is_taken && fits && self.overlays(tenant, base)).then_some(index)
+            let fits = || is_sized && self.is_worth(cell, tenant, false) && cell.admits(module, buffers, tenant);
+            (dies && fits() && self.overlays(tenant, base)).then_some(index)
         };
-        let cells: List<usize> = module.operands(op).iter().filter_map(takes).collect();
+        let cells: List<usize> = module.operands(op).iter().enumerate().filter_map(takes).collect();
         // A cell that will hold a result costs nothing, and one of the tenant's family keeps a loop in place.
         let rank = |&index: &usize| {
             let cell = &self.cells[index];
@@ -252,17 +283,23 @@ impl Planner<'_> {
 
     /// The smallest free cell that is large enough or, failing that, the largest that can grow.
     fn free_cell(&mut self, tenant: Tenant, key: Key) -> Option<usize> {
-        let (free, count) = (self.free.get(&key)?, count_of(self.module, self.buffers, tenant.base));
-        let (larger, smaller) = (free.range((count, 0)..), free.range(..(count, 0)).rev());
-        let tried: Vec<(u64, usize)> =
-            larger.take(CANDIDATE_LIMIT).chain(smaller.take(CANDIDATE_LIMIT)).copied().collect();
+        let free = self.free.get(&key)?;
+        let (larger, smaller) = (free.range((tenant.count, 0)..), || free.range(..(tenant.count, 0)).rev());
+        let candidates =
+            larger.take(CANDIDATE_LIMIT).chain(std::iter::once_with(smaller).flatten().take(CANDIDATE_LIMIT));
         let is_packed =
             |cell: &Cell| self.policy.packs && cell.home.is_some() && !self.buffers.group(tenant.base).flows;
-        let found = tried.iter().map(|entry| entry.1).find(|&index| {
-            !is_packed(&self.cells[index])
+        let (mut tried, mut found) = (List::new(), None);
+        for &(count, index) in candidates {
+            if !is_packed(&self.cells[index])
                 && self.is_worth(&self.cells[index], tenant, true)
                 && self.is_free_for(index, tenant, key)
-        });
+            {
+                found = Some(index);
+                break;
+            }
+            tried.push((count, index));
+        }
         // Cells that no later tenant can reach must not hide those behind them.
         let now = self.buffers.timeline.of(tenant.anchor).start;
         for entry in tried {
@@ -278,8 +315,7 @@ impl Planner<'_> {
     }
 
     fn is_worth(&self, cell: &Cell, tenant: Tenant, waits: bool) -> bool {
-        let bytes = |base: BaseId| self.policy.frequencies.bytes(self.module, self.buffers.base(base).value);
-        let (held, needed) = (bytes(cell.root), bytes(tenant.base));
+        let (held, needed) = (cell.bytes, tenant.bytes);
         let idle = if waits { held.max(needed) } else { (held - needed).abs() };
         (cell.is_lent(self.buffers) && held >= needed) || self.policy.pays(1.0, held.min(needed), idle)
     }

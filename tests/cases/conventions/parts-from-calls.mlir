@@ -31,8 +31,6 @@ func.func private @both(%f: f32) -> tensor<128xf32> {
   return %r : tensor<128xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

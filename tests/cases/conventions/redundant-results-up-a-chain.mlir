@@ -25,8 +25,6 @@ func.func private @outer(%f: f32) -> (tensor<64xf32>, tensor<64xf32>, tensor<64x
   return %t#0, %t#1, %t#2 : tensor<64xf32>, tensor<64xf32>, tensor<64xf32>
 }
 
-
-
 func.func @main() -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
