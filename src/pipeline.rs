@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::{Frequencies, Guesses};
+use crate::analysis::summary::Summaries;
 use crate::bufferize::{self, InsertedCopy};
 use crate::convention::pin::Pin;
 use crate::convention::selection::{Extractor, Selection};
@@ -100,6 +101,14 @@ pub(crate) fn resume(module: &mut Module, options: &Options) -> Result<Outcome> 
     let mut outcome = Outcome::default();
     rewrite_buffers(module, options, &mut outcome, &mut |_| Some(()));
     with_pins_met(outcome)
+}
+
+/// Only places the deallocations of a module that has no tensors.
+pub(crate) fn free_only(module: &mut Module) -> Outcome {
+    let (graph, old_signatures) = (CallGraph::new(module), Some(module.function_types()));
+    free::strip(module, &graph);
+    let context = Summaries::new(module, &graph).into_context();
+    Outcome { warnings: free::place(module, &graph, &context), context, old_signatures, ..Outcome::default() }
 }
 
 fn with_pins_met(mut outcome: Outcome) -> Result<Outcome> {

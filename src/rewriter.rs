@@ -13,6 +13,7 @@ use crate::interp::verify::{Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome, Step};
+use crate::report::estimate::estimate;
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
 
@@ -135,18 +136,43 @@ impl Rewriter {
         syntax::parse(source.text.clone(), &self.parsing)
     }
 
+    /// Buffer code, such as bufsat's own output, keeps its form if the rewrite is expected to cost more.
+    fn run_pipeline(&self, module: &mut Module) -> Result<Outcome> {
+        let pipeline::Options { extractor, workspace, modify_public_functions, stop_after, ref cost, ref pins, .. } =
+            self.options;
+        let is_usual = extractor == Extractor::Exact
+            && !workspace
+            && !modify_public_functions
+            && stop_after.is_none()
+            && pins.is_empty()
+            && *cost == CostModel::default();
+        let unchanged = (is_usual && !module.has_tensors()).then(|| module.clone());
+        let outcome = pipeline::run(module, &self.options)?;
+        let Some(mut unchanged) = unchanged else { return Ok(outcome) };
+        let freed = pipeline::free_only(&mut unchanged);
+        let overhead = |module: &Module, outcome: &Outcome| {
+            estimate(module, &outcome.context, self.options.guesses()).usage.overhead()
+        };
+        if overhead(module, &outcome) <= overhead(&unchanged, &freed) {
+            return Ok(outcome);
+        }
+        *module = unchanged;
+        Ok(Outcome { timings: outcome.timings, ..freed })
+    }
+
     pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {
         let parsed = module.op_capacity();
         let original = self.verification.map(|budget| (module.clone(), budget));
         let (mut outcome, style) = match &self.passes {
-            None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
+            None => (self.run_pipeline(&mut module)?, PrintStyle::Lossless),
             Some(list) => {
                 let version = self.parsing.version.unwrap_or_default();
                 (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)
             }
         };
         self.copy_op.apply(&mut module, parsed);
-        let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
+        let verdicts = original
+            .map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, &outcome.warnings, budget))?;
         outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
         Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
     }

@@ -159,6 +159,10 @@ pub(crate) fn without_sharing(module: &Module, buffers: &Buffers) -> Summary {
     }
     for (index, &param) in module.params(function).iter().enumerate() {
         summary.pinned[index] = buffers.base_of(param).is_some_and(|base| buffers.family(base).is_pinned);
+        let entry = module.defining_block(param);
+        let is_freed = summary.params[index].frees
+            && module.uses(param).iter().any(|&at| module.block_of(at.op) == entry && buffers.always_frees(module, at));
+        summary.always_freed.extend(is_freed.then_some(index));
         if buffers.context.grant(param).undefined && !summary.params[index].escapes {
             summary.params[index] = Access::OVERWRITE;
         }

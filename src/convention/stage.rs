@@ -3,6 +3,7 @@
 use super::choice::{Choice, Facts, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
+use super::emit::detach_result;
 use super::emit::{Convention, ResultPlan, promote_temporaries};
 use super::legality::Judge;
 use super::pin::{Pin, Pins, why_fixed};
@@ -10,7 +11,9 @@ use super::price::{Pricer, layout_cost};
 use super::selection::{Extractor, Selection, Variable};
 use super::survey::{self, Disposal, Surveys};
 use super::tally::Tally;
+use crate::analysis::buffers::Buffers;
 use crate::analysis::buffers::Context;
+use crate::analysis::buffers::Origin;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::grants::Outlook;
@@ -207,8 +210,24 @@ impl<'a> Stage<'a> {
     /// its callers before their turn comes.
     pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &mut Selection) {
         update_callees_first(module, self.graph, context, |module, context, function| {
-            self.coalesce_function(module, context, selection, function)
+            let summary = self.coalesce_function(module, context, selection, function);
+            self.keep_results_plain(module, context, function, summary)
         });
+    }
+
+    /// Callers that are not known own each tensor result, so one that may not be new is copied.
+    fn keep_results_plain(&self, module: &mut Module, context: &Context, function: Op, summary: Summary) -> Summary {
+        let boundary = module.boundaries.get(&function).filter(|_| !self.graph.is_internal(module, function));
+        let tensors =
+            boundary.into_iter().flat_map(|boundary| boundary.tensor_results.iter().zip(&summary.results).enumerate());
+        let is_lent = |origin: &Origin| !origin.mutable && (origin.foreign || !origin.params.is_empty());
+        let lent: Vec<usize> =
+            tensors.filter(|&(_, (&is_tensor, origin))| is_tensor && is_lent(origin)).map(|(index, _)| index).collect();
+        if lent.is_empty() {
+            return summary;
+        }
+        lent.into_iter().for_each(|index| detach_result(module, function, index));
+        of_body(module, &Buffers::new(module, self.graph, context, function))
     }
 
     fn coalesce_function(

@@ -193,6 +193,15 @@ impl Module {
         *self.type_kind(self.type_of(value)) == TypeKind::Index
     }
 
+    /// Whether any value, even one that is gone, is a tensor.
+    pub fn has_tensors(&self) -> bool {
+        self.values.values().any(|value| value.is_tensor)
+    }
+
+    pub fn has_memrefs(&self) -> bool {
+        self.values.values().any(|value| value.is_memref)
+    }
+
     pub fn is_tensor_type(&self, ty: Type) -> bool {
         matches!(self.type_kind(ty), TypeKind::Tensor { .. })
     }

@@ -272,6 +272,10 @@ impl<'a> Buffers<'a> {
                 None if matches!(role, Role::Structured(_)) && !module.holds_memrefs(value) => Access::NONE,
                 None => module.access(Use::new(op, index)),
             };
+            let captors = self.captors(module, base, op);
+            let (is_captured, is_kept) =
+                (!captors.is_empty(), captors.iter().any(|&captor| module.may_outlast(captor)));
+            let access = Access { escapes: access.escapes || is_kept, ..access };
             if access.escapes {
                 self.bases[base as usize].origin.include(&foreign(true));
                 self.merge(base, SHARED);
@@ -281,7 +285,7 @@ impl<'a> Buffers<'a> {
             }
             let is_lost_in_callee = callee.is_some_and(|summary| summary.pinned.get(index) != Some(&false));
             let is_lost = is_opaque || is_lost_in_callee || matches!(role, Role::ToTensor | Role::Address);
-            if access.escapes || access.frees || is_lost || self.is_captured(module, base, op) {
+            if access.escapes || access.frees || is_lost || is_captured {
                 self.pin(base);
                 self.family_mut(base).escapes |= access.escapes || (is_opaque && module.next_op(op).is_none());
             }
@@ -292,14 +296,16 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    /// Whether `user` lies in an unknown region that may keep the base for later.
-    fn is_captured(&self, module: &Module, base: BaseId, user: Op) -> bool {
+    /// The ops around `user` whose unknown regions may keep the base for later.
+    fn captors(&self, module: &Module, base: BaseId, user: Op) -> List<Op> {
         if !self.timeline.has_unknown_region {
-            return false;
+            return List::new();
         }
         let defined = self.timeline.defined_at(module, self.base(base).value);
-        let mut around = self.timeline.outwards(module, user).skip(1);
-        around.any(|op| module.region_kind(op) == RegionKind::Unknown && defined < self.timeline.of(op).start)
+        let around = self.timeline.outwards(module, user).skip(1);
+        around
+            .filter(|&op| module.region_kind(op) == RegionKind::Unknown && defined < self.timeline.of(op).start)
+            .collect()
     }
 
     fn source_bases(&self, module: &Module, id: BaseId) -> List<BaseId> {

@@ -83,6 +83,8 @@ pub(crate) struct Summary {
     pub params: Vec<Access>,
     /// Per parameter: an op that bufsat cannot see through has had its buffer.
     pub pinned: Vec<bool>,
+    /// The parameters that every call frees.
+    pub always_freed: List<usize>,
     pub results: Vec<Origin>,
     /// It may touch mutable globals or escaped buffers.
     pub touches_shared: bool,

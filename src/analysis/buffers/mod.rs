@@ -195,6 +195,12 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    /// Whether the operand is freed whenever its op runs.
+    pub fn always_frees(&self, module: &Module, at: Use) -> bool {
+        module.role(at.op) == Role::Dealloc
+            || self.callee(at.op).is_some_and(|summary| summary.always_freed.contains(&at.index()))
+    }
+
     /// Whether the function may overwrite the base and hand it on, once its group is dead.
     pub fn is_ours(&self, base: BaseId) -> bool {
         let group = self.group(base);

@@ -87,7 +87,7 @@ impl Convention {
                     context.grants.insert(place, Grant { exclusive: true, ..Grant::default() });
                     self.copy_result(module, index, place);
                 }
-                _ if plan.is_copied => self.detach_result(module, index),
+                _ if plan.is_copied => detach_result(module, self.function, index),
                 _ => {}
             }
         }
@@ -131,15 +131,6 @@ impl Convention {
         for exit in module.returns(self.function) {
             let result = module.operand(exit, index);
             module.before(exit).copy(result, place);
-        }
-    }
-
-    fn detach_result(&self, module: &mut Module, index: usize) {
-        for exit in module.returns(self.function) {
-            let (result, mut builder) = (module.operand(exit, index), module.before(exit));
-            let copy = builder.duplicate(result, DEFAULT_ALIGNMENT);
-            let copy = builder.cast(copy, builder.module.type_of(result));
-            module.set_operand(Use::new(exit, index), copy);
         }
     }
 
@@ -193,4 +184,14 @@ impl Convention {
 /// The items that are flagged, and those past the end of the flags.
 fn keep<T: Copy>(items: &[T], kept: &[bool]) -> Vec<T> {
     items.iter().enumerate().filter(|(index, _)| kept.get(*index) != Some(&false)).map(|(_, &item)| item).collect()
+}
+
+/// Makes the function return a new copy of its result.
+pub(super) fn detach_result(module: &mut Module, function: Op, index: usize) {
+    for exit in module.returns(function) {
+        let (result, mut builder) = (module.operand(exit, index), module.before(exit));
+        let copy = builder.duplicate(result, DEFAULT_ALIGNMENT);
+        let copy = builder.cast(copy, builder.module.type_of(result));
+        module.set_operand(Use::new(exit, index), copy);
+    }
 }

@@ -50,7 +50,8 @@ struct Emitter<'e> {
     split: Map<Edge, Edge>,
 }
 
-pub(super) fn emit(module: &mut Module, buffers: &Buffers, plan: &Plan, results: &Flags) {
+/// Returns whether a join got a flag that nothing looks at.
+pub(super) fn emit(module: &mut Module, buffers: &Buffers, plan: &Plan, results: &Flags) -> bool {
     let mut emitter = Emitter { module, buffers, plan, flags: Map::default(), split: Map::default() };
     let frees: Vec<(Op, BaseId)> = emitter.split_edges();
     let mut flagged = emitter.flagged_positions(results);
@@ -60,6 +61,9 @@ pub(super) fn emit(module: &mut Module, buffers: &Buffers, plan: &Plan, results:
         emitter.hand_over(handover, flagged.get_mut(&emitter.edge(handover.edge)));
     }
     emitter.pass_flags(&flagged);
+    let is_of_call =
+        |flag: Value| emitter.module.defining_op(flag).is_some_and(|op| emitter.module.role(op) == Role::Call);
+    emitter.flags.values().any(|&flag| emitter.module.uses(flag).is_empty() && !is_of_call(flag))
 }
 
 /// The flags that an edge must pass.

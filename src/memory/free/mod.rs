@@ -55,7 +55,10 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
             if buffers.bases.iter().any(|base| base.origin.fresh) {
                 let plan = planner::plan(module, &buffers);
                 warnings.extend(plan.warnings(module, &buffers));
-                emit::emit(module, &buffers, &plan, &flags);
+                let has_idle_flag = emit::emit(module, &buffers, &plan, &flags);
+                if has_idle_flag {
+                    super::cleanup::function(module, function);
+                }
             }
         }
     }

@@ -2,8 +2,9 @@
 
 use super::edges::Edge;
 use super::ownership::Holds;
-use crate::analysis::buffers::{BaseId, Buffers, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::diagnostic::Diagnostic;
+use crate::dialect::Role;
 use crate::ir::{Def, List, Module, Op, OrderedSet, Value};
 
 /// One buffer operand of an edge.
@@ -51,8 +52,28 @@ impl Plan {
             Diagnostic::warning(module.span(op), "this buffer escapes, so it is not freed")
                 .with_help("free it with `memref.dealloc` where its last user is done")
         };
-        escaped.chain(abandoned).map(warn).collect()
+        let entrusted = buffers.ids().skip(1).filter(|&id| is_entrusted(module, buffers, id)).map(|id| Diagnostic {
+            message: "a callee may free this buffer, so on other paths it is not freed".into(),
+            ..warn(id)
+        });
+        escaped.chain(abandoned).map(warn).chain(entrusted).collect()
     }
+}
+
+/// Whether a new buffer is left to the program, which is not seen to free it.
+fn is_entrusted(module: &Module, buffers: &Buffers, id: BaseId) -> bool {
+    let (base, family) = (buffers.base(id), buffers.family(id));
+    let is_settled = |touch: Touch| {
+        touch.at().is_some_and(|at| {
+            let is_certain =
+                buffers.always_frees(module, at) && module.block_of(at.op) == module.defining_block(base.value);
+            is_certain || (module.role(at.op) != Role::Call && buffers.access(module, touch).frees)
+        })
+    };
+    family.is_managed
+        && matches!(base.kind, Kind::Alloc | Kind::CallResult)
+        && !family.is_returned
+        && !buffers.all_touches(id).any(is_settled)
 }
 
 /// Warns of each indirect call whose result may be new, but not for certain.

@@ -81,8 +81,15 @@ pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: im
     }
     let mut context = Context::default();
     update_callees_first(module, graph, &mut context, |module, context, function| {
-        if applies(module, function) {
-            let buffers = Buffers::new(module, graph, context, function);
+        let buffers = Buffers::new(module, graph, context, function);
+        // A constant can be cloned unnoticed, and callers could not tell it from a new buffer.
+        let is_unclear = |origin: &Origin| {
+            origin.fresh
+                && !origin.mutable
+                && origin.params.is_empty()
+                && Handing::of(module, graph, function, origin) == Handing::Borrowed
+        };
+        if applies(module, function) || of_body(module, &buffers).results.iter().any(is_unclear) {
             module.returns(function).into_iter().for_each(|exit| clone_operands(module, &buffers, exit));
         }
         of_body(module, &Buffers::new(module, graph, context, function))
@@ -114,7 +121,7 @@ pub(super) fn unclear(module: &Module, graph: &CallGraph, context: &Context) -> 
             module.span(function),
             "a result of this function is new on only some paths, so it is not freed",
         )
-        .with_help("make the function private, so that it can return an ownership flag")
+        .with_help("return a new buffer on every path, or make the function private and call it only by name")
     };
     graph.functions().iter().filter(is_unclear).map(warn).collect()
 }
