@@ -43,8 +43,7 @@ impl Module {
                 Access { frees: self.segment_range(op, 0).contains(&index), ..Access::ESCAPE }
             }
             Role::Unknown if self.gives_handle(op) => Access::ESCAPE,
-            Role::Unknown if self.op_name(op) == "bufferization.dealloc" => Access { frees: true, ..Access::UPDATE },
-            Role::Unknown if self.is_memref(self.used(at)) && self.may_outlast(op) => Access::ESCAPE,
+
             Role::Unknown | Role::Call | Role::ToTensor => Access::UPDATE,
             Role::Described => self.description(op).map_or(Access::UPDATE, |described| Access {
                 reads: described.reads.contains(&index),
@@ -85,16 +84,6 @@ impl Module {
         self.results(op).iter().any(|&result| {
             matches!(self.type_kind(self.type_of(result)), TypeKind::Opaque(_)) && !self.uses(result).is_empty()
         })
-    }
-
-    /// Whether the op may go on using its buffers after it ends, under a token or handle that it gives.
-    pub fn may_outlast(&self, op: Op) -> bool {
-        self.role(op) == Role::Unknown
-            && !self.is_indirect_call(op)
-            && self
-                .results(op)
-                .iter()
-                .any(|&result| matches!(self.type_kind(self.type_of(result)), TypeKind::Opaque(_)))
     }
 
     fn is_comparison(&self, op: Op) -> bool {

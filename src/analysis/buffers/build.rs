@@ -274,7 +274,7 @@ impl<'a> Buffers<'a> {
             };
             let captors = self.captors(module, base, op);
             let (is_captured, is_kept) =
-                (!captors.is_empty(), captors.iter().any(|&captor| module.may_outlast(captor)));
+                (!captors.is_empty(), captors.iter().any(|&captor| module.gives_handle(captor)));
             let access = Access { escapes: access.escapes || is_kept, ..access };
             if access.escapes {
                 self.bases[base as usize].origin.include(&foreign(true));
