@@ -40,6 +40,7 @@ mod pipeline;
 
 mod rewriter;
 
+mod estimate;
 mod explain;
 mod interpreter;
 mod report;

@@ -8,12 +8,12 @@ use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::estimate::estimate;
 use crate::interp::Budget;
 use crate::interp::verify::{Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome, Step};
-use crate::report::estimate::estimate;
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
 
@@ -177,18 +177,26 @@ impl Rewriter {
         Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
     }
 
-    pub(crate) fn promises(&self) -> Promises {
+    /// Buffer code may leave it unclear who frees a buffer. A rewrite that warns of that does not promise to.
+    pub(crate) fn promises(&self, before: &Module, warnings: &[Diagnostic]) -> Promises {
+        let gives_up = before.has_memrefs() && warnings.iter().any(|warning| warning.message.ends_with("is not freed"));
         let is_whole = self.options.stop_after.is_none_or(|step| step == Step::Free);
         match &self.passes {
-            None => Promises { frees: is_whole, is_plain: is_whole },
-            Some(passes) => Promises { frees: passes.iter().any(Pass::frees), is_plain: false },
+            None => Promises { frees: is_whole && !gives_up, is_plain: is_whole },
+            Some(passes) => Promises { frees: passes.iter().any(Pass::frees) && !gives_up, is_plain: false },
         }
     }
 
-    pub(crate) fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
+    pub(crate) fn verify(
+        &self,
+        before: &Module,
+        after: &Module,
+        warnings: &[Diagnostic],
+        budget: Budget,
+    ) -> Result<Vec<Verdict>> {
         syntax::verify(after)
             .map_err(|error| Diagnostic { message: format!("the rewrite is not valid MLIR: {error}"), ..error })
-            .and_then(|()| verify(before, after, self.promises(), budget))
+            .and_then(|()| verify(before, after, self.promises(before, warnings), budget))
     }
 }
 

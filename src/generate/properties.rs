@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::shrink::shrink;
 use super::{BUDGET, functions, program, runs, variable};
+use crate::estimate::estimate;
 use crate::interp::verify::verify;
 use crate::ir::Module;
 use crate::pipeline::Step;
-use crate::report::estimate::estimate;
 use crate::{CostModel, Extractor, Pass, Rewriter, RuleSet, Source, interp};
 
 const DEFAULT_PROGRAMS: u64 = 200;

@@ -25,7 +25,7 @@ pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) 
         });
         if (is_constant || module.was_tensor(carried))
             && is_renewed
-            && policy.pays(saved, bytes, bytes)
+            && policy.pays(saved, bytes, 0.0)
             && done.insert(init)
         {
             let mut builder = module.before(init.op);

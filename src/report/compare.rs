@@ -8,10 +8,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::estimate::estimate;
-use super::usage::{Usage, measure};
 use super::{Format, html, json, tables};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::estimate::estimate;
+use crate::estimate::{Usage, measure};
 use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
 use crate::threads::with_threads;

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::candidates::{Candidates, candidates, open_slots};
-use super::estimate::estimate;
-use super::usage::{Usage, measure};
 use super::{Format, html, json, tables};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
 use crate::convention::tally::Tally;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::estimate::estimate;
+use crate::estimate::{Usage, measure};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Outcome, Step};
 use crate::threads::with_threads;

@@ -3,19 +3,17 @@
 mod abi;
 mod candidates;
 mod compare;
-pub(crate) mod estimate;
 mod explore;
 mod html;
 mod sheet;
 mod tables;
-mod usage;
 
 use serde::Serialize;
 
+pub use crate::estimate::Usage;
 pub use abi::Abi;
 pub use compare::{Compare, Comparison, Figures, Total, Trial};
 pub use explore::{Alternative, Alternatives, Exploration, Explore};
-pub use usage::Usage;
 
 /// It changes when a field of the JSON goes or changes its meaning, and not when one is added.
 const JSON_VERSION: u32 = 1;

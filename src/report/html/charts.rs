@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
+use crate::estimate::{Footprint, Lifetime};
 use crate::ir::Module;
-use crate::report::estimate::{Footprint, Lifetime};
 use crate::report::explore::{Alternative, Alternatives};
 
 const WIDTH: f64 = 400.0;

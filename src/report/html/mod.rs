@@ -6,12 +6,12 @@ mod charts;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::compare::Comparison;
-use super::estimate::estimate;
 use super::explore::{Alternatives, Exploration};
 use super::tables;
-use super::usage::Usage;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::function_names;
+use crate::estimate::Usage;
+use crate::estimate::estimate;
 use crate::ir::Module;
 use crate::syntax::{self, PrintStyle};
 

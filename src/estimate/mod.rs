@@ -3,9 +3,12 @@
 //! Sums use the frequencies that prices use. For the peak, a function's ops are taken in the order
 //! of the text, once each, and a call adds the peak of its callee.
 
+mod usage;
+
 use std::collections::VecDeque;
 
-use super::usage::Usage;
+pub use self::usage::Usage;
+pub(crate) use self::usage::measure;
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::{Frequencies, Guesses};
@@ -14,7 +17,7 @@ use crate::ir::{Block, Map, Module, Op, Value};
 
 /// The time in which a function holds a buffer, counted in ops.
 #[derive(Clone, Debug)]
-pub(super) struct Lifetime {
+pub(crate) struct Lifetime {
     /// None for all that a callee holds during a call.
     pub buffer: Option<Value>,
     /// The allocation or call.
@@ -26,7 +29,7 @@ pub(super) struct Lifetime {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Footprint {
+pub(crate) struct Footprint {
     pub lifetimes: Vec<Lifetime>,
     pub ops: usize,
     pub peak: f64,
@@ -34,7 +37,7 @@ pub(super) struct Footprint {
 
 pub(crate) struct Estimate {
     pub usage: Usage,
-    pub(super) footprints: Map<Op, Footprint>,
+    pub(crate) footprints: Map<Op, Footprint>,
 }
 
 #[derive(Default)]

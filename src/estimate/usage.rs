@@ -27,7 +27,7 @@ impl Usage {
         bytes.saturating_add(self.allocations.saturating_mul(BYTES_PER_ALLOCATION))
     }
 
-    pub(super) fn plus(self, more: Usage) -> Usage {
+    pub(crate) fn plus(self, more: Usage) -> Usage {
         Usage {
             allocations: self.allocations.saturating_add(more.allocations),
             allocated: self.allocated.saturating_add(more.allocated),
@@ -37,13 +37,13 @@ impl Usage {
     }
 
     /// Whether it has no more allocations, copied bytes and peak than `other`.
-    pub(super) fn is_within(self, other: Usage) -> bool {
+    pub(crate) fn is_within(self, other: Usage) -> bool {
         self.allocations <= other.allocations && self.copied <= other.copied && self.peak <= other.peak
     }
 }
 
 /// Runs each public function once. A leak is an error, like any other fault.
-pub(super) fn measure(module: &Module) -> Result<Usage> {
+pub(crate) fn measure(module: &Module) -> Result<Usage> {
     let runs = interp::run_public(module, Budget::default())?;
     if let Some(leak) = runs.iter().flat_map(|run| &run.leaks).next() {
         return Err(leak.clone().into());
