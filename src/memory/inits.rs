@@ -5,7 +5,11 @@ use super::policy::Policy;
 use crate::analysis::buffers::Buffers;
 use crate::dialect::Role;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::dialect::flow::Incoming;
 use crate::ir::{Layout, Module, Set, Use, Value};
+
+/// Through how many block arguments a yielded buffer is followed back.
+const SHIFT_LIMIT: usize = 16;
 
 /// Returns whether anything changed.
 pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) -> bool {
@@ -41,6 +45,14 @@ pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) 
 fn renewal(module: &Module, buffers: &Buffers, init: Use) -> Option<Value> {
     let body = module.blocks_in(init.op).next_back()?;
     let yielded = module.operand(module.last_op(body)?, init.index() - module.loop_inits(init.op).start);
+    // Where the loop shifts its buffers along, the new one arrives some iterations later.
+    let shifted_from = |&value: &Value| {
+        let is_carried =
+            module.defining_op(value).is_none() && module.block_owner(module.defining_block(value)) == init.op;
+        let sources = is_carried.then(|| module.flow_sources(value, &Incoming::default()))??;
+        sources.into_iter().find(|at| at.op != init.op).map(|at| module.used(at))
+    };
+    let yielded = std::iter::successors(Some(yielded), shifted_from).take(SHIFT_LIMIT).last()?;
     let base = buffers.base(buffers.whole_base(yielded)?);
     let plain =
         module.memref_of(base.value).filter(|memref| memref.shape.is_some() && memref.layout == Layout::Identity);
