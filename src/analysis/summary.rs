@@ -92,6 +92,7 @@ fn widen(summary: &mut Summary, found: &Summary) -> bool {
     summary.pinned.iter_mut().zip(&found.pinned).for_each(|(pinned, more)| *pinned |= more);
     summary.results.iter_mut().zip(&found.results).for_each(|(origin, more)| _ = origin.include(more));
     summary.touches_shared |= found.touches_shared;
+    summary.always_freed.clone_from(&found.always_freed);
     *summary != before
 }
 

@@ -2,7 +2,7 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate};
+use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, static_sizes};
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
@@ -71,6 +71,10 @@ impl<'m, 'a> Coalescer<'m, 'a> {
 
     /// Reuses and rotates buffers.
     pub fn share(&mut self) {
+        let changed = static_sizes::state_sizes(self.module, &self.buffers);
+        if self.refresh(changed) {
+            self.remove_copies();
+        }
         // A loop that now works in place no longer hides the buffer that its result is.
         if self.reuse() && self.repeat(remove_copies) {
             self.reuse();

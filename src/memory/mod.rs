@@ -16,3 +16,4 @@ mod refill;
 pub(crate) mod retype;
 pub(crate) mod reuse;
 pub(crate) mod rotate;
+mod static_sizes;

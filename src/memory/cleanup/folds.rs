@@ -5,7 +5,7 @@ use super::{Body, if_condition};
 use crate::analysis::slices::Slices;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, Layout, List, MemRef, Module, Op, Point, Value};
+use crate::ir::{DYNAMIC, List, Module, Op, Point, Value};
 
 /// Returns whether a buffer was replaced, or a conditional, which may let more be folded.
 pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
@@ -30,7 +30,6 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
 fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
     let source = match module.role(op) {
         Role::Dim => return fold_dim(module, op, earlier),
-        Role::Alloc if module.is_changed(op) => return allocate_statically(module, op),
         Role::Select if module.is_changed(op) => {
             return module
                 .constant_int(module.operand(op, 0))
@@ -47,22 +46,6 @@ fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
     module
         .always_casts(module.type_of(source), module.type_of(module.result(op, 0)))
         .then(|| recast(module, op, source))?
-}
-
-/// Moves sizes that are all constants into the type, where rotation and packing look for them.
-fn allocate_statically(module: &mut Module, alloc: Op) -> Option<Value> {
-    let buffer = Some(module.result(alloc, 0)).filter(|_| !module.operands(alloc).is_empty())?;
-    let memref = module.memref_of(buffer).filter(|memref| memref.layout == Layout::Identity)?.clone();
-    let number = |size: Extent| Some(resolved(module, size).number()).filter(|&size| size >= 0);
-    let shape = Some(module.stated_sizes(buffer)?.into_iter().map(number).collect::<Option<_>>()?);
-    let (declared, ty) = (module.type_of(buffer), module.memref_type(MemRef { shape, ..memref }));
-    let fixed = module.clone_op(alloc, &[]);
-    module.place(fixed, Point::Before(alloc));
-    module.set_segments(fixed, &[0, 0]);
-    let fixed = module.result(fixed, 0);
-    module.set_type(fixed, ty);
-    module.set_value_name(fixed, module.value_name(buffer));
-    Some(module.before(alloc).cast(fixed, declared))
 }
 
 /// `source` at the type of the op's result. It skips a cast that only forgets, so that no chain grows.

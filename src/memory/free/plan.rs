@@ -73,6 +73,7 @@ fn is_entrusted(module: &Module, buffers: &Buffers, id: BaseId) -> bool {
     family.is_managed
         && matches!(base.kind, Kind::Alloc | Kind::CallResult)
         && !family.is_returned
+        && !module.defining_op(base.value).is_some_and(|alloc| module.is_freed_manually(alloc))
         && !buffers.all_touches(id).any(is_settled)
 }
 
