@@ -83,7 +83,7 @@ impl Slice<'_> {
     }
 
     fn picture(&mut self) -> Picture {
-        self.graph.egg.rebuild();
+        self.graph.rebuild();
         let egg = &self.graph.egg;
         let mut classes: Vec<Id> = egg.classes().map(|class| class.id).collect();
         classes.sort();
@@ -147,7 +147,7 @@ impl Slice<'_> {
             return Vec::new();
         }
         if !self.graph.egg.clean {
-            self.graph.egg.rebuild();
+            self.graph.rebuild();
         }
         let (mut reasons, mut joins_seen, mut next) = (OrderedSet::default(), Set::default(), 0);
         while let Some(&(a, b)) = grounds.get(next) {

@@ -49,6 +49,11 @@ pub(super) struct Graph {
 }
 
 impl Graph {
+    /// egg times each rebuild for its log, and its real clock takes up to 200 ms to calibrate.
+    pub fn rebuild(&mut self) {
+        quanta::with_clock(&quanta::Clock::mock().0, || self.egg.rebuild());
+    }
+
     pub fn leaf(&mut self, head: Head) -> Id {
         self.egg.add_uncanonical(Node::new(head, &[]))
     }

@@ -131,7 +131,7 @@ impl<'a> Saturator<'a> {
             return Vec::new();
         }
         slice.base_size = slice.graph.egg.nodes().len();
-        slice.graph.egg.rebuild();
+        slice.graph.rebuild();
         let slots = self.offers(slice);
         if let Some(known) = &mut self.layouts {
             known.insert(key, slots.clone());

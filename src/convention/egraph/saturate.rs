@@ -32,7 +32,7 @@ impl<'r> Saturator<'r> {
     pub(super) fn saturate(&mut self, slice: &mut Slice) {
         for iteration in 0.. {
             if !slice.graph.egg.clean {
-                slice.graph.egg.rebuild();
+                slice.graph.rebuild();
             }
             if self.limited.contains(&slice.function) {
                 return;
