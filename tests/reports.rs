@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 const HOSTILE: &str = include_str!("cases/explore/hostile-names.mlir");
 
 /// Exported models, which take much longer than the other programs.
-const MODELS: [&str; 3] = ["jax-transformer-encoder", "torch-mobile-gru", "torch-resnet"];
+const MODELS: [&str; 5] =
+    ["jax-flash-attention", "jax-nbody-leapfrog", "jax-transformer-encoder", "torch-mobile-gru", "torch-resnet"];
 
 /// Its sizes are not known before it runs.
 const UNPREDICTABLE: &str = "data-dependent-size";

@@ -260,7 +260,7 @@ impl Pricer<'_> {
 
     /// For a call result that dies in the caller.
     fn kept(&self, site: &Site, index: usize, result: &ResultSurvey, theirs: &Choice, has_scratch: bool) -> Tally {
-        let SiteResult { fate, destination, ref donors, hides_sizes, .. } = site.results[index];
+        let SiteResult { fate, destination, ref donors, hides_sizes, is_wanted_earlier, .. } = site.results[index];
         let copy = Tally::copy(result.bytes) * site.frequency;
         let buffer = match fate {
             Fate::Allocated { is_movable: true, .. } if has_scratch => Tally::ZERO,
@@ -297,7 +297,7 @@ impl Pricer<'_> {
                 _ => buffer + copy + moved,
             },
             // An out-param shows the caller the sizes, without which a loop can neither hoist nor rotate.
-            Choice::Plain if hides_sizes => moved + Tally::allocation(result.bytes),
+            Choice::Plain if hides_sizes || is_wanted_earlier => moved + Tally::allocation(result.bytes),
             _ => moved,
         }
     }

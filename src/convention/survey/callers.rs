@@ -86,14 +86,17 @@ fn wanted_layout(module: &mut Module, buffers: &Buffers, own: &[Demand], result:
     destination(module, buffers, base).map(|(_, ty)| ty)
 }
 
-/// The copy that would go if a call result were built in its target, and that target's type there.
+/// The copy that would go if a new buffer were built in its target, and that target's type there.
 pub(super) fn destination(module: &mut Module, buffers: &Buffers, base: BaseId) -> Option<(Op, Type)> {
     let result = buffers.base(base).value;
-    let call = module.defining_op(result)?;
+    let anchor = match buffers.base(base).kind {
+        Kind::Alloc => buffers.first_user(module, base)?,
+        _ => module.defining_op(result)?,
+    };
     let copies = buffers.all_touches(base).filter_map(|touch| Forwarding::of(module, buffers, touch.op));
     let forwarding = copies.into_iter().find(|forwarding| forwarding.from == base)?;
-    forwarding.obstacles(module, buffers, call)?;
-    motion::prerequisites(module, buffers, &[forwarding.target], call)?;
+    forwarding.obstacles(module, buffers, anchor)?;
+    motion::prerequisites(module, buffers, &[forwarding.target], anchor)?;
     let target = module.type_of(forwarding.target);
     Some((forwarding.copy, unshaped(module, buffers, forwarding.source, result, target)?))
 }

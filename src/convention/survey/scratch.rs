@@ -1,7 +1,9 @@
 //! Finds room for the temporaries of a function's callees, as reuse will once they are its own.
 
+use std::ops::Range;
+
 use super::{Demanded, SCRATCH_LIMIT, Survey, Surveyor};
-use crate::analysis::buffers::BaseId;
+use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::timeline::{Interval, Time};
 use crate::ir::{Module, Set, Type};
 
@@ -14,18 +16,39 @@ pub(in crate::convention) struct Piece {
 
 struct Room {
     piece: Piece,
-    /// In the order of time.
-    busy: Vec<Interval>,
+    /// When it holds how many bytes, in the order of time.
+    busy: Vec<(Interval, f64)>,
     /// It is one of the function's temporaries, so it can grow.
     is_movable: bool,
     /// The last site that took it.
     guest: Option<usize>,
+    /// The call result whose buffer it is.
+    result: Option<BaseId>,
 }
 
 impl Room {
-    fn is_free(&self, during: Interval) -> bool {
-        let next = self.busy.get(self.busy.partition_point(|busy| busy.end < during.start));
-        next.is_none_or(|busy| busy.start > during.end)
+    fn new(piece: Piece, busy: Vec<(Interval, f64)>, guest: Option<usize>) -> Room {
+        Room { piece, busy, is_movable: true, guest, result: None }
+    }
+
+    /// The part of `busy` that is in the way of a guest.
+    fn tenants(&self, during: Interval) -> Range<usize> {
+        let first = self.busy.partition_point(|(busy, _)| busy.end < during.start);
+        first..first + self.busy[first..].iter().take_while(|(busy, _)| busy.start <= during.end).count()
+    }
+
+    /// The size of the new buffer that those would need, if there are any.
+    fn displaced(&self, during: Interval) -> Option<f64> {
+        self.busy[self.tenants(during)].iter().map(|&(_, bytes)| bytes).reduce(f64::max)
+    }
+
+    /// A tenant that moves on into a join or a result takes only a buffer of its own size.
+    fn can_grow(&self) -> bool {
+        self.is_movable && self.busy.last().is_none_or(|(busy, _)| busy.end < Time::MAX)
+    }
+
+    fn growth(&self, piece: Piece) -> f64 {
+        (piece.bytes - self.piece.bytes).max(0.0)
     }
 }
 
@@ -41,29 +64,28 @@ impl Surveyor<'_> {
             .filter(|room| room.is_movable)
             .map(|room| room.piece)
             .collect();
-        let (mut added, mut needed) = (Demanded::default(), Demanded::default());
+        let (mut added, mut needed, mut hosts) = (Demanded::default(), Demanded::default(), Set::default());
         for (index, site) in survey.sites.iter().enumerate().filter(|(_, site)| site.reaches_entry) {
             for &piece in needs(site.callee) {
                 needed.add(1.0, piece.bytes);
-                let usable = rooms.iter_mut().filter(|room| {
-                    let fits =
-                        room.piece.element == piece.element && (room.is_movable || room.piece.bytes >= piece.bytes);
-                    fits && room.guest != Some(index) && room.is_free(site.during)
-                });
-                let waste =
-                    |room: &&mut Room| (room.piece.bytes < piece.bytes, (room.piece.bytes - piece.bytes).abs() as u64);
-                match usable.min_by_key(waste) {
+                let new = match self.best_room(&mut rooms, piece, index, site.during) {
                     Some(room) => {
-                        added.bytes += (piece.bytes - room.piece.bytes).max(0.0);
+                        let is_early = room.busy.first().is_some_and(|(busy, _)| site.during.end < busy.start);
+                        hosts.extend(room.result.filter(|_| is_early));
+                        added.bytes += room.growth(piece);
                         (room.piece.bytes, room.guest) = (room.piece.bytes.max(piece.bytes), Some(index));
+                        let (displaced, leaving) = (room.displaced(site.during), room.tenants(site.during));
+                        displaced
+                            .map(|bytes| Room::new(Piece { bytes, ..piece }, room.busy.drain(leaving).collect(), None))
                     }
-                    None => {
-                        added.add(1.0, piece.bytes);
-                        let room = Room { piece, busy: Vec::new(), is_movable: true, guest: Some(index) };
-                        rooms.extend((rooms.len() < 4 * SCRATCH_LIMIT).then_some(room));
-                    }
-                }
+                    None => Some(Room::new(piece, Vec::new(), Some(index))),
+                };
+                new.iter().for_each(|room| added.add(1.0, room.piece.bytes));
+                rooms.extend(new.filter(|_| rooms.len() < 4 * SCRATCH_LIMIT));
             }
+        }
+        for result in survey.sites.iter_mut().flat_map(|site| &mut site.results) {
+            result.is_wanted_earlier |= result.base.is_some_and(|base| hosts.contains(&base));
         }
         // Sites pay alike for what they share.
         for site in &mut survey.sites {
@@ -86,6 +108,29 @@ impl Surveyor<'_> {
         }
     }
 
+    /// The room that is cheapest to use and then closest in size, unless a new one is cheaper.
+    fn best_room<'r>(
+        &self,
+        rooms: &'r mut [Room],
+        piece: Piece,
+        site: usize,
+        during: Interval,
+    ) -> Option<&'r mut Room> {
+        let fits = |room: &&mut Room| {
+            room.piece.element == piece.element
+                && (room.can_grow() || room.piece.bytes >= piece.bytes)
+                && room.guest != Some(site)
+        };
+        let rank = |room: &'r mut Room| {
+            let displaced = room.displaced(during).map_or(0.0, |bytes| self.policy.allocation_cost(bytes));
+            let cost = displaced + self.policy.allocated_byte * room.growth(piece);
+            let waste = (room.piece.bytes - piece.bytes).abs();
+            (displaced == 0.0 || cost < self.policy.allocation_cost(piece.bytes))
+                .then_some(([cost as u64, waste as u64], room))
+        };
+        Some(rooms.iter_mut().filter(fits).filter_map(rank).min_by_key(|(rank, _)| *rank)?.1)
+    }
+
     /// The function's temporaries and, if they are to have guests, its other cells too.
     fn rooms(&self, module: &Module, movable: &[BaseId], has_guests: bool) -> Vec<Room> {
         let buffers = self.buffers;
@@ -98,13 +143,26 @@ impl Surveyor<'_> {
             let cell = self.cell_of.get(&base).filter(|_| has_guests).map(|&cell| &self.plan.cells[cell]);
             let members =
                 cell.into_iter().flat_map(|cell| cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]));
-            let busy = |base: BaseId| {
-                let lifetime = buffers.lifetime(module, base)?;
-                Some(if buffers.group(base).flows { Interval { end: Time::MAX, ..lifetime } } else { lifetime })
+            let busy = |member: BaseId| {
+                let (lifetime, kind) = (buffers.lifetime(module, member)?, buffers.base(member).kind);
+                let flows = buffers.group(member).flows;
+                let start = match (kind, module.defining_op(buffers.base(member).value)) {
+                    (Kind::Alloc, _) => lifetime.start,
+                    (Kind::CallResult, Some(call)) => buffers.timeline.of(call).start,
+                    // Until a join is made, its memory is that of its sources.
+                    _ => 0,
+                };
+                let can_leave = matches!(kind, Kind::Alloc | Kind::CallResult) && !flows;
+                let bytes = self.policy.frequencies.bytes(module, buffers.base(member).value);
+                Some((
+                    Interval { start, end: if flows { Time::MAX } else { lifetime.end } },
+                    if can_leave { bytes } else { f64::INFINITY },
+                ))
             };
-            let mut busy: Vec<Interval> = members.filter_map(busy).collect();
-            busy.sort_unstable_by_key(|busy| busy.end);
-            Room { piece, busy, is_movable, guest: None }
+            let mut busy: Vec<(Interval, f64)> = members.filter_map(busy).collect();
+            busy.sort_unstable_by_key(|(busy, _)| busy.end);
+            let result = Some(base).filter(|&base| buffers.base(base).kind == Kind::CallResult);
+            Room { piece, busy, is_movable, guest: None, result }
         };
         let known: Set<BaseId> = movable.iter().copied().collect();
         let others = self.plan.cells.iter().map(|cell| cell.root).filter(|root| has_guests && !known.contains(root));

@@ -11,6 +11,7 @@ use crate::dialect::Role;
 use crate::ir::{Def, List, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::{best_exit, frequency};
 use crate::memory::motion;
+use crate::memory::retype::{Returns, widen};
 use crate::memory::rotate::Round;
 
 /// A function takes at most this many temporaries from its caller, one by one.
@@ -67,6 +68,7 @@ pub(in crate::convention) enum Fate {
 }
 
 pub(in crate::convention) struct SiteResult {
+    pub base: Option<BaseId>,
     pub fate: Fate,
     /// The type of the place that it is copied to, if it could be built there.
     pub destination: Option<Type>,
@@ -76,6 +78,8 @@ pub(in crate::convention) struct SiteResult {
     pub returned_as: List<usize>,
     /// It has dynamic sizes, and a loop carries it.
     pub hides_sizes: bool,
+    /// Temporaries would use its buffer before the call, which they can only if that is an out-param.
+    pub is_wanted_earlier: bool,
 }
 
 pub(in crate::convention) struct Site {
@@ -102,7 +106,9 @@ impl Surveyor<'_> {
             survey.sites.extend(self.site(module, call, &mut forwarded));
         }
         for &op in buffers.timeline.ops.iter().filter(|op| !forwarded.contains(*op)) {
-            if let Some((source, _)) = module.as_copy(op).filter(|_| module.regions(op).is_empty()) {
+            if let Some((source, _)) = module.as_copy(op).filter(|_| module.regions(op).is_empty())
+                && !self.is_built_in_target(module, source, op)
+            {
                 survey.copied +=
                     frequency(module, buffers, self.policy, op) * self.policy.frequencies.bytes(module, source);
             }
@@ -128,6 +134,16 @@ impl Surveyor<'_> {
             }
         }
         self.share_scratch(module, survey, &movable, extra);
+    }
+
+    /// Whether forwarding will remove the copy, now that the parameters have their grants.
+    fn is_built_in_target(&self, module: &mut Module, source: Value, copy: Op) -> bool {
+        let buffers = self.buffers;
+        buffers.whole_base(source).filter(|&base| buffers.base(base).kind == Kind::Alloc).is_some_and(|base| {
+            destination(module, buffers, base).is_some_and(|(found, ty)| {
+                found == copy && widen::is_possible(module, buffers, buffers.base(base).value, ty, Returns::Stay)
+            })
+        })
     }
 
     fn site(&self, module: &mut Module, call: Op, forwarded: &mut Set<Op>) -> Option<Site> {
@@ -156,6 +172,8 @@ impl Surveyor<'_> {
                 module.element_count(module.type_of(value)).is_none() && module.uses(value).iter().any(is_carried);
             let returns = module.uses(value).iter().filter(|at| module.role(at.op) == Role::Return);
             results.push(SiteResult {
+                base,
+                is_wanted_earlier: false,
                 fate,
                 destination: place.map(|(_, ty)| ty),
                 donors,

@@ -60,6 +60,16 @@ pub(crate) struct Cell {
     pub(super) deadline: Option<Op>,
     /// A tenant has moved into a join or a result, which keeps the memory.
     pub(super) is_closed: bool,
+    pub(super) stay: Stay,
+}
+
+/// The tenants since the cell was last free, each of which took over from the one before.
+#[derive(Clone, Copy)]
+pub(super) struct Stay {
+    /// The place of the first in `Cell::tenants`.
+    pub first: usize,
+    /// The bytes of the largest.
+    pub bytes: f64,
 }
 
 impl Cell {
@@ -93,6 +103,10 @@ impl Cell {
     }
 
     pub(super) fn admit(&mut self, module: &Module, buffers: &Buffers, tenant: Tenant) {
+        if self.release < buffers.timeline.of(tenant.anchor).start {
+            self.stay = Stay { first: self.tenants.len(), bytes: 0.0 };
+        }
+        self.stay.bytes = self.stay.bytes.max(tenant.bytes);
         if tenant.count > self.count {
             (self.root, self.count, self.bytes) = (tenant.base, tenant.count, tenant.bytes);
         }
@@ -100,6 +114,11 @@ impl Cell {
         self.release = self.release.max(tenant.release);
         self.is_closed |= buffers.group(tenant.base).flows;
         self.tenants.push(tenant);
+    }
+
+    /// Whether its present tenants would fit in less, and could leave.
+    pub(super) fn is_underused(&self) -> bool {
+        self.key.is_static() && self.stay.bytes < self.bytes && !self.is_closed && self.deadline.is_none()
     }
 
     /// Whether the function holds its memory from entry to exit anyway.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::cell::{Cell, Key, Tenant, count_of};
+use super::cell::{Cell, Key, Stay, Tenant, count_of};
 use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::Role;
@@ -30,11 +30,12 @@ struct Planner<'a> {
     cell_of: Map<BaseId, usize>,
     busy: BinaryHeap<Reverse<(Time, usize)>>,
     free: Map<Key, BTreeSet<(u64, usize)>>,
+    underused: Map<Key, BTreeSet<(u64, usize)>>,
 }
 
 pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy, donors: Option<Donors>) -> Plan {
-    let (cells, cell_of, busy, free) = Default::default();
-    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, free };
+    let (cells, cell_of, busy, free, underused) = Default::default();
+    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, free, underused };
     let params = module.params(buffers.timeline.function);
     let tied: Set<Value> = params.iter().filter_map(|&param| buffers.context.grant(param).tied).collect();
     let mut tenants = Vec::new();
@@ -44,9 +45,15 @@ pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy, donors: O
             None => planner.add_fixed_cell(base),
         }
     }
-    tenants.sort_by_key(|tenant| buffers.timeline.of(tenant.anchor).start);
+    tenants.sort_by_key(|tenant| (buffers.timeline.of(tenant.anchor).start, Reverse(tenant.count)));
     tenants.into_iter().for_each(|tenant| planner.settle(tenant));
     Plan { cells: planner.cells }
+}
+
+/// Of cells by size, some that are large enough, smallest first, and then some that are not, largest first.
+fn nearest(cells: &BTreeSet<(u64, usize)>, count: u64) -> impl Iterator<Item = (u64, usize)> {
+    let smaller = std::iter::once_with(move || cells.range(..(count, 0)).rev()).flatten();
+    cells.range((count, 0)..).take(CANDIDATE_LIMIT).chain(smaller.take(CANDIDATE_LIMIT)).copied()
 }
 
 impl Planner<'_> {
@@ -151,6 +158,7 @@ impl Planner<'_> {
             release,
             deadline,
             is_closed,
+            stay: Stay { first: 0, bytes: self.bytes(root) },
         });
         self.cell_of.extend(occupant.map(|occupant| (self.buffers.group_id(occupant), index)));
         self.busy.push(Reverse((release, index)));
@@ -160,22 +168,53 @@ impl Planner<'_> {
     fn settle(&mut self, tenant: Tenant) {
         let Some(key) = Key::of(self.module, self.buffers, self.buffers.base(tenant.base).value) else { return };
         self.release_until(self.buffers.timeline.of(tenant.anchor).start);
-        let Some(index) = self
-            .carried_cell(tenant, key)
-            .or_else(|| self.dying_input(tenant, key))
-            .or_else(|| self.free_cell(tenant, key))
-        else {
-            if let Some(cell) = self.add_cell(tenant.base, Some(tenant.base), tenant.release, None) {
-                cell.home = key.is_static().then_some(tenant.anchor);
-                cell.tenants.push(tenant);
-            }
-            return;
-        };
+        let found = self.carried_cell(tenant, key).or_else(|| self.dying_input(tenant, key)).or_else(|| {
+            let free = self.free_cell(tenant, key);
+            self.vacated_cell(tenant, key, free).or(free)
+        });
+        match found {
+            Some(index) => self.move_in(index, tenant),
+            None => self.open_cell(tenant),
+        }
+    }
+
+    fn open_cell(&mut self, tenant: Tenant) {
+        if let Some(cell) = self.add_cell(tenant.base, Some(tenant.base), tenant.release, None) {
+            cell.home = cell.key.is_static().then_some(tenant.anchor);
+            cell.tenants.push(tenant);
+        }
+    }
+
+    fn move_in(&mut self, index: usize, tenant: Tenant) {
         let cell = &mut self.cells[index];
-        self.free.entry(key).or_default().remove(&(cell.count, index));
+        let underused = self.underused.entry(cell.key).or_default();
+        underused.remove(&(cell.count, index));
+        self.free.entry(cell.key).or_default().remove(&(cell.count, index));
         cell.admit(self.module, self.buffers, tenant);
+        underused.extend(cell.is_underused().then_some((cell.count, index)));
         self.cell_of.insert(self.buffers.group_id(tenant.base), index);
         self.busy.push(Reverse((cell.release, index)));
+    }
+
+    /// Small tenants may have taken a large cell that was free then. They get a new cell, and this
+    /// tenant gets theirs, if that costs less than growing `free` or a new cell of its own.
+    fn vacated_cell(&mut self, tenant: Tenant, key: Key, free: Option<usize>) -> Option<usize> {
+        let growth = |index: usize| self.policy.allocated_byte * (tenant.bytes - self.cells[index].bytes).max(0.0);
+        let cost = |index: usize| self.policy.allocation_cost(self.cells[index].stay.bytes) + growth(index);
+        let otherwise = free.map_or(self.policy.allocation_cost(tenant.bytes), growth);
+        let candidates = nearest(self.underused.get(&key)?, tenant.count).map(|(_, index)| index).filter(|&index| {
+            let cell = &self.cells[index];
+            cost(index) < otherwise
+                && self.is_worth(cell, tenant, true)
+                && cell.admits(self.module, self.buffers, tenant)
+        });
+        let index = candidates.min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
+        let (new, cell) = (self.cells.len(), &mut self.cells[index]);
+        let mut leaving = cell.tenants.split_off(cell.stay.first).into_iter();
+        cell.release = 0;
+        self.open_cell(leaving.next()?);
+        leaving.for_each(|next| self.move_in(new, next));
+        Some(index)
     }
 
     fn release_until(&mut self, now: Time) {
@@ -183,6 +222,7 @@ impl Planner<'_> {
             self.busy.pop();
             let cell = &self.cells[index];
             if time == cell.release && !cell.is_closed {
+                self.underused.entry(cell.key).or_default().remove(&(cell.count, index));
                 self.free.entry(cell.key).or_default().insert((cell.count, index));
             }
         }
@@ -283,14 +323,11 @@ impl Planner<'_> {
 
     /// The smallest free cell that is large enough or, failing that, the largest that can grow.
     fn free_cell(&mut self, tenant: Tenant, key: Key) -> Option<usize> {
-        let free = self.free.get(&key)?;
-        let (larger, smaller) = (free.range((tenant.count, 0)..), || free.range(..(tenant.count, 0)).rev());
-        let candidates =
-            larger.take(CANDIDATE_LIMIT).chain(std::iter::once_with(smaller).flatten().take(CANDIDATE_LIMIT));
+        let candidates = nearest(self.free.get(&key)?, tenant.count);
         let is_packed =
             |cell: &Cell| self.policy.packs && cell.home.is_some() && !self.buffers.group(tenant.base).flows;
         let (mut tried, mut found) = (List::new(), None);
-        for &(count, index) in candidates {
+        for (count, index) in candidates {
             if !is_packed(&self.cells[index])
                 && self.is_worth(&self.cells[index], tenant, true)
                 && self.is_free_for(index, tenant, key)
