@@ -19,9 +19,6 @@ const MODELS: [&str; 5] =
 /// Its sizes are not known before it runs.
 const UNPREDICTABLE: &str = "data-dependent-size";
 
-/// The extractor guesses a size there that only the caller knows.
-const SIZED_BY_CALLER: &str = "computed-result-size";
-
 fn programs(is_wanted: impl Fn(&str) -> bool) -> Vec<Source> {
     let paths = fs::read_dir("tests/programs").unwrap().map(|entry| entry.unwrap().path());
     let mut sources: Vec<Source> = paths
@@ -53,9 +50,7 @@ fn predictions_are_within_a_tenth_of_the_counts() {
         };
         check("the overhead", figures.predicted.overhead(), measured.overhead());
         check("the peak", figures.predicted.peak, measured.peak);
-        if name != SIZED_BY_CALLER {
-            check("the extractor's price", figures.priced_overhead, measured.overhead());
-        }
+        check("the extractor's price", figures.priced_overhead, measured.overhead());
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Demanded, SCRATCH_LIMIT, Survey, Surveyor};
 use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::timeline::{Interval, Time};
-use crate::ir::{Module, Set, Type};
+use crate::ir::{Def, Module, Set, Type};
 
 /// One temporary. A workspace has no element type, since it holds all of them.
 #[derive(Clone, Copy)]
@@ -131,15 +131,25 @@ impl Surveyor<'_> {
         Some(rooms.iter_mut().filter(fits).filter_map(rank).min_by_key(|(rank, _)| *rank)?.1)
     }
 
+    /// The callee knows best how large a call's result is.
+    fn bytes(&self, module: &Module, base: BaseId) -> f64 {
+        let value = self.buffers.base(base).value;
+        let surveyed = match module.def(value) {
+            Def::Result(call, index) => {
+                self.buffers.graph.callee(call).and_then(|callee| self.callees.get(&callee)?.result(index as usize))
+            }
+            Def::Argument(..) => None,
+        };
+        surveyed.map_or_else(|| self.policy.frequencies.bytes(module, value), |result| result.bytes)
+    }
+
     /// The function's temporaries and, if they are to have guests, its other cells too.
     fn rooms(&self, module: &Module, movable: &[BaseId], has_guests: bool) -> Vec<Room> {
         let buffers = self.buffers;
         let room = |base: BaseId, is_movable: bool| {
             let value = buffers.base(base).value;
-            let piece = Piece {
-                element: Some(module.element_type(module.type_of(value))),
-                bytes: self.policy.frequencies.bytes(module, value),
-            };
+            let piece =
+                Piece { element: Some(module.element_type(module.type_of(value))), bytes: self.bytes(module, base) };
             let cell = self.cell_of.get(&base).filter(|_| has_guests).map(|&cell| &self.plan.cells[cell]);
             let members =
                 cell.into_iter().flat_map(|cell| cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]));
@@ -153,7 +163,7 @@ impl Surveyor<'_> {
                     _ => 0,
                 };
                 let can_leave = matches!(kind, Kind::Alloc | Kind::CallResult) && !flows;
-                let bytes = self.policy.frequencies.bytes(module, buffers.base(member).value);
+                let bytes = self.bytes(module, member);
                 Some((
                     Interval { start, end: if flows { Time::MAX } else { lifetime.end } },
                     if can_leave { bytes } else { f64::INFINITY },
