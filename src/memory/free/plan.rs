@@ -60,14 +60,14 @@ impl Plan {
     }
 }
 
-/// Whether a new buffer is left to the program, which is not seen to free it.
+/// Whether a new buffer is left to the program, which is not seen to free it on every path.
 fn is_entrusted(module: &Module, buffers: &Buffers, id: BaseId) -> bool {
     let (base, family) = (buffers.base(id), buffers.family(id));
     let is_settled = |touch: Touch| {
         touch.at().is_some_and(|at| {
-            let is_certain =
-                buffers.always_frees(module, at) && module.block_of(at.op) == module.defining_block(base.value);
-            is_certain || (module.role(at.op) != Role::Call && buffers.access(module, touch).frees)
+            let frees = buffers.always_frees(module, at)
+                || (module.role(at.op) != Role::Call && buffers.access(module, touch).frees);
+            frees && module.block_of(at.op) == module.defining_block(base.value)
         })
     };
     family.is_managed
