@@ -10,8 +10,7 @@ use serde::Serialize;
 
 use super::{Format, html, json, tables};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::estimate::estimate;
-use crate::estimate::{Usage, measure};
+use crate::estimate::{Usage, estimate, measure};
 use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
 use crate::threads::with_threads;

@@ -8,8 +8,7 @@ use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
-use crate::ir::Point;
-use crate::ir::{AttrKind, Def, Module, Op, Value};
+use crate::ir::{AttrKind, Def, Module, Op, Point, Value};
 use crate::memory::hoist::Carried;
 
 /// How many ops deep a caller recomputes a size.

@@ -73,6 +73,13 @@ pub(super) fn survey(
     survey
 }
 
+impl Surveyor<'_> {
+    /// None for an op that is no direct call, or whose callee is not surveyed yet.
+    fn callee_survey(&self, call: Op) -> Option<&Survey> {
+        self.callees.get(&self.buffers.graph.callee(call)?)
+    }
+}
+
 fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param: usize) -> bool {
     match graph.callee(call).and_then(|callee| callees.get(&callee)) {
         Some(callee) => callee.result(result).is_some_and(|result| result.donors.contains(&param)),

@@ -85,7 +85,7 @@ impl Surveyor<'_> {
             }
         }
         for result in survey.sites.iter_mut().flat_map(|site| &mut site.results) {
-            result.is_wanted_earlier |= result.base.is_some_and(|base| hosts.contains(&base));
+            result.is_wanted_earlier = result.base.is_some_and(|base| hosts.contains(&base));
         }
         // Sites pay alike for what they share.
         for site in &mut survey.sites {
@@ -135,9 +135,7 @@ impl Surveyor<'_> {
     fn bytes(&self, module: &Module, base: BaseId) -> f64 {
         let value = self.buffers.base(base).value;
         let surveyed = match module.def(value) {
-            Def::Result(call, index) => {
-                self.buffers.graph.callee(call).and_then(|callee| self.callees.get(&callee)?.result(index as usize))
-            }
+            Def::Result(call, index) => self.callee_survey(call).and_then(|callee| callee.result(index as usize)),
             Def::Argument(..) => None,
         };
         surveyed.map_or_else(|| self.policy.frequencies.bytes(module, value), |result| result.bytes)

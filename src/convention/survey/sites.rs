@@ -201,7 +201,7 @@ impl Surveyor<'_> {
     }
 
     fn donors_of(&self, module: &Module, call: Op, result: usize) -> List<usize> {
-        match self.buffers.graph.callee(call).and_then(|callee| self.callees.get(&callee)) {
+        match self.callee_survey(call) {
             Some(callee) => callee.result(result).map_or(List::new(), |result| result.donors.iter().copied().collect()),
             None => (0..module.operands(call).len()).collect(),
         }
@@ -259,8 +259,7 @@ impl Surveyor<'_> {
         let is_available = |value: Value| motion::prerequisites(module, buffers, &[value], exit).is_some();
         // A join or a call is hoped to keep the sizes that it is given.
         let is_steady = |size: Size| matches!(size, Size::Axis(..)) || size.source().is_none_or(is_available);
-        let callee = buffers.graph.callee(def).and_then(|callee| self.callees.get(&callee));
-        match callee.and_then(|callee| callee.result(index as usize)?.sized_by.as_ref()) {
+        match self.callee_survey(def).and_then(|callee| callee.result(index as usize)?.sized_by.as_ref()) {
             Some(sized_by) => {
                 sized_by.iter().map(|&(param, axis)| (module.operand(def, param), axis)).all(|(operand, axis)| {
                     match axis {

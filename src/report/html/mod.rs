@@ -10,8 +10,7 @@ use super::explore::{Alternatives, Exploration};
 use super::tables;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::function_names;
-use crate::estimate::Usage;
-use crate::estimate::estimate;
+use crate::estimate::{Usage, estimate};
 use crate::ir::Module;
 use crate::syntax::{self, PrintStyle};
 
