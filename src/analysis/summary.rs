@@ -5,21 +5,32 @@ pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{List, Map, Module, Op, OrderedSet, Value};
+use crate::ir::{List, Map, Module, Op, OrderedSet, Set, Value};
 
 pub(crate) struct Summaries(Context);
 
 impl Summaries {
     pub fn new(module: &Module, graph: &CallGraph) -> Summaries {
+        Summaries::below(module, graph, graph.functions().iter().copied())
+    }
+
+    /// Those of `functions`, and of all that they call.
+    pub fn below(module: &Module, graph: &CallGraph, functions: impl Iterator<Item = Op>) -> Summaries {
+        let (mut pending, mut wanted): (Vec<Op>, Set<Op>) = (functions.collect(), Set::default());
+        while let Some(function) = pending.pop() {
+            if wanted.insert(function) {
+                pending.extend(graph.calls_in(function).iter().filter_map(|&call| graph.callee(call)));
+            }
+        }
         let mut context = Context::default();
-        for component in graph.components() {
+        for component in graph.components().iter().filter(|component| wanted.contains(&component[0])) {
             summarize(module, graph, &mut context, component);
         }
         Summaries(context)
     }
 
-    pub fn of(&self, function: Op) -> &Summary {
-        &self.0.summaries[&function]
+    pub fn get(&self, function: Op) -> Option<&Summary> {
+        self.0.summaries.get(&function)
     }
 
     pub fn into_context(self) -> Context {
@@ -219,8 +230,8 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
         let touched = buffers.lifetime(module, base).unwrap_or(Interval { start: Time::MAX, end: 0 });
         if buffers.group(base).flows { Interval { end: Time::MAX, ..touched } } else { touched }
     };
-    let mut sharing =
-        Sharing { lifetimes: bases.iter().map(|base| base.map(lifetime)).collect(), ..Sharing::default() };
+    let lifetimes = bases.iter().map(|base| base.map(lifetime)).collect();
+    let mut sharing = Sharing { lifetimes, overlaid: vec![List::new(); bases.len()] };
     let outputs = bases
         .iter()
         .enumerate()
@@ -235,7 +246,7 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
                 && !sharing.allows(index, output)
                 && precedes(module, buffers, input, base)
             {
-                sharing.pairs.insert((index, output));
+                sharing.overlaid[output].push(index as u32);
             }
         }
     }

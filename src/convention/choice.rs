@@ -85,7 +85,7 @@ pub(crate) struct Offer {
 }
 
 /// Who would have to free a result if the function were left as it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Ownership {
     #[default]
     Owned,
@@ -93,7 +93,7 @@ pub(crate) enum Ownership {
     SometimesOwned,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ParamFacts {
     /// The body makes no use of it.
     pub is_ignored: bool,
@@ -101,7 +101,7 @@ pub(crate) struct ParamFacts {
     pub proven: Option<Type>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct ResultFacts {
     /// No caller uses it.
     pub is_unread: bool,
@@ -115,7 +115,7 @@ pub(crate) struct ResultFacts {
 }
 
 /// What the analyses know about one function, for rules to ask through predicates.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Facts {
     /// Its signature may change. Otherwise it has no slots, and only lends facts to its callers.
     pub is_changeable: bool,

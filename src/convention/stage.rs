@@ -14,7 +14,7 @@ use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::grants::Outlook;
-use crate::analysis::layouts::proven_layouts;
+use crate::analysis::layouts::{ProvenLayouts, proven_layouts};
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
 use crate::ir::{Map, Module, Op, Set, Type, Value};
 use crate::memory::coalesce::Coalescer;
@@ -75,16 +75,14 @@ impl<'a> Stage<'a> {
                 ledger.single((function, slot), |choice| Tally::other(cost(choice) * runs));
             }
         });
-        for function in functions {
-            let chosen = |slot: fn(usize) -> Slot, count: usize| -> Vec<Option<Type>> {
+        let chosen = |function: Op| {
+            let types = |slot: fn(usize) -> Slot, count: usize| -> Vec<Option<Type>> {
                 (0..count).map(|index| layout(selection.choice((function, slot(index))))).collect()
             };
-            let (params, results) = (
-                chosen(Slot::ParamLayout, proven[&function].params.len()),
-                chosen(Slot::ResultLayout, proven[&function].results.len()),
-            );
-            narrow::apply(module, self.graph, function, &params, &results);
-        }
+            let params = types(Slot::ParamLayout, proven[&function].params.len());
+            (function, ProvenLayouts { params, results: types(Slot::ResultLayout, proven[&function].results.len()) })
+        };
+        narrow::apply(module, self.graph, &functions.into_iter().map(chosen).collect::<Vec<(Op, ProvenLayouts)>>());
         selection
     }
 

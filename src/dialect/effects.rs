@@ -160,8 +160,13 @@ impl Module {
     }
 
     /// The source and the target, if the op does nothing but copy one memref to another.
+    #[inline]
     pub fn as_copy(&self, op: Op) -> Option<(Value, Value)> {
         let &[source, target] = self.operands(op) else { return None };
+        self.copy_between(op, source, target)
+    }
+
+    fn copy_between(&self, op: Op, source: Value, target: Value) -> Option<(Value, Value)> {
         let is_copy = match self.role(op) {
             Role::Copy | Role::Structured(Structured::Copy) => true,
             Role::Structured(Structured::Generic) => {

@@ -1,7 +1,7 @@
 //! Signatures of functions.
 
 use super::Role;
-use crate::ir::{Attr, AttrKind, Map, Module, Op, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, List, Map, Module, Op, Type, TypeKind, Value};
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl Module {
         self.entry_block(function, 0).map_or(&[], |entry| self.args(entry))
     }
 
-    pub fn returns(&self, function: Op) -> Vec<Op> {
+    pub fn returns(&self, function: Op) -> List<Op> {
         self.blocks_in(function)
             .filter_map(|block| self.last_op(block))
             .filter(|&op| self.role(op) == Role::Return)

@@ -53,6 +53,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn kind_of_attr(&self, op: Op, name: &str) -> Option<&AttrKind> {
         self.attr(op, name).map(|attr| self.attr_kind(attr))
     }
@@ -69,11 +70,13 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn int_attr(&self, op: Op, name: &str) -> Option<i64> {
         self.as_int(self.attr(op, name)?)
     }
 
     /// A string, or the last part of a symbol reference.
+    #[inline]
     pub fn name_attr(&self, op: Op, name: &str) -> Option<Name> {
         match self.kind_of_attr(op, name)? {
             AttrKind::String(text) => Some(*text),
@@ -87,6 +90,7 @@ impl Module {
     }
 
     /// The numbers of an `array<…>`; empty if the attribute is missing.
+    #[inline]
     pub fn ints_attr(&self, op: Op, name: &str) -> &[i64] {
         match self.kind_of_attr(op, name) {
             Some(AttrKind::DenseArray(_, values)) => values,

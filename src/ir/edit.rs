@@ -1,8 +1,9 @@
 //! Changes to the IR. Each keeps the lists of uses right, and marks what must be printed anew.
 
+use cranelift_entity::EntityList;
 use smallvec::SmallVec;
 
-use super::module::{BlockData, OpData, RegionData, ValueData};
+use super::module::{BlockData, OpData, OpDetails, RegionData, ValueData};
 use super::{Attr, Block, Def, List, Module, Name, Op, Point, Region, Type, Use, Value};
 use crate::diagnostic::Span;
 
@@ -19,21 +20,18 @@ impl Module {
             name,
             class,
             operands: List::new(),
-            use_slots: List::new(),
-            results: SmallVec::new(),
-            attrs: SmallVec::new(),
-            regions: SmallVec::new(),
-            successors: SmallVec::new(),
-            parent: None,
-            prev: None,
-            next: None,
+            results: EntityList::new(),
+            regions: EntityList::new(),
+            successors: EntityList::new(),
+            parent: None.into(),
+            prev: None.into(),
+            next: None.into(),
             span,
             changed: true,
             erased: false,
         });
-        for &operand in operands {
-            self.push_operand(op, operand);
-        }
+        self.details.push(OpDetails::default());
+        self.set_operands(op, operands);
         for &ty in results {
             self.add_result(op, ty);
         }
@@ -44,7 +42,7 @@ impl Module {
     pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
         let (&OpData { name, class, span, .. }, types) = (&self.ops[op], self.types_of(self.results(op)));
         let copy = self.create_named(name, class, operands, &types, span);
-        self.ops[copy].attrs = self.ops[op].attrs.clone();
+        self.details[copy].attrs = SmallVec::from_slice(self.attrs(op));
         copy
     }
 
@@ -60,13 +58,18 @@ impl Module {
 
     /// Replaces all attributes. No name may occur twice.
     pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
-        self.touch(op).attrs = SmallVec::from_slice(attrs);
+        self.touch_details(op).attrs = SmallVec::from_slice(attrs);
     }
 
     fn touch(&mut self, op: Op) -> &mut OpData {
         let data = &mut self.ops[op];
         data.changed = true;
         data
+    }
+
+    fn touch_details(&mut self, op: Op) -> &mut OpDetails {
+        self.touch(op);
+        &mut self.details[op]
     }
 
     /// An entry block's arguments may be spelt in its owner's syntax.
@@ -98,7 +101,7 @@ impl Module {
             return;
         }
         let name = self.intern(name);
-        let attrs = &mut self.touch(op).attrs;
+        let attrs = &mut self.touch_details(op).attrs;
         match attrs.iter_mut().find(|(key, _)| *key == name) {
             Some(entry) => entry.1 = attr,
             None => attrs.push((name, attr)),
@@ -107,7 +110,7 @@ impl Module {
 
     pub fn remove_attr(&mut self, op: Op, name: &str) -> Option<Attr> {
         let index = self.attrs(op).iter().position(|(key, _)| self.str(*key) == name)?;
-        Some(self.touch(op).attrs.remove(index).1)
+        Some(self.touch_details(op).attrs.remove(index).1)
     }
 
     fn link_use(&mut self, at: Use, value: Value) -> u32 {
@@ -118,29 +121,31 @@ impl Module {
     }
 
     fn unlink_use(&mut self, at: Use) {
-        let (value, slot) = (self.used(at), self.ops[at.op].use_slots[at.index()]);
+        let (value, slot) = (self.used(at), self.details[at.op].use_slots[at.index()]);
         let uses = &mut self.values[value].uses;
         uses.swap_remove(slot as usize);
         if let Some(&moved) = uses.get(slot as usize) {
-            self.ops[moved.op].use_slots[moved.index()] = slot;
+            self.details[moved.op].use_slots[moved.index()] = slot;
         }
     }
 
     pub fn push_operand(&mut self, op: Op, value: Value) {
         let slot = self.link_use(Use::new(op, self.operands(op).len()), value);
-        let data = self.touch(op);
-        data.operands.push(value);
-        data.use_slots.push(slot);
+        self.touch(op).operands.push(value);
+        self.details[op].use_slots.push(slot);
     }
 
     pub fn set_operand(&mut self, at: Use, value: Value) {
         if self.used(at) != value {
             self.unlink_use(at);
-            let slot = self.link_use(at, value);
-            let data = self.touch(at.op);
-            data.operands[at.index()] = value;
-            data.use_slots[at.index()] = slot;
+            self.relink(at, value);
         }
+    }
+
+    /// Sets an operand that is in no list of uses.
+    fn relink(&mut self, at: Use, value: Value) {
+        self.details[at.op].use_slots[at.index()] = self.link_use(at, value);
+        self.touch(at.op).operands[at.index()] = value;
     }
 
     /// Replaces all operands. `operandSegmentSizes` is the caller's to update.
@@ -151,9 +156,8 @@ impl Module {
         for index in 0..self.operands(op).len() {
             self.unlink_use(Use::new(op, index));
         }
-        let data = self.touch(op);
-        data.operands.clear();
-        data.use_slots.clear();
+        self.touch(op).operands.clear();
+        self.details[op].use_slots.clear();
         for &value in values {
             self.push_operand(op, value);
         }
@@ -172,8 +176,10 @@ impl Module {
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while let Some(&at) = self.uses(old).last().filter(|_| old != new) {
-            self.set_operand(at, new);
+        if old != new {
+            while let Some(at) = self.values[old].uses.pop() {
+                self.relink(at, new);
+            }
         }
     }
 
@@ -189,7 +195,7 @@ impl Module {
 
     pub fn set_value_name(&mut self, value: Value, name: Option<Name>) {
         if self.value_name(value) != name {
-            self.values[value].name = name;
+            self.values[value].name = name.into();
             self.touch_value(value);
         }
     }
@@ -207,7 +213,7 @@ impl Module {
             def,
             is_memref,
             is_tensor,
-            name: None,
+            name: None.into(),
             uses: SmallVec::new(),
             was_used: false,
             was_tensor: false,
@@ -216,44 +222,54 @@ impl Module {
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {
         let value = self.create_value(ty, Def::Result(op, self.results(op).len() as u32));
-        self.touch(op).results.push(value);
+        self.ops[op].results.push(value, &mut self.result_lists);
+        self.touch(op);
         value
     }
 
     /// Removes a result that has no uses.
     pub fn remove_result(&mut self, op: Op, index: usize) {
-        let removed = self.touch(op).results.remove(index);
+        let removed = self.result(op, index);
         debug_assert!(self.uses(removed).is_empty());
-        for at in index..self.results(op).len() {
-            let value = self.result(op, at);
-            self.values[value].def = Def::Result(op, at as u32);
-        }
+        self.ops[op].results.remove(index, &mut self.result_lists);
+        self.renumber_results(op, index);
     }
 
     /// Removes, in one pass, the results that `keep` rejects. They have no uses.
     pub fn retain_results(&mut self, op: Op, keep: impl Fn(Value) -> bool) {
-        self.touch(op).results.retain(|value| keep(*value));
-        for (at, &value) in self.ops[op].results.iter().enumerate() {
+        let kept: List<Value> = self.results(op).iter().copied().filter(|&result| keep(result)).collect();
+        self.ops[op].results = EntityList::from_slice(&kept, &mut self.result_lists);
+        self.renumber_results(op, 0);
+    }
+
+    fn renumber_results(&mut self, op: Op, first: usize) {
+        self.touch(op);
+        for at in first..self.results(op).len() {
+            let value = self.result(op, at);
             self.values[value].def = Def::Result(op, at as u32);
         }
     }
 
     pub fn add_region(&mut self, op: Op) -> Region {
         let region = self.regions.push(RegionData { blocks: SmallVec::new(), parent: op });
-        self.touch(op).regions.push(region);
+        self.ops[op].regions.push(region, &mut self.region_lists);
+        self.touch(op);
         region
     }
 
     /// Hands all regions of `from` to `to`.
     pub fn move_regions(&mut self, from: Op, to: Op) {
-        for region in std::mem::take(&mut self.touch(from).regions) {
+        let moved = self.touch(from).regions.take();
+        for region in List::from_slice(moved.as_slice(&self.region_lists)) {
             self.regions[region].parent = to;
-            self.touch(to).regions.push(region);
+            self.ops[to].regions.push(region, &mut self.region_lists);
+            self.touch(to);
         }
     }
 
     pub fn move_last_region_first(&mut self, op: Op) {
-        self.touch(op).regions.rotate_right(1);
+        self.ops[op].regions.as_mut_slice(&mut self.region_lists).rotate_right(1);
+        self.touch(op);
     }
 
     pub fn add_block(&mut self, region: Region) -> Block {
@@ -273,11 +289,12 @@ impl Module {
     }
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
-        self.touch(op).successors = SmallVec::from_slice(successors);
+        self.touch(op).successors = EntityList::from_slice(successors, &mut self.successor_lists);
     }
 
     pub fn push_successor(&mut self, op: Op, successor: Block) {
-        self.touch(op).successors.push(successor);
+        self.ops[op].successors.push(successor, &mut self.successor_lists);
+        self.touch(op);
     }
 
     pub fn add_arg(&mut self, block: Block, ty: Type) -> Value {
@@ -319,18 +336,18 @@ impl Module {
             Point::Start(block) => (block, None, self.first_op(block)),
             Point::End(block) => (block, self.last_op(block), None),
         };
-        self.ops[op].parent = Some(block);
+        self.ops[op].parent = block.into();
         self.connect(block, prev, Some(op));
         self.connect(block, Some(op), next);
     }
 
     fn connect(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
         match prev {
-            Some(prev) => self.ops[prev].next = next,
+            Some(prev) => self.ops[prev].next = next.into(),
             None => self.blocks[block].first = next,
         }
         match next {
-            Some(next) => self.ops[next].prev = prev,
+            Some(next) => self.ops[next].prev = prev.into(),
             None => self.blocks[block].last = prev,
         }
     }

@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use super::source::SourceMap;
 use super::{Attr, AttrKind, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
+
+/// Room is reserved for an op per this many bytes of source, which covers those that stages add.
+/// Room that stays unused takes no memory.
+const BYTES_PER_OP: usize = 16;
+const MOST_RESERVED_OPS: usize = 1 << 22;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $prefix:literal;)*) => {$(
@@ -75,31 +81,38 @@ pub(crate) struct TensorBoundary {
     pub tensor_results: Vec<bool>,
 }
 
+/// What every walk looks at. It fills one cache line, since stages spend much of their time waiting for it.
 #[derive(Clone)]
+#[repr(align(64))]
 pub(super) struct OpData {
     pub name: Name,
     /// What `Module::classify` says of the name.
     pub class: u16,
     pub operands: List<Value>,
-    /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
-    pub use_slots: List<u32>,
-    pub results: SmallVec<[Value; 2]>,
-    pub attrs: SmallVec<[(Name, Attr); 2]>,
-    pub regions: SmallVec<[Region; 2]>,
-    pub successors: SmallVec<[Block; 2]>,
-    pub parent: Option<Block>,
-    pub prev: Option<Op>,
-    pub next: Option<Op>,
+    pub results: EntityList<Value>,
+    pub regions: EntityList<Region>,
+    pub successors: EntityList<Block>,
+    pub parent: PackedOption<Block>,
+    pub prev: PackedOption<Op>,
+    pub next: PackedOption<Op>,
     pub span: Span,
     pub changed: bool,
     pub erased: bool,
+}
+
+/// The rest of an op.
+#[derive(Clone, Default)]
+pub(super) struct OpDetails {
+    /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
+    pub use_slots: List<u32>,
+    pub attrs: SmallVec<[(Name, Attr); 2]>,
 }
 
 #[derive(Clone)]
 pub(super) struct ValueData {
     pub ty: Type,
     pub def: Def,
-    pub name: Option<Name>,
+    pub name: PackedOption<Name>,
     pub uses: SmallVec<[Use; 2]>,
     pub is_memref: bool,
     pub is_tensor: bool,
@@ -128,6 +141,10 @@ pub(super) struct RegionData {
 #[derive(Clone)]
 pub(crate) struct Module {
     pub(super) ops: PrimaryMap<Op, OpData>,
+    pub(super) details: PrimaryMap<Op, OpDetails>,
+    pub(super) result_lists: ListPool<Value>,
+    pub(super) region_lists: ListPool<Region>,
+    pub(super) successor_lists: ListPool<Block>,
     pub(super) values: PrimaryMap<Value, ValueData>,
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) regions: PrimaryMap<Region, RegionData>,
@@ -150,9 +167,14 @@ pub(crate) struct Module {
 impl Module {
     /// An empty module whose spans refer to `source`. `classify` gives an op's place in the op table.
     pub fn new(source: Arc<String>, classify: fn(&str) -> u16) -> Module {
+        let room = (source.len() / BYTES_PER_OP).min(MOST_RESERVED_OPS);
         let mut module = Module {
-            ops: PrimaryMap::new(),
-            values: PrimaryMap::new(),
+            ops: PrimaryMap::with_capacity(room),
+            details: PrimaryMap::with_capacity(room),
+            result_lists: ListPool::new(),
+            region_lists: ListPool::new(),
+            successor_lists: ListPool::new(),
+            values: PrimaryMap::with_capacity(room),
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
             types: OrderedSet::default(),
@@ -254,28 +276,29 @@ impl Module {
     }
 
     pub fn results(&self, op: Op) -> &[Value] {
-        &self.ops[op].results
+        self.ops[op].results.as_slice(&self.result_lists)
     }
 
     pub fn result(&self, op: Op, index: usize) -> Value {
-        self.ops[op].results[index]
+        self.results(op)[index]
     }
 
     /// Properties and discardable attributes together.
     pub fn attrs(&self, op: Op) -> &[(Name, Attr)] {
-        &self.ops[op].attrs
+        &self.details[op].attrs
     }
 
+    #[inline]
     pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
         self.attrs(op).iter().find(|(key, _)| self.str(*key) == name).map(|&(_, attr)| attr)
     }
 
     pub fn regions(&self, op: Op) -> &[Region] {
-        &self.ops[op].regions
+        self.ops[op].regions.as_slice(&self.region_lists)
     }
 
     pub fn successors(&self, op: Op) -> &[Block] {
-        &self.ops[op].successors
+        self.ops[op].successors.as_slice(&self.successor_lists)
     }
 
     /// The block of an op that is in the module.
@@ -289,11 +312,11 @@ impl Module {
     }
 
     pub fn next_op(&self, op: Op) -> Option<Op> {
-        self.ops[op].next
+        self.ops[op].next.expand()
     }
 
     pub fn prev_op(&self, op: Op) -> Option<Op> {
-        self.ops[op].prev
+        self.ops[op].prev.expand()
     }
 
     pub fn type_of(&self, value: Value) -> Type {
@@ -330,7 +353,7 @@ impl Module {
 
     /// The name in the source, without `%`, or a hint for a new value. The printer makes it unique.
     pub fn value_name(&self, value: Value) -> Option<Name> {
-        self.values[value].name
+        self.values[value].name.expand()
     }
 
     /// In no particular order, but the same on every run.

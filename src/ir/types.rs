@@ -232,8 +232,8 @@ impl Module {
     /// The memref type `ty` with another layout. Unranked and other types stay as they are.
     pub fn with_layout(&mut self, ty: Type, layout: Layout) -> Type {
         match self.memref(ty) {
-            Some(memref) if memref.shape.is_some() && memref.layout != layout => {
-                self.memref_type(MemRef { layout, ..memref.clone() })
+            Some(memref @ &MemRef { shape: Some(ref shape), element, space, .. }) if memref.layout != layout => {
+                self.memref_type(MemRef { shape: Some(Shape::from_slice(shape)), element, layout, space })
             }
             _ => ty,
         }
@@ -244,7 +244,9 @@ impl Module {
         let shape = memref.shape.as_ref()?;
         match &memref.layout {
             Layout::Identity => Some(Strided::row_major(shape)),
-            Layout::Strided(strided) => Some(strided.clone()),
+            Layout::Strided(Strided { offset, strides }) => {
+                Some(Strided { offset: *offset, strides: Shape::from_slice(strides) })
+            }
             Layout::Map(attr) => match self.attr_kind(*attr) {
                 AttrKind::AffineMap(map) => Strided::of_map(map),
                 _ => None,

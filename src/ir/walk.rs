@@ -51,6 +51,6 @@ impl Module {
 
     /// The op of `block` that is `op` or holds it.
     pub fn ancestor_in(&self, block: Block, op: Op) -> Option<Op> {
-        std::iter::once(op).chain(self.ancestors(op)).find(|&op| self.ops[op].parent == Some(block))
+        std::iter::once(op).chain(self.ancestors(op)).find(|&op| self.ops[op].parent == block.into())
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Buffers<'a> {
         buffers.groups[SHARED as usize].defined = module.entry_block(function, 0).map(|entry| (0, entry, SHARED));
         values.into_iter().for_each(|value| buffers.define(module, value, &incoming));
         let mut frees = Vec::new();
-        for &op in &ops {
+        for &op in ops.iter().filter(|&&op| !matches!(module.role(op), Role::Alloc | Role::Constant)) {
             buffers.record_uses(module, op, &mut frees);
         }
         buffers.timeline.ops = ops;
@@ -103,6 +103,7 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    #[inline(always)]
     fn push_base(&mut self, base: Base) -> BaseId {
         self.bases.push(base);
         self.groups.push(Group::default());
@@ -111,6 +112,7 @@ impl<'a> Buffers<'a> {
         self.family_ids.new_set()
     }
 
+    #[inline(always)]
     fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: List<Use>, origin: Origin) -> BaseId {
         let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
         let id = self.push_base(Base { value, kind, sources, origin });
@@ -150,8 +152,9 @@ impl<'a> Buffers<'a> {
                 let is_overaligned =
                     module.int_attr(op, "alignment").is_some_and(|bytes| bytes as u64 > DEFAULT_ALIGNMENT);
                 let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
-                self.families[id as usize].is_pinned = is_overaligned || has_layout || module.is_freed_manually(op);
-                self.families[id as usize].is_managed = module.is_freed_manually(op);
+                let family = &mut self.families[id as usize];
+                family.is_managed = module.is_freed_manually(op);
+                family.is_pinned = is_overaligned || has_layout || family.is_managed;
             }
             Role::Clone | Role::Realloc => {
                 let id = self.add_base(module, value, Kind::CallResult, List::new(), fresh());
@@ -272,9 +275,12 @@ impl<'a> Buffers<'a> {
                 None if matches!(role, Role::Structured(_)) && !module.holds_memrefs(value) => Access::NONE,
                 None => module.access(Use::new(op, index)),
             };
-            let captors = self.captors(module, base, op);
-            let (is_captured, is_kept) =
-                (!captors.is_empty(), captors.iter().any(|&captor| module.gives_handle(captor)));
+            let (mut is_captured, mut is_kept) = (false, false);
+            if self.timeline.has_unknown_region {
+                for captor in self.captors(module, base, op) {
+                    (is_captured, is_kept) = (true, is_kept || module.gives_handle(captor));
+                }
+            }
             let access = Access { escapes: access.escapes || is_kept, ..access };
             if access.escapes {
                 self.bases[base as usize].origin.include(&foreign(true));
@@ -298,9 +304,6 @@ impl<'a> Buffers<'a> {
 
     /// The ops around `user` whose unknown regions may keep the base for later.
     fn captors(&self, module: &Module, base: BaseId, user: Op) -> List<Op> {
-        if !self.timeline.has_unknown_region {
-            return List::new();
-        }
         let defined = self.timeline.defined_at(module, self.base(base).value);
         let around = self.timeline.outwards(module, user).skip(1);
         around

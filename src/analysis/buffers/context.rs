@@ -64,16 +64,17 @@ impl Origin {
 pub(crate) struct Sharing {
     /// Per parameter, the time in which the function touches it; None if that is not known.
     pub lifetimes: Vec<Option<Interval>>,
-    /// Pairs of an input and an output whose lifetimes meet, but harmlessly.
-    pub pairs: Set<(usize, usize)>,
+    /// Per output, the inputs whose lifetimes meet its own, but harmlessly.
+    pub overlaid: Vec<List<u32>>,
 }
 
 impl Sharing {
     /// Whether the function is done with each element of `input` before it touches that of `output`.
+    #[inline]
     pub fn allows(&self, input: usize, output: usize) -> bool {
         let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
         lifetime(input).zip(lifetime(output)).is_some_and(|(input, output)| input.end < output.start)
-            || self.pairs.contains(&(input, output))
+            || self.overlaid.get(output).is_some_and(|inputs| inputs.contains(&(input as u32)))
     }
 }
 

@@ -5,7 +5,7 @@ use super::joins::joins_among;
 use super::refinement::{Refinement, is_identity, widened, with_layout_of};
 use super::summary::Summaries;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Layout, List, Map, Module, Op, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Layout, List, Map, MemRef, Module, Op, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,13 +17,8 @@ pub(crate) struct ProvenLayouts {
 /// Has an entry for each internal function.
 pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, ProvenLayouts> {
     let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(module, function));
-    // Summaries tell which results are parameters, which matters only to results that can be narrowed.
-    let is_open = |function: Op| {
-        module.signature(function).1.iter().any(|&ty| {
-            module.memref(ty).is_some_and(|memref| !is_identity(module, ty) || memref.sizes().contains(&DYNAMIC))
-        })
-    };
-    let summaries = &internal.clone().any(is_open).then(|| Summaries::new(module, graph));
+    let summaries =
+        &Summaries::below(module, graph, internal.clone().filter(|&function| may_return_param(module, function)));
     let functions = internal.map(|function| (function, Boundary::new(module, summaries, function))).collect();
     let mut boundaries = Boundaries { graph, functions };
     let ops = module.ops_with_buffers(module.root());
@@ -50,10 +45,20 @@ pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, 
     graph.functions().iter().filter_map(proven).collect()
 }
 
+/// Whether a result that can be narrowed may be a parameter, which only a summary can tell.
+fn may_return_param(module: &Module, function: Op) -> bool {
+    let is_open = |&result: &Value| {
+        let is_new = module.defining_op(module.strip_casts(result)).is_some_and(|op| module.role(op) == Role::Alloc);
+        let can_narrow =
+            |memref: &MemRef| !is_identity(module, module.type_of(result)) || memref.sizes().contains(&DYNAMIC);
+        !is_new && module.memref_of(result).is_some_and(can_narrow)
+    };
+    module.returns(function).into_iter().any(|exit| module.operands(exit).iter().any(is_open))
+}
+
 /// The signatures of the internal functions, through which types flow.
 struct Boundaries<'a> {
     graph: &'a CallGraph,
-
     functions: Map<Op, Boundary>,
 }
 
@@ -67,9 +72,9 @@ struct Boundary {
 }
 
 impl Boundary {
-    fn new(module: &Module, summaries: &Option<Summaries>, function: Op) -> Boundary {
+    fn new(module: &Module, summaries: &Summaries, function: Op) -> Boundary {
         let mut returned_as = vec![List::new(); module.params(function).len()];
-        for (index, origin) in summaries.iter().flat_map(|summaries| &summaries.of(function).results).enumerate() {
+        for (index, origin) in summaries.get(function).into_iter().flat_map(|summary| &summary.results).enumerate() {
             origin.same_as.into_iter().for_each(|param| returned_as[param].push(index));
         }
         let mut is_argument = vec![false; module.signature(function).1.len()];

@@ -31,7 +31,7 @@ fn narrowed(mut module: Module) -> Vec<String> {
     let proven = proven_layouts(&mut module, &graph);
     let mut signatures = Vec::new();
     for (function, layouts) in graph.functions().iter().filter_map(|function| proven.get_key_value(function)) {
-        narrow::apply(&mut module, &graph, *function, &layouts.params, &layouts.results);
+        narrow::apply(&mut module, &graph, &[(*function, layouts.clone())]);
         let printed = print_to_string(&module, PrintStyle::Lossless);
         parse(Arc::new(printed.clone()), &ParseOptions::default()).expect(&printed);
         signatures.push(module.signature_text(*function).replace(ANY, "!any"));

@@ -15,7 +15,7 @@ use crate::ir::{List, Map, OrderedSet};
 pub(super) const REASON: &str = "every arm agrees #";
 
 /// A buffer, size or number that is one of its arms.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Join {
     pub class: Id,
     pub arms: List<Id>,

@@ -8,7 +8,7 @@ use crate::ir::List;
 /// Lists are read no further than this, since a rule can make one circular.
 const LONGEST_LIST: usize = 1024;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Node {
     pub head: Head,
     pub children: List<Id>,
@@ -17,6 +17,13 @@ pub(super) struct Node {
 impl Node {
     pub fn new(head: Head, children: &[Id]) -> Node {
         Node { head, children: List::from_slice(children) }
+    }
+}
+
+/// egg clones each node several times, and a `List` clones item by item.
+impl Clone for Node {
+    fn clone(&self) -> Node {
+        Node::new(self.head, &self.children)
     }
 }
 

@@ -10,6 +10,7 @@ mod joins;
 mod language;
 mod lower;
 mod matcher;
+mod memo;
 mod offers;
 mod recursion;
 mod saturate;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 
 pub(crate) use inspect::{Inspection, Picture, Reasoning};
 use lower::Lowering;
+use memo::{Answer, Question};
 use offers::Refusal;
 use saturate::Proposal;
 use sites::Sites;
@@ -82,8 +84,11 @@ pub(crate) struct Saturator<'a> {
     choice_rules: Vec<&'a Rule>,
     sites: Sites,
     summaries: Summaries,
-    /// By a function's type and what is proven of it, its layout slots. None if a rule asks for names.
-    layouts: Option<Map<List<Option<Type>>, Slots>>,
+    /// By a function's type and what is proven of it, its layout slots.
+    layouts: Map<List<Option<Type>>, Slots>,
+    answers: Map<Question, Answer>,
+    /// Functions that are alike get the same offers: no rule asks for names, and none is inspected.
+    may_recall: bool,
     /// The functions whose saturation reached a limit.
     limited: Set<Op>,
     pub statistics: Statistics,
@@ -103,7 +108,9 @@ impl<'a> Saturator<'a> {
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
         let asks_names = rules.rules().flat_map(|rule| &rule.program.steps).any(|step| matches!(step, Step::Compute { function, .. } | Step::Fails { function, .. } if matches!(function, Function::Builtin(Builtin::FunctionName))));
         Saturator {
-            layouts: (!asks_names && inspection.is_none()).then(Map::default),
+            layouts: Map::default(),
+            answers: Map::default(),
+            may_recall: !asks_names && inspection.is_none(),
             value_rules,
             choice_rules,
             sites: Sites::default(),
@@ -120,7 +127,7 @@ impl<'a> Saturator<'a> {
         let proven =
             facts.params.iter().map(|param| param.proven).chain(facts.results.iter().map(|result| result.proven));
         let key: List<Option<Type>> = proven.chain([module.function_type(function)]).collect();
-        if let Some(slots) = self.layouts.as_ref().and_then(|known| known.get(&key)) {
+        if let Some(slots) = self.layouts.get(&key) {
             return slots.clone();
         }
         let mut slice = Slice::new(module, function, facts, self.inspects(function));
@@ -133,8 +140,8 @@ impl<'a> Saturator<'a> {
         slice.base_size = slice.graph.egg.nodes().len();
         slice.graph.rebuild();
         let slots = self.offers(slice);
-        if let Some(known) = &mut self.layouts {
-            known.insert(key, slots.clone());
+        if self.may_recall {
+            self.layouts.insert(key, slots.clone());
         }
         slots
     }
@@ -154,21 +161,24 @@ impl<'a> Saturator<'a> {
             self.lower(calls, &mut slice, is_recursive.then_some(Half::Wholes), |lowering| lowering.boundary());
             slices.push(slice);
         }
-        if is_recursive {
-            self.induce(calls, &mut slices, Half::Wholes);
-            self.induce(calls, &mut slices, Half::Sizes);
-            slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
+        if !is_recursive {
+            return slices.into_iter().map(|slice| self.recall_or_finish(slice)).collect();
         }
-        let finish = |mut slice: Slice| {
-            self.saturate(&mut slice);
-            if let Some((a, b)) = slice.graph.contradiction() {
-                self.contradict(&slice, a, b);
-                return Vec::new();
-            }
-            slice.summarize(&mut self.summaries);
-            self.offers(slice)
-        };
-        slices.into_iter().map(finish).collect()
+        self.induce(calls, &mut slices, Half::Wholes);
+        self.induce(calls, &mut slices, Half::Sizes);
+        slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
+        slices.into_iter().map(|slice| self.finish(slice)).collect()
+    }
+
+    /// Saturates a slice that is lowered, and notes its summary.
+    fn finish(&mut self, mut slice: Slice) -> Slots {
+        self.saturate(&mut slice);
+        if let Some((a, b)) = slice.graph.contradiction() {
+            self.contradict(&slice, a, b);
+            return Vec::new();
+        }
+        slice.summarize(&mut self.summaries);
+        self.offers(slice)
     }
 
     fn inspects(&self, function: Op) -> bool {

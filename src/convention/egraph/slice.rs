@@ -44,6 +44,7 @@ pub(super) struct Lowered {
     pub height: u8,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Returned {
     pub whole: Id,
     /// None unless it is a ranked memref.

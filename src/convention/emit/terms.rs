@@ -46,6 +46,9 @@ impl Scope<'_> {
     }
 
     pub fn dynamic_sizes(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> List<Value> {
+        if builder.module.element_count(ty).is_some() {
+            return List::new();
+        }
         let (shape, index) =
             (Shape::from_slice(builder.module.shape(ty).unwrap_or_default()), builder.module.index_type());
         let dynamic = sizes.iter().zip(shape).filter(|(_, size)| *size == DYNAMIC);

@@ -41,6 +41,7 @@ struct Edge {
 #[derive(Clone, Copy)]
 struct Arc {
     other: usize,
+    other_options: usize,
     start: usize,
     own_stride: usize,
     other_stride: usize,
@@ -68,6 +69,11 @@ pub(super) struct Graph {
 impl Graph {
     pub fn of(problem: &Problem) -> Graph {
         let mut graph = Graph::default();
+        let alone: usize = problem.variables.iter().map(List::len).sum();
+        graph.cells.reserve(alone + problem.edges.values().map(Vec::len).sum::<usize>());
+        graph.variables.reserve(problem.variables.len());
+        graph.edges.reserve(problem.edges.len());
+        graph.edge_between.reserve(problem.edges.len());
         for costs in &problem.variables {
             graph.add_variable(costs.iter().copied().map(weight));
         }
@@ -99,8 +105,10 @@ impl Graph {
             self.edges.len() - 1
         });
         let start = self.edges[edge].start;
-        for at in 0..rows * columns {
-            self.cells[start + at] += matrix(self, at / columns, at % columns);
+        for row in 0..rows {
+            for column in 0..columns {
+                self.cells[start + row * columns + column] += matrix(self, row, column);
+            }
         }
         for end in ends {
             self.collect(end, self.arc(end, edge));
@@ -148,9 +156,9 @@ impl Graph {
         let Edge { ends: [low, high], start, .. } = self.edges[edge];
         let columns = self.options(high);
         if variable == low {
-            Arc { other: high, start, own_stride: columns, other_stride: 1 }
+            Arc { other: high, other_options: columns, start, own_stride: columns, other_stride: 1 }
         } else {
-            Arc { other: low, start, own_stride: 1, other_stride: columns }
+            Arc { other: low, other_options: self.options(low), start, own_stride: 1, other_stride: columns }
         }
     }
 
@@ -160,14 +168,14 @@ impl Graph {
     }
 
     fn least(&self, arc: Arc, option: usize) -> Weight {
-        (0..self.options(arc.other)).map(|other| self.cells[arc.cell(option, other)]).min().unwrap_or(0)
+        (0..arc.other_options).map(|other| self.cells[arc.cell(option, other)]).min().unwrap_or(0)
     }
 
     /// Moves `amount` from an option of `variable` to the same option's cells of an edge.
     fn shift(&mut self, variable: usize, option: usize, arc: Arc, amount: Weight) {
         if amount != 0 {
             self.cells[self.variables[variable].cells.start + option] -= amount;
-            (0..self.options(arc.other)).for_each(|other| self.cells[arc.cell(option, other)] += amount);
+            (0..arc.other_options).for_each(|other| self.cells[arc.cell(option, other)] += amount);
         }
     }
 

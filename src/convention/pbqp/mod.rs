@@ -93,9 +93,10 @@ impl Problem {
         let (low, high) = (a.min(b), a.max(b));
         let (rows, columns) = (self.variables[low].len(), self.variables[high].len());
         let cells = self.edges.entry((low, high)).or_insert_with(|| vec![Cost::ZERO; rows * columns]);
-        for (at, cell) in cells.iter_mut().enumerate() {
-            let (row, column) = (at / columns, at % columns);
-            *cell = *cell + if a == low { matrix(row, column) } else { matrix(column, row) };
+        for row in 0..rows {
+            for (column, cell) in cells[row * columns..][..columns].iter_mut().enumerate() {
+                *cell = *cell + if a == low { matrix(row, column) } else { matrix(column, row) };
+            }
         }
     }
 

@@ -128,7 +128,16 @@ impl Surveyor<'_> {
             (displaced == 0.0 || cost < self.policy.allocation_cost(piece.bytes))
                 .then_some(([cost as u64, waste as u64], room))
         };
-        Some(rooms.iter_mut().filter(fits).filter_map(rank).min_by_key(|(rank, _)| *rank)?.1)
+        let mut best: Option<([u64; 2], &mut Room)> = None;
+        for (rank, room) in rooms.iter_mut().filter(fits).filter_map(rank) {
+            if rank == [0, 0] {
+                return Some(room);
+            }
+            if best.as_ref().is_none_or(|(least, _)| rank < *least) {
+                best = Some((rank, room));
+            }
+        }
+        Some(best?.1)
     }
 
     /// The callee knows best how large a call's result is.

@@ -14,7 +14,7 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
         if module.is_erased(op) {
             continue;
         }
-        if module.as_copy(op).is_some_and(|(source, target)| Slices { module, graph: None }.are_same(source, target)) {
+        if is_idle_copy(module, op) {
             module.erase(op);
         } else if let Some(value) = fold(module, op, &mut earlier).or_else(|| earlier.find(module, op)) {
             progress |= module.is_memref(value);
@@ -25,6 +25,10 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
         }
     }
     progress
+}
+
+pub(super) fn is_idle_copy(module: &Module, op: Op) -> bool {
+    module.as_copy(op).is_some_and(|(source, target)| Slices { module, graph: None }.are_same(source, target))
 }
 
 fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {

@@ -17,6 +17,9 @@ pub(crate) fn can_replace(module: &mut Module, reliance: &Reliance, old: Value, 
 
 /// Gives all uses of `old` to `new`, which dominates them and whose type `can_replace` accepted.
 pub(crate) fn replace(module: &mut Module, old: Value, new: Value) {
+    if module.type_of(old) == module.type_of(new) && is_identity(module, module.type_of(old)) {
+        return module.replace_uses(old, new);
+    }
     let plan = Plan::new(module, &Reliance::default(), old, module.type_of(new), Returns::Stay)
         .expect("`can_replace` accepted it");
     module.replace_uses(old, new);

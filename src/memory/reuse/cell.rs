@@ -9,6 +9,8 @@ pub(crate) struct Tenant {
     pub base: BaseId,
     /// The op of the allocation's block that first touches it.
     pub anchor: Op,
+    /// When that starts.
+    pub(super) arrival: Time,
     pub release: Time,
     /// The number of elements; zero if that is dynamic.
     pub(super) count: u64,
@@ -51,6 +53,8 @@ pub(crate) struct Cell {
     /// For a static allocation, which can move and grow: the op before which it will stand.
     pub home: Option<Op>,
     pub(super) key: Key,
+    /// The number of its key among those of the plan.
+    pub(super) pool: usize,
     /// The number of elements; zero if that is dynamic.
     pub(super) count: u64,
     pub(super) bytes: f64,
@@ -103,7 +107,7 @@ impl Cell {
     }
 
     pub(super) fn admit(&mut self, module: &Module, buffers: &Buffers, tenant: Tenant) {
-        if self.release < buffers.timeline.of(tenant.anchor).start {
+        if self.release < tenant.arrival {
             self.stay = Stay { first: self.tenants.len(), bytes: 0.0 };
         }
         self.stay.bytes = self.stay.bytes.max(tenant.bytes);

@@ -7,7 +7,7 @@ use super::cell::{Cell, Key, Stay, Tenant, count_of};
 use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::Role;
-use crate::ir::{Def, List, Map, Module, Op, Set, Value};
+use crate::ir::{Def, List, Module, Op, OrderedMap, Set, Value};
 use crate::memory::policy::Policy;
 
 /// How many free cells are tried for one allocation, on each side of its size.
@@ -27,25 +27,32 @@ struct Planner<'a> {
     donors: Option<Donors<'a>>,
     cells: Vec<Cell>,
     /// By group, the cell that it hands on when it dies.
-    cell_of: Map<BaseId, usize>,
+    cell_of: Vec<Option<usize>>,
     busy: BinaryHeap<Reverse<(Time, usize)>>,
-    free: Map<Key, BTreeSet<(u64, usize)>>,
-    underused: Map<Key, BTreeSet<(u64, usize)>>,
+    pools: OrderedMap<Key, Pool>,
+}
+
+/// The cells of one key that a tenant may take, by size.
+#[derive(Default)]
+struct Pool {
+    free: BTreeSet<(u64, usize)>,
+    underused: BTreeSet<(u64, usize)>,
 }
 
 pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy, donors: Option<Donors>) -> Plan {
-    let (cells, cell_of, busy, free, underused) = Default::default();
-    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, free, underused };
+    let room = buffers.bases.len();
+    let (cells, cell_of, busy) = (Vec::with_capacity(room), vec![None; room], BinaryHeap::with_capacity(room));
+    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, pools: OrderedMap::default() };
     let params = module.params(buffers.timeline.function);
     let tied: Set<Value> = params.iter().filter_map(|&param| buffers.context.grant(param).tied).collect();
-    let mut tenants = Vec::new();
+    let mut tenants = Vec::with_capacity(room);
     for base in buffers.ids().skip(1).filter(|&base| !tied.contains(&buffers.base(base).value)) {
         match planner.as_tenant(base) {
             Some(tenant) => tenants.push(tenant),
             None => planner.add_fixed_cell(base),
         }
     }
-    tenants.sort_by_key(|tenant| (buffers.timeline.of(tenant.anchor).start, Reverse(tenant.count)));
+    tenants.sort_by_key(|tenant| (tenant.arrival, Reverse(tenant.count)));
     tenants.into_iter().for_each(|tenant| planner.settle(tenant));
     Plan { cells: planner.cells }
 }
@@ -74,6 +81,7 @@ impl Planner<'_> {
         Some(Tenant {
             base,
             anchor,
+            arrival: buffers.timeline.of(anchor).start,
             release: buffers.release(module, base)?,
             count: count_of(module, buffers, base),
             bytes: self.bytes(base),
@@ -147,27 +155,38 @@ impl Planner<'_> {
     ) -> Option<&mut Cell> {
         let key = Key::of(self.module, self.buffers, self.buffers.base(root).value)?;
         let (count, index) = (count_of(self.module, self.buffers, root), self.cells.len());
+        let (bytes, pool) = (self.bytes(root), self.pool_of(key));
         let is_closed = deadline.is_none() && self.buffers.group(root).flows;
         self.cells.push(Cell {
             root,
             tenants: Vec::new(),
             home: None,
             key,
+            pool,
             count,
-            bytes: self.bytes(root),
+            bytes,
             release,
             deadline,
             is_closed,
-            stay: Stay { first: 0, bytes: self.bytes(root) },
+            stay: Stay { first: 0, bytes },
         });
-        self.cell_of.extend(occupant.map(|occupant| (self.buffers.group_id(occupant), index)));
+        if let Some(occupant) = occupant {
+            self.cell_of[self.buffers.group_id(occupant) as usize] = Some(index);
+        }
         self.busy.push(Reverse((release, index)));
         self.cells.last_mut()
     }
 
+    fn pool_of(&mut self, key: Key) -> usize {
+        let entry = self.pools.entry(key);
+        let index = entry.index();
+        entry.or_default();
+        index
+    }
+
     fn settle(&mut self, tenant: Tenant) {
         let Some(key) = Key::of(self.module, self.buffers, self.buffers.base(tenant.base).value) else { return };
-        self.release_until(self.buffers.timeline.of(tenant.anchor).start);
+        self.release_until(tenant.arrival);
         let found = self.carried_cell(tenant, key).or_else(|| self.dying_input(tenant, key)).or_else(|| {
             let free = self.free_cell(tenant, key);
             self.vacated_cell(tenant, key, free).or(free)
@@ -187,22 +206,23 @@ impl Planner<'_> {
 
     fn move_in(&mut self, index: usize, tenant: Tenant) {
         let cell = &mut self.cells[index];
-        let underused = self.underused.entry(cell.key).or_default();
+        let Pool { free, underused } = &mut self.pools[cell.pool];
         underused.remove(&(cell.count, index));
-        self.free.entry(cell.key).or_default().remove(&(cell.count, index));
+        free.remove(&(cell.count, index));
         cell.admit(self.module, self.buffers, tenant);
         underused.extend(cell.is_underused().then_some((cell.count, index)));
-        self.cell_of.insert(self.buffers.group_id(tenant.base), index);
+        self.cell_of[self.buffers.group_id(tenant.base) as usize] = Some(index);
         self.busy.push(Reverse((cell.release, index)));
     }
 
     /// Small tenants may have taken a large cell that was free then. They get a new cell, and this
     /// tenant gets theirs, if that costs less than growing `free` or a new cell of its own.
     fn vacated_cell(&mut self, tenant: Tenant, key: Key, free: Option<usize>) -> Option<usize> {
+        let underused = Some(&self.pools.get(&key)?.underused).filter(|cells| !cells.is_empty())?;
         let growth = |index: usize| self.policy.allocated_byte * (tenant.bytes - self.cells[index].bytes).max(0.0);
         let cost = |index: usize| self.policy.allocation_cost(self.cells[index].stay.bytes) + growth(index);
         let otherwise = free.map_or(self.policy.allocation_cost(tenant.bytes), growth);
-        let candidates = nearest(self.underused.get(&key)?, tenant.count).map(|(_, index)| index).filter(|&index| {
+        let candidates = nearest(underused, tenant.count).map(|(_, index)| index).filter(|&index| {
             let cell = &self.cells[index];
             cost(index) < otherwise
                 && self.is_worth(cell, tenant, true)
@@ -222,8 +242,8 @@ impl Planner<'_> {
             self.busy.pop();
             let cell = &self.cells[index];
             if time == cell.release && !cell.is_closed {
-                self.underused.entry(cell.key).or_default().remove(&(cell.count, index));
-                self.free.entry(cell.key).or_default().insert((cell.count, index));
+                self.pools[cell.pool].underused.remove(&(cell.count, index));
+                self.pools[cell.pool].free.insert((cell.count, index));
             }
         }
     }
@@ -239,7 +259,7 @@ impl Planner<'_> {
         let has_sizes = |base: BaseId| self.has_sizes_of(tenant, self.buffers.base(base).value);
         cell.key == key
             && !cell.is_closed
-            && cell.release < self.buffers.timeline.of(tenant.anchor).start
+            && cell.release < tenant.arrival
             && (key.is_static() || has_sizes(cell.root) || cell.tenants.last().is_some_and(|last| has_sizes(last.base)))
             && cell.admits(self.module, self.buffers, tenant)
     }
@@ -253,7 +273,7 @@ impl Planner<'_> {
             .filter(|_| self.buffers.group(tenant.base).flows)?
             .at()?;
         let carried = self.module.flow_targets(last).into_iter().find_map(|join| self.module.carried_as(join))?;
-        let index = *self.cell_of.get(&self.buffers.group_id(self.buffers.base_of(carried)?))?;
+        let index = self.cell_of[self.buffers.group_id(self.buffers.base_of(carried)?) as usize]?;
         self.is_free_for(index, tenant, key).then_some(index)
     }
 
@@ -271,7 +291,7 @@ impl Planner<'_> {
             }
             let base =
                 buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
-            let index = *self.cell_of.get(&buffers.group_id(base))?;
+            let index = self.cell_of[buffers.group_id(base) as usize]?;
             let cell = &self.cells[index];
             if cell.key != key || cell.tenants.last().is_some_and(|last| last.anchor == op) {
                 return None;
@@ -294,7 +314,6 @@ impl Planner<'_> {
             let fits = || is_sized && self.is_worth(cell, tenant, false) && cell.admits(module, buffers, tenant);
             (dies && fits() && self.overlays(tenant, base)).then_some(index)
         };
-        let cells: List<usize> = module.operands(op).iter().enumerate().filter_map(takes).collect();
         // A cell that will hold a result costs nothing, and one of the tenant's family keeps a loop in place.
         let rank = |&index: &usize| {
             let cell = &self.cells[index];
@@ -304,12 +323,12 @@ impl Planner<'_> {
                 cell.home.is_some(),
             )
         };
-        cells.into_iter().min_by_key(rank)
+        module.operands(op).iter().enumerate().filter_map(takes).min_by_key(rank)
     }
 
     fn overlays(&self, tenant: Tenant, input: BaseId) -> bool {
         let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
-        let start = buffers.timeline.of(op).start;
+        let start = tenant.arrival;
         match (self.donors, module.def(buffers.base(tenant.base).value)) {
             (Some(donors), Def::Result(call, result)) if call == op => buffers
                 .touches(input, start..=start)
@@ -323,7 +342,7 @@ impl Planner<'_> {
 
     /// The smallest free cell that is large enough or, failing that, the largest that can grow.
     fn free_cell(&mut self, tenant: Tenant, key: Key) -> Option<usize> {
-        let candidates = nearest(self.free.get(&key)?, tenant.count);
+        let candidates = nearest(&self.pools.get(&key)?.free, tenant.count);
         let is_packed =
             |cell: &Cell| self.policy.packs && cell.home.is_some() && !self.buffers.group(tenant.base).flows;
         let (mut tried, mut found) = (List::new(), None);
@@ -338,14 +357,14 @@ impl Planner<'_> {
             tried.push((count, index));
         }
         // Cells that no later tenant can reach must not hide those behind them.
-        let now = self.buffers.timeline.of(tenant.anchor).start;
+        let now = tenant.arrival;
         for entry in tried {
             let cell = &self.cells[entry.1];
             let scope = self.module.block_owner(self.module.defining_block(self.buffers.base(cell.root).value));
             let is_out_of_scope = cell.home.is_none() && self.buffers.timeline.of(scope).end < now;
             if is_out_of_scope || cell.deadline.is_some_and(|deadline| self.buffers.timeline.of(deadline).start <= now)
             {
-                self.free.entry(key).or_default().remove(&entry);
+                self.pools[cell.pool].free.remove(&entry);
             }
         }
         found

@@ -1,13 +1,14 @@
 //! Lossless naming: a value keeps its name unless that would clash, and new values take free ones.
 
-use std::borrow::Cow;
-
 use super::{NameId, Names, shown_args};
 use crate::dialect::Role;
 use crate::ir::source::ValueText;
-use crate::ir::{Def, Map, Module, Op, Region, Set, Value};
+use crate::ir::{Def, Map, Module, Name, Op, Region, Set, Value};
 use crate::syntax::lexer::is_name_byte;
 use crate::syntax::print::changes::Changes;
+
+/// Room for this many names is made at once.
+const USUAL_NAMES: usize = 24;
 
 struct Namer<'a, 'm> {
     module: &'m Module,
@@ -16,13 +17,14 @@ struct Namer<'a, 'm> {
     /// The names that are spoken for anywhere in the function.
     claimed: Set<NameId>,
     /// Per stem, the next number to try after it.
-    counters: Map<String, usize>,
+    counters: Map<NameId, u32>,
 }
 
 impl<'m> Names<'m> {
     /// Names the values of `unit`, which is the root or a function, and of the functions in it that changed.
     pub fn keep(&mut self, module: &'m Module, unit: Op, changes: &mut Changes) {
-        let mut namer = Namer { module, names: self, changes, claimed: Set::default(), counters: Map::default() };
+        let claimed = Set::with_capacity_and_hasher(USUAL_NAMES, Default::default());
+        let mut namer = Namer { module, names: self, changes, claimed, counters: Map::default() };
         namer.claim_inside(unit);
         module.regions(unit).iter().for_each(|&region| namer.region(region));
     }
@@ -109,33 +111,43 @@ impl<'m> Namer<'_, 'm> {
         }
     }
 
-    fn take(&mut self, text: impl Into<Cow<'m, str>>) -> Option<NameId> {
-        let name = self.names.id(text);
-        (!self.names.is_bound[name as usize] && self.claimed.insert(name)).then_some(name)
+    fn take(&mut self, name: NameId) -> bool {
+        !self.names.is_bound[name as usize] && self.claimed.insert(name)
     }
 
     fn fresh(&mut self, value: Value) -> NameId {
-        let hint = self.module.value_name(value).map_or("", |name| self.module.str(name));
-        let is_number = hint.bytes().all(|byte| byte.is_ascii_digit());
-        let mut name: String = hint.bytes().map(|byte| if is_name_byte(byte) { byte as char } else { '_' }).collect();
-        if !is_number && name.starts_with(|c: char| c.is_ascii_digit()) {
-            name.insert(0, '_');
-        }
-        let stem = match self.module.def(value) {
-            _ if !is_number => format!("{name}_"),
-            Def::Argument(..) => "arg".to_owned(),
-            Def::Result(..) => String::new(),
-        };
-        if let Some(name) = (!name.is_empty()).then(|| self.take(name)).flatten() {
+        let is_argument = matches!(self.module.def(value), Def::Argument(..));
+        let (plain, stem) = self.spellings(self.module.value_name(value), is_argument);
+        if let Some(name) = plain.filter(|&name| self.take(name)) {
             return name;
         }
-        let mut number = self.counters.get(&stem).copied().unwrap_or(0);
         loop {
-            number += 1;
-            if let Some(name) = self.take(format!("{stem}{}", number - 1)) {
-                self.counters.insert(stem, number);
+            let counter = self.counters.entry(stem).or_default();
+            let name = self.names.with_number(stem, std::mem::replace(counter, *counter + 1));
+            if self.take(name) {
                 return name;
             }
         }
+    }
+
+    /// The hint as a name, and the stem to put a number after if that is taken.
+    fn spellings(&mut self, hint: Option<Name>, is_argument: bool) -> (Option<NameId>, NameId) {
+        if let Some(&known) = self.names.spellings.get(&(hint, is_argument)) {
+            return known;
+        }
+        let text = hint.map_or("", |name| self.module.str(name));
+        let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+        let mut name: String = text.bytes().map(|byte| if is_name_byte(byte) { byte as char } else { '_' }).collect();
+        if !is_number && name.starts_with(|c: char| c.is_ascii_digit()) {
+            name.insert(0, '_');
+        }
+        let stem = match (is_number, is_argument) {
+            (false, _) => self.names.id(format!("{name}_")),
+            (true, true) => self.names.id("arg"),
+            (true, false) => self.names.id(""),
+        };
+        let found = ((!name.is_empty()).then(|| self.names.id(name)), stem);
+        self.names.spellings.insert((hint, is_argument), found);
+        found
     }
 }

@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::Printer;
 use crate::dialect::{Loop, Role, Structured};
-use crate::ir::{Block, Def, Map, MlirVersion, Module, OrderedSet, Value};
+use crate::ir::{Block, Def, Map, MlirVersion, Module, Name, OrderedSet, Value};
 
 /// A position in `Names::texts`.
 type NameId = u32;
@@ -31,6 +31,9 @@ pub(super) struct Names<'m> {
     /// Per name, whether an open region has defined it.
     is_bound: Vec<bool>,
     bound: Vec<NameId>,
+    /// Functions use the same hints and numbers over and over, so each is spelt once.
+    spellings: Map<(Option<Name>, bool), (Option<NameId>, NameId)>,
+    numbered: Map<(NameId, u32), NameId>,
 }
 
 impl<'m> Names<'m> {
@@ -38,6 +41,15 @@ impl<'m> Names<'m> {
         let (id, is_new) = self.texts.insert_full(text.into());
         self.is_bound.extend(is_new.then_some(false));
         id as NameId
+    }
+
+    fn with_number(&mut self, stem: NameId, number: u32) -> NameId {
+        if let Some(&name) = self.numbered.get(&(stem, number)) {
+            return name;
+        }
+        let name = self.id(format!("{}{number}", self.texts[stem as usize]));
+        self.numbered.insert((stem, number), name);
+        name
     }
 
     fn bind(&mut self, name: NameId, values: &[Value]) {

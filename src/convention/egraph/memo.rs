@@ -1,0 +1,115 @@
+//! Saturates equal e-graphs once. Only what reaches a function's results is lowered, so the layers of
+//! a model mostly have the same.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use egg::Id;
+
+use super::joins::Join;
+use super::language::Node;
+use super::sites::is_repeatable;
+use super::slice::{Returned, Slice};
+use super::summary::{Aspect, Half};
+use super::{Saturator, Slots, Statistics};
+use crate::convention::choice::{Facts, Slot, Term};
+use crate::convention::rules::vocabulary::{Head, Word};
+use crate::ir::{Attr, List, Name, Type};
+
+/// Larger e-graphs seldom recur, and are not kept.
+const MOST_NODES: usize = 256;
+
+/// All that rules and checks can learn of a slice, but for its function's name.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Question {
+    ty: Option<Type>,
+    facts: Facts,
+    /// Each with its class.
+    nodes: Vec<(Likeness, Id)>,
+    slots: Vec<(Slot, Id)>,
+    results: Vec<Option<Returned>>,
+    joins: Vec<Join>,
+}
+
+/// A node without the identity of what is the function's own. No term can name that.
+#[derive(PartialEq, Eq, Hash)]
+enum Likeness {
+    Node(Node),
+    Opaque,
+    Site(Word, List<(Name, Attr)>, Option<Type>),
+}
+
+pub(super) struct Answer {
+    slots: Slots,
+    summary: Vec<(Aspect, Term)>,
+    nodes: usize,
+    iterations: usize,
+    firings: BTreeMap<Arc<str>, usize>,
+}
+
+impl Question {
+    fn of(slice: &Slice) -> Question {
+        let (module, egg) = (slice.module, &slice.graph.egg);
+        let likeness = |node: &Node| match node.head {
+            Head::Opaque(_) => Likeness::Opaque,
+            Head::Site(op) if !is_repeatable(module, op) => {
+                let ty = module.results(op).first().map(|&result| module.type_of(result));
+                Likeness::Site(Word::new(module.op_name(op)), List::from_slice(module.attrs(op)), ty)
+            }
+            _ => Likeness::Node(node.clone()),
+        };
+        Question {
+            ty: module.function_type(slice.function),
+            facts: slice.facts.clone(),
+            nodes: egg.nodes().iter().enumerate().map(|(id, node)| (likeness(node), egg.find(id.into()))).collect(),
+            slots: slice.slots.clone(),
+            results: slice.results.clone(),
+            joins: slice.joins.clone(),
+        }
+    }
+}
+
+impl Saturator<'_> {
+    /// As `finish`, for a function that is not recursive. The statistics count it either way.
+    pub(super) fn recall_or_finish(&mut self, slice: Slice) -> Slots {
+        if !self.may_recall || slice.graph.egg.nodes().len() > MOST_NODES {
+            return self.finish(slice);
+        }
+        let (function, question) = (slice.function, Question::of(&slice));
+        if let Some(answer) = self.answers.get(&question) {
+            self.summaries.extend(answer.summary.iter().map(|(aspect, term)| ((function, *aspect), term.clone())));
+            self.statistics.nodes += answer.nodes;
+            self.statistics.iterations += answer.iterations;
+            self.statistics.count_firings(&answer.firings);
+            return answer.slots.clone();
+        }
+        let aspects: Vec<Aspect> =
+            [Half::Wholes, Half::Sizes].into_iter().flat_map(|half| slice.aspects(half, &self.summaries)).collect();
+        let (earlier, warnings) = (std::mem::take(&mut self.statistics.firings), self.warnings.len());
+        let Statistics { nodes, iterations, .. } = self.statistics;
+        let slots = self.finish(slice);
+        let firings = std::mem::replace(&mut self.statistics.firings, earlier);
+        self.statistics.count_firings(&firings);
+        // A warning names its function, so each must get its own.
+        if self.warnings.len() == warnings {
+            let known = |aspect: Aspect| Some((aspect, self.summaries.get(&(function, aspect))?.clone()));
+            let answer = Answer {
+                slots: slots.clone(),
+                summary: aspects.into_iter().filter_map(known).collect(),
+                nodes: self.statistics.nodes - nodes,
+                iterations: self.statistics.iterations - iterations,
+                firings,
+            };
+            self.answers.insert(question, answer);
+        }
+        slots
+    }
+}
+
+impl Statistics {
+    fn count_firings(&mut self, firings: &BTreeMap<Arc<str>, usize>) {
+        for (rule, count) in firings {
+            *self.firings.entry(rule.clone()).or_default() += count;
+        }
+    }
+}
