@@ -1,65 +1,64 @@
 //! Who calls whom, and which signatures are seen from outside.
 
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Set, Type};
+use crate::ir::{Attr, AttrKind, List, Map, Module, Name, Op, Set, Type};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]
 struct Node {
-    calls: Vec<Op>,
-    call_sites: Vec<Op>,
+    calls: List<Op>,
+    call_sites: List<Op>,
     is_recursive: bool,
     is_named_elsewhere: bool,
     component: usize,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Call {
+    /// None outside any function.
+    caller: PackedOption<Op>,
+    callee: PackedOption<Op>,
+}
+
+#[derive(Default)]
 pub(crate) struct CallGraph {
     functions: Vec<Op>,
-    nodes: Map<Op, Node>,
-    /// Per call, its caller (None outside any function) and its callee.
-    calls: Map<Op, (Option<Op>, Op)>,
-    symbols: Map<(Op, Name), Op>,
-    components: Vec<Vec<Op>>,
+    /// In the order of `functions`.
+    nodes: Vec<Node>,
+    /// Per function, its place in both.
+    places: SecondaryMap<Op, u32>,
+    calls: SecondaryMap<Op, Call>,
+    symbols: Map<(Name, Op), Op>,
+    components: Vec<List<Op>>,
     /// By type, the functions whose address may be taken.
     addressed: Map<Type, Vec<Op>>,
 }
 
 impl CallGraph {
     pub fn new(module: &Module) -> CallGraph {
-        let ops = module.nested_ops(module.root());
-        let mut graph = CallGraph {
-            functions: Vec::new(),
-            nodes: Map::default(),
-            calls: Map::default(),
-            symbols: Map::default(),
-            components: Vec::new(),
-            addressed: Map::default(),
-        };
-        for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
-            if let (Some(table), Some(name)) = (module.parent_op(op), module.name_attr(op, "sym_name")) {
-                graph.symbols.insert((table, name), op);
-            }
-            if module.role(op) == Role::Function {
-                graph.functions.push(op);
-                graph.nodes.insert(op, Node::default());
-            }
-        }
-        let (mut named, mut seen) = (Set::default(), Set::default());
-        for &op in &ops {
+        let mut graph = CallGraph { places: SecondaryMap::with_default(u32::MAX), ..CallGraph::default() };
+        let (mut calls, mut named, mut seen) = (Vec::new(), Set::default(), Set::default());
+        module.walk(module.root(), |op| {
             match module.role(op) {
-                Role::Call => graph.add_call(module, op),
-                _ => {
-                    module.attrs(op).iter().for_each(|&(_, attr)| collect_symbols(module, attr, &mut seen, &mut named))
+                Role::Call => calls.push(op),
+                role => {
+                    if matches!(role, Role::Function | Role::Global) {
+                        graph.add_symbol(module, op);
+                    }
+                    module.attrs(op).iter().for_each(|&(_, attr)| collect_symbols(module, attr, &mut seen, &mut named));
                 }
             }
-        }
-        for (&function, node) in &mut graph.nodes {
-            node.is_named_elsewhere |= module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
-        }
-        for &function in graph.functions.iter().filter(|function| graph.nodes[function].is_named_elsewhere) {
-            if let Some(ty) = module.function_type(function) {
+            true
+        });
+        calls.into_iter().for_each(|call| graph.add_call(module, call));
+        for (&function, node) in graph.functions.iter().zip(&mut graph.nodes) {
+            node.is_named_elsewhere |=
+                !named.is_empty() && module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
+            if let Some(ty) = node.is_named_elsewhere.then(|| module.function_type(function)).flatten() {
                 graph.addressed.entry(ty).or_default().push(function);
             }
         }
@@ -67,37 +66,57 @@ impl CallGraph {
         graph
     }
 
+    fn node(&self, function: Op) -> &Node {
+        &self.nodes[self.places[function] as usize]
+    }
+
+    fn node_mut(&mut self, function: Op) -> &mut Node {
+        &mut self.nodes[self.places[function] as usize]
+    }
+
+    fn add_symbol(&mut self, module: &Module, op: Op) {
+        if let (Some(table), Some(name)) = (module.parent_op(op), module.name_attr(op, "sym_name")) {
+            self.symbols.insert((name, table), op);
+        }
+        if module.role(op) == Role::Function {
+            self.places[op] = self.functions.len() as u32;
+            self.functions.push(op);
+            self.nodes.push(Node::default());
+        }
+    }
+
     fn add_call(&mut self, module: &Module, call: Op) {
-        let Some(callee) = self.lookup(module, call, "callee").filter(|callee| self.nodes.contains_key(callee)) else {
-            return;
-        };
-        let caller = module.ancestors(call).find(|op| self.nodes.contains_key(op));
-        self.calls.insert(call, (caller, callee));
-        let node = self.nodes.entry(callee).or_default();
+        let is_function = |op: &Op| module.role(*op) == Role::Function;
+        let Some(callee) = self.lookup(module, call, "callee").filter(is_function) else { return };
+        let caller = module.ancestors(call).find(is_function);
+        self.calls[call] = Call { caller: caller.into(), callee: callee.into() };
+        let node = self.node_mut(callee);
         node.call_sites.push(call);
         node.is_named_elsewhere |= caller.is_none();
         if let Some(caller) = caller {
-            self.nodes.entry(caller).or_default().calls.push(call);
+            self.node_mut(caller).calls.push(call);
         }
+    }
+
+    fn callees(&self, function: Op) -> impl Iterator<Item = Op> + '_ {
+        self.calls_in(function).iter().filter_map(|&call| self.callee(call))
     }
 
     fn find_components(&mut self) {
         let mut edges: DiGraph<Op, ()> = DiGraph::new();
-        let index: Map<Op, NodeIndex> =
-            self.functions.iter().map(|&function| (function, edges.add_node(function))).collect();
-        for function in &self.functions {
-            for call in &self.nodes[function].calls {
-                edges.add_edge(index[function], index[&self.calls[call].1], ());
-            }
+        self.functions.iter().for_each(|&function| _ = edges.add_node(function));
+        let index = |function: Op| NodeIndex::from(self.places[function]);
+        for &function in &self.functions {
+            self.callees(function).for_each(|callee| _ = edges.add_edge(index(function), index(callee), ()));
         }
         for (number, members) in petgraph::algo::kosaraju_scc(&edges).into_iter().enumerate() {
             let is_recursive = members.len() > 1 || edges.contains_edge(members[0], members[0]);
-            let mut members: Vec<Op> = members.into_iter().map(|member| edges[member]).collect();
-            members.sort();
-            for &member in &members {
-                let node = self.nodes.entry(member).or_default();
+            for member in &members {
+                let node = &mut self.nodes[member.index()];
                 (node.component, node.is_recursive) = (number, is_recursive);
             }
+            let mut members: List<Op> = members.into_iter().map(|member| edges[member]).collect();
+            members.sort();
             self.components.push(members);
         }
     }
@@ -105,7 +124,7 @@ impl CallGraph {
     /// The function or global that the attribute `attr` of `op` names.
     pub fn lookup(&self, module: &Module, op: Op, attr: &str) -> Option<Op> {
         let name = module.name_attr(op, attr)?;
-        module.ancestors(op).find_map(|table| self.symbols.get(&(table, name)).copied())
+        module.ancestors(op).find_map(|table| self.symbols.get(&(name, table)).copied())
     }
 
     /// All functions, external ones too, in the order of the text.
@@ -114,40 +133,41 @@ impl CallGraph {
     }
 
     /// The sets of mutually recursive functions, callees first.
-    pub fn components(&self) -> &[Vec<Op>] {
+    pub fn components(&self) -> &[List<Op>] {
         &self.components
     }
 
     pub fn callee(&self, call: Op) -> Option<Op> {
-        self.calls.get(&call).map(|&(_, callee)| callee)
+        self.calls[call].callee.expand()
     }
 
     pub fn caller(&self, call: Op) -> Option<Op> {
-        self.calls.get(&call)?.0
+        self.calls[call].caller.expand()
     }
 
     /// The calls that `function` makes.
     pub fn calls_in(&self, function: Op) -> &[Op] {
-        &self.nodes[&function].calls
+        &self.node(function).calls
     }
 
     /// The calls of `function`.
     pub fn call_sites(&self, function: Op) -> &[Op] {
-        &self.nodes[&function].call_sites
+        &self.node(function).call_sites
     }
 
     pub fn is_recursive(&self, function: Op) -> bool {
-        self.nodes[&function].is_recursive
+        self.node(function).is_recursive
     }
 
     /// Whether the callee may call the caller again.
     pub fn is_recursive_call(&self, call: Op) -> bool {
-        matches!(self.calls.get(&call), Some((Some(caller), callee)) if self.nodes[caller].component == self.nodes[callee].component)
+        let ends = self.caller(call).zip(self.callee(call));
+        ends.is_some_and(|(caller, callee)| self.node(caller).component == self.node(callee).component)
     }
 
     /// Whether its address is taken, or something other than a call in a function names it.
     pub fn is_named_elsewhere(&self, function: Op) -> bool {
-        self.nodes[&function].is_named_elsewhere
+        self.node(function).is_named_elsewhere
     }
 
     /// The functions of the module that an indirect call may call.

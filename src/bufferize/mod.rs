@@ -38,7 +38,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     let mut context = Context::new(module, options, &mut outcome.warnings);
     let mut components = context.calls.components().to_vec();
-    components.push(vec![module.root()]);
+    components.push([module.root()][..].into());
     let mut to = Lowering::new(module, options.buffer_alignment, !options.conventions);
     let (mut wary, mut counters) = (Set::default(), annotate::Counters::default());
     for mut members in components {

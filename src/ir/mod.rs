@@ -11,6 +11,7 @@ mod edit;
 mod marks;
 mod module;
 pub(crate) mod source;
+mod tables;
 mod types;
 mod walk;
 
@@ -21,12 +22,5 @@ pub(crate) use description::{OpDescription, RegionKind};
 pub(crate) use marks::Marks;
 pub use module::MlirVersion;
 pub(crate) use module::{Block, Def, Module, Name, Op, Region, TensorBoundary, Use, Value};
+pub(crate) use tables::{List, Map, OrderedMap, OrderedSet, Set};
 pub(crate) use types::{DYNAMIC, Layout, MemRef, Shape, Signedness, Strided, Type, TypeKind};
-
-pub(crate) type Map<K, V> = rustc_hash::FxHashMap<K, V>;
-pub(crate) type Set<K> = rustc_hash::FxHashSet<K>;
-/// For maps whose order of iteration can reach the output.
-pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
-pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, rustc_hash::FxBuildHasher>;
-/// A list that is nearly always short.
-pub(crate) type List<T> = smallvec::SmallVec<[T; 4]>;

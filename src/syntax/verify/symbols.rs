@@ -7,7 +7,7 @@ use crate::ir::{AttrKind, Map, Module, Name, Op, Type, TypeKind};
 use crate::syntax::rename_one;
 
 /// By the op that holds them, and their name.
-pub(super) struct Symbols(Map<(Op, Name), Op>);
+pub(super) struct Symbols(Map<(Name, Op), Op>);
 
 /// The search for a likely name is quadratic in its length.
 const LONGEST_SUGGESTED: usize = 100;
@@ -16,7 +16,7 @@ impl Symbols {
     pub fn among(module: &Module, ops: &[Op]) -> Result<Symbols> {
         let mut symbols = Map::default();
         for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
-            let key = module.parent_op(op).zip(module.name_attr(op, "sym_name"));
+            let key = module.name_attr(op, "sym_name").zip(module.parent_op(op));
             if let Some(earlier) = key.and_then(|key| symbols.insert(key, op)) {
                 return Err(error_at(module, op, format!("`@{}` is defined twice", module.symbol_name(op)))
                     .with_help(rename_one(module.source(), module.span(earlier).start, module.span(op).start)));
@@ -32,7 +32,7 @@ impl Checker<'_> {
         let (module, name) = (self.module, self.module.name_attr(self.op, attr));
         for table in module.ancestors(self.op) {
             if let Some(&found) =
-                name.and_then(|name| self.symbols.0.get(&(table, name))).filter(|&&op| module.role(op) == role)
+                name.and_then(|name| self.symbols.0.get(&(name, table))).filter(|&&op| module.role(op) == role)
             {
                 return Ok(found);
             }
