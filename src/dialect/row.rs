@@ -1,6 +1,7 @@
 //! One line of a dialect's table. `notes/ops.md` describes the two small languages used here.
 
 use super::Role;
+use super::tensors::Form;
 use crate::ir::MlirVersion;
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,8 @@ pub(crate) struct Row {
     /// The last release that has these ops.
     pub until: MlirVersion,
     pub former: Option<Former>,
+    /// How the op is bufferized, unless its role says that.
+    pub form: Option<&'static Form>,
 }
 
 /// How older releases wrote an op.
@@ -29,7 +32,16 @@ pub(crate) struct Former {
 }
 
 pub(super) const fn ops(names: &'static str, role: Role, signature: &'static str, format: &'static str) -> Row {
-    Row { names, role, signature, format: Some(format), result_name: None, until: MlirVersion::V22, former: None }
+    Row {
+        names,
+        role,
+        signature,
+        format: Some(format),
+        result_name: None,
+        until: MlirVersion::V22,
+        former: None,
+        form: None,
+    }
 }
 
 /// Ops that pass through like those of other dialects.
@@ -82,6 +94,10 @@ macro_rules! sliced {
 pub(super) use sliced;
 
 impl Row {
+    pub(super) const fn on_tensors(self, form: &'static Form) -> Row {
+        Row { form: Some(form), ..self }
+    }
+
     pub(super) const fn result_named(self, name: &'static str) -> Row {
         Row { result_name: Some(name), ..self }
     }

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 use super::{Role, Row};
 use crate::ir::{Map, Module, Op};
 
+/// A dialect may have several tables, so that each row stands beside the form that it names.
 const DIALECTS: &[(&str, &[Row])] = &[
     ("affine", super::affine::OPS),
     ("arith", super::arith::OPS),
+    ("arith", super::arith::tensors::OPS),
     ("bufferization", super::bufferization::OPS),
     ("builtin", super::builtin::OPS),
     ("cf", super::cf::OPS),
@@ -20,8 +22,13 @@ const DIALECTS: &[(&str, &[Row])] = &[
     ("scf", super::scf::OPS),
     ("shape", super::shape::OPS),
     ("tensor", super::tensor::OPS),
+    ("tensor", super::tensor::assembled::OPS),
+    ("tensor", super::tensor::indexed::OPS),
+    ("tensor", super::tensor::reshapes::OPS),
+    ("tensor", super::tensor::slices::OPS),
     ("ub", super::ub::OPS),
     ("vector", super::vector::OPS),
+    ("vector", super::vector::tensors::OPS),
 ];
 
 /// By `classify` of an op's name. Every stage asks this of every op, so it is no lazy table.
@@ -80,8 +87,9 @@ pub(crate) fn classify(name: &str) -> u16 {
 
 /// The ops of a dialect, if the table has them all.
 pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static str>> {
-    let (_, rows) = DIALECTS.iter().find(|&&(name, _)| name == dialect && name != "shape")?;
-    Some(rows.iter().flat_map(|row| row.names.split_whitespace()))
+    let tables = DIALECTS.iter().filter(move |&&(name, _)| name == dialect && name != "shape");
+    let mut names = tables.flat_map(|(_, rows)| *rows).flat_map(|row| row.names.split_whitespace()).peekable();
+    names.peek().is_some().then_some(names)
 }
 
 impl Module {

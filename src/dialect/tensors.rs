@@ -1,7 +1,7 @@
 //! What an op does to the tensors it names, and how it is turned into an op on buffers.
 
 use super::lowering::Lowering;
-use super::{Loop, Role, Structured, arith, bufferization, linalg, scf, tensor, vector};
+use super::{Loop, Role, Structured, arith, bufferization, linalg, scf, table, vector};
 use crate::ir::{List, MlirVersion, Module, Op, RegionKind, Type, Use, Value};
 
 /// How a result's buffer relates to that of an operand that stays in place.
@@ -63,6 +63,8 @@ pub(crate) enum Contents {
 
 /// The tensor behaviour and the bufferized form of an op that is not control flow.
 pub(crate) struct Form {
+    /// Otherwise the op keeps its tensors.
+    pub applies: fn(&Module, Op) -> bool,
     pub effect: fn(&Module, Use) -> Effect,
     pub contents: fn(&Module, Op) -> Contents,
     /// The buffer type of a result that lies in a buffer of the given type. None asks for a
@@ -77,6 +79,7 @@ pub(crate) struct Form {
 impl Form {
     /// Reads its operands, and works on memrefs as it stands.
     pub const READER: Form = Form {
+        applies: |_, _| true,
         effect: |_, _| Effect::read(),
         contents: |_, _| Contents::Computed,
         result_type: |_, _, _, source| Some(source),
@@ -110,23 +113,14 @@ pub(crate) enum Behaviour {
 impl Module {
     /// Meant for ops that have a tensor among their operands, results or arguments.
     pub fn behaviour(&self, op: Op) -> Behaviour {
-        let (dialect, name) = self.op_name(op).split_once('.').unwrap_or_default();
-        let form = match dialect {
-            "tensor" if name == "bitcast" => arith::tensors::pointwise_form(self, op),
-            "tensor" => tensor::tensors::form(self, op, name),
-            "linalg" => linalg::tensors::form(self, op, name),
-            "arith" => arith::tensors::form(name),
-            "bufferization" => bufferization::tensors::form(name),
-            "vector" => vector::tensors::form(name),
-            "func" if name == "call_indirect" => return Behaviour::CallsIndirectly,
-            _ => None,
-        };
+        let form = self.row_index(op).and_then(|row| table::rows()[row].form).filter(|form| (form.applies)(self, op));
         form.map_or_else(|| self.control_behaviour(op), Behaviour::Computes)
     }
 
     fn control_behaviour(&self, op: Op) -> Behaviour {
         match self.role(op) {
             Role::Call => Behaviour::Calls,
+            Role::Unknown | Role::Described if self.is_indirect_call(op) => Behaviour::CallsIndirectly,
             Role::Return => Behaviour::Returns,
             Role::Branch => Behaviour::Chooses,
             Role::Select if !self.is_tensor(self.operand(op, 0)) => Behaviour::Chooses,
@@ -178,14 +172,15 @@ impl Module {
     pub fn may_share_buffer(&self, op: Op, read: usize, written: usize, any_order: bool) -> bool {
         match self.role(op) {
             Role::Structured(_) => linalg::tensors::is_elementwise(self, op, read, written, any_order),
-            _ => bufferization::tensors::is_materialization(self, op),
+            _ => bufferization::is_materialization(self, op),
         }
     }
 
     /// The behaviour of an op that applies to each element of its tensors, such as `arith.addf`.
     /// mlir-opt leaves these to `convert-elementwise-to-linalg`.
     pub fn pointwise_behaviour(&self, op: Op) -> Option<Behaviour> {
-        arith::tensors::pointwise_form(self, op).map(Behaviour::Computes)
+        let form = &arith::tensors::POINTWISE;
+        (form.applies)(self, op).then_some(Behaviour::Computes(form))
     }
 
     /// Whether the op is there to get a buffer of its own. MLIR 15 has no other way to make an empty tensor.
@@ -203,7 +198,7 @@ impl Module {
         let is_whole_copy = self.role(op) == Role::Structured(Structured::Copy)
             && matches!(self.types_of(self.operands(op))[..], [source, target] if source == target);
         is_whole_copy
-            || bufferization::tensors::is_materialization(self, op)
+            || bufferization::is_materialization(self, op)
             || matches!(self.behaviour(op), Behaviour::Computes(form) if form.inserts_slice)
     }
 

@@ -12,7 +12,6 @@ const MAYBE_EXACT: &str = "x:int y=x #isExact?:unit(exact) -> result=x";
 const EXACT: &str = " %x, %y{ #isExact}$attrs : !x";
 
 pub(super) const OPS: &[Row] = &[
-    ops("constant", Role::Constant, "#value -> result &constant", "$attrs $typed(value)"),
     ops("addf subf mulf divf remf maxnumf minnumf", Role::Pure, FLOAT_BINARY, BINARY),
     ops("maximumf", Role::Pure, FLOAT_BINARY, BINARY).formerly(V15, "arith.maxf"),
     ops("minimumf", Role::Pure, FLOAT_BINARY, BINARY).formerly(V15, "arith.minf"),
@@ -49,7 +48,7 @@ pub(super) const OPS: &[Row] = &[
         "condition:bool x=result y=result -> result &select",
         " %condition, %x, %y$attrs : $select_types",
     ),
-    ops("bitcast index_cast index_castui", Role::Pure, "source -> result &same_shape", CAST),
+    ops("bitcast index_castui", Role::Pure, "source -> result &same_shape", CAST),
     ops("extsi extui", Role::Pure, "source:int -> result:int &same_shape", CAST),
     ops("fptosi fptoui", Role::Pure, "source:float -> result:int &same_shape", CAST),
     ops("sitofp uitofp", Role::Pure, "source:int -> result:float &same_shape", CAST),

@@ -2,21 +2,25 @@
 
 use std::hash::BuildHasher;
 
-use crate::dialect::Role;
 use crate::dialect::lowering::Lowering;
+use crate::dialect::row::{CAST, ops};
 use crate::dialect::tensors::{Contents, Effect, Form, Relation};
+use crate::dialect::{Role, Row};
 use crate::ir::source::Written;
 use crate::ir::{Attr, AttrKind, Block, Map, MemRef, Module, Name, Op, Point, Set, Signedness, Type, TypeKind, Value};
 
-pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
-    Some(match name {
-        "constant" => &Form { contents: |_, _| Contents::Constant, lower: lower_constant, ..Form::READER },
-        "index_cast" => {
-            &Form { effect: |_, _| Effect::view(Relation::Reshaped), result_type: index_cast_type, ..Form::READER }
-        }
-        _ => return None,
-    })
-}
+pub(in crate::dialect) const OPS: &[Row] = &[
+    ops("constant", Role::Constant, "#value -> result &constant", "$attrs $typed(value)").on_tensors(&Form {
+        contents: |_, _| Contents::Constant,
+        lower: lower_constant,
+        ..Form::READER
+    }),
+    ops("index_cast", Role::Pure, "source -> result &same_shape", CAST).on_tensors(&Form {
+        effect: |_, _| Effect::view(Relation::Reshaped),
+        result_type: index_cast_type,
+        ..Form::READER
+    }),
+];
 
 fn index_cast_type(module: &mut Module, op: Op, _: usize, source: Type) -> Option<Type> {
     let element = module.element_type(module.type_of(module.result(op, 0)));
@@ -24,8 +28,10 @@ fn index_cast_type(module: &mut Module, op: Op, _: usize, source: Type) -> Optio
 }
 
 /// For an op with one ranked result, each of whose elements it computes from those of its operands.
-pub(in crate::dialect) fn pointwise_form(module: &Module, op: Op) -> Option<&'static Form> {
-    let (&[result], Some(&first)) = (module.results(op), module.operands(op).first()) else { return None };
+pub(in crate::dialect) const POINTWISE: Form = Form { applies: is_pointwise, lower: lower_pointwise, ..Form::READER };
+
+fn is_pointwise(module: &Module, op: Op) -> bool {
+    let (&[result], Some(&first)) = (module.results(op), module.operands(op).first()) else { return false };
     let name = module.op_name(op);
     let applies = match module.role(op) {
         Role::Select => module.is_tensor(first),
@@ -35,8 +41,7 @@ pub(in crate::dialect) fn pointwise_form(module: &Module, op: Op) -> Option<&'st
         _ => false,
     };
     let is_ranked = |&value: &Value| module.is_tensor(value) && module.shape(module.type_of(value)).is_some();
-    (applies && is_ranked(&result) && module.operands(op).iter().all(is_ranked))
-        .then_some(&Form { lower: lower_pointwise, ..Form::READER })
+    applies && is_ranked(&result) && module.operands(op).iter().all(is_ranked)
 }
 
 /// The op moves into a `linalg.generic`, where it works on elements.

@@ -2,6 +2,7 @@
 
 pub(super) mod tensors;
 
+use self::tensors::STRUCTURED;
 use super::row::ops;
 use super::{Role, Row, Structured};
 use crate::ir::MlirVersion::{V15, V19};
@@ -14,6 +15,7 @@ const fn named(names: &'static str, kind: Structured) -> Row {
         "{ indexing_maps = #indexing_maps}$properties$attrs{ ins(%inputs : !inputs)} outs(%outputs : !outputs)\
          $arrow{?$attrs}",
     )
+    .on_tensors(&STRUCTURED)
 }
 
 pub(super) const OPS: &[Row] = &[
@@ -24,14 +26,16 @@ pub(super) const OPS: &[Row] = &[
          #library_call?:string {linalg.yield} -> results* &structured &generic",
         " $traits(doc,indexing_maps,iterator_types,library_call){ ins(%inputs : !inputs)}\
          { outs(%outputs : !outputs)}$extra_attrs $body$arrow",
-    ),
+    )
+    .on_tensors(&STRUCTURED),
     ops(
         "map",
         Role::Structured(Structured::Map),
         "inputs*:shaped output:shaped {linalg.yield} -> results* &structured &same_shape",
         "$payload{?$attrs}{ ins(%inputs : !inputs)} outs(%output : !output)$attrs$payload_body$tensor_results(output)",
     )
-    .result_named("mapped"),
+    .result_named("mapped")
+    .on_tensors(&STRUCTURED),
     ops(
         "reduce",
         Role::Structured(Structured::Accumulate),
@@ -40,7 +44,8 @@ pub(super) const OPS: &[Row] = &[
         "$payload{?$attrs} ins(%inputs : !inputs) outs(%outputs : !outputs) dimensions = #dimensions$attrs\
          $payload_body$tensor_results(outputs)",
     )
-    .result_named("reduced"),
+    .result_named("reduced")
+    .on_tensors(&STRUCTURED),
     ops(
         "transpose",
         Role::Structured(Structured::Overwrite),
@@ -49,26 +54,30 @@ pub(super) const OPS: &[Row] = &[
         "{?$attrs} ins(%input : !input) outs(%output : !output) permutation = #permutation$attrs\
          $tensor_results(output)",
     )
-    .result_named("transposed"),
+    .result_named("transposed")
+    .on_tensors(&STRUCTURED),
     ops(
         "broadcast",
         Role::Structured(Structured::Overwrite),
         "input:shaped output:shaped #dimensions:ints {linalg.yield}* -> results* &structured &dimensions",
         "{?$attrs} ins(%input : !input) outs(%output : !output) dimensions = #dimensions$attrs$tensor_results(output)",
     )
-    .result_named("broadcasted"),
+    .result_named("broadcasted")
+    .on_tensors(&STRUCTURED),
     ops(
         "softmax",
         Role::Structured(Structured::Overwrite),
         "input:shaped output:shaped #dimension:int -> results* &structured &same_shape",
         "$attrs dimension(#dimension) ins(%input : !input) outs(%output : !output){ -> !results}",
-    ),
+    )
+    .on_tensors(&STRUCTURED),
     ops(
         "elementwise",
         Role::Structured(Structured::Elementwise),
         "inputs* outputs*:shaped #kind #indexing_maps?:maps {linalg.yield}* -> results* &structured &named",
         " kind=#kind{ indexing_maps = #indexing_maps}$attrs ins(%inputs : !inputs) outs(%outputs : !outputs)$arrow",
-    ),
+    )
+    .on_tensors(&STRUCTURED),
     named("copy", Structured::Copy),
     named("fill fill_rng_2d", Structured::Overwrite),
     named(

@@ -5,15 +5,12 @@ use crate::dialect::tensors::{Effect, Form};
 use crate::dialect::{Role, Structured};
 use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, MlirVersion, Module, Op, Point, Text, TypeKind, Use, Value};
 
-pub(in crate::dialect) fn form(module: &Module, op: Op, name: &str) -> Option<&'static Form> {
-    let has_memref = module.operands(op).iter().any(|&value| module.is_memref(value));
-    let is_structured = matches!(module.role(op), Role::Structured(_)) && !matches!(name, "pack" | "unpack");
-    let has_results = module.results(op).len() == module.outputs(op).len();
-    (is_structured && (has_results || has_memref && module.results(op).is_empty())).then_some(&Form {
-        effect,
-        lower,
-        ..Form::READER
-    })
+pub(super) const STRUCTURED: Form = Form { applies, effect, lower, ..Form::READER };
+
+/// Every output must be a tensor, or none.
+fn applies(module: &Module, op: Op) -> bool {
+    let has_memref = || module.operands(op).iter().any(|&value| module.is_memref(value));
+    module.results(op).len() == module.outputs(op).len() || module.results(op).is_empty() && has_memref()
 }
 
 fn effect(module: &Module, at: Use) -> Effect {

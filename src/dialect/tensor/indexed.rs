@@ -1,13 +1,34 @@
 //! `tensor.gather` and `tensor.scatter` on buffers: loops that move one element at a time.
 
 use crate::dialect::lowering::Lowering;
+use crate::dialect::row::ops;
 use crate::dialect::tensors::{Effect, Form};
 use crate::dialect::views::Extent;
+use crate::dialect::{Role, Row};
 use crate::ir::{Builder, List, Op, Point, Value};
 
-pub(super) const GATHER: Form = Form { lower: lower_gather, ..Form::READER };
+pub(in crate::dialect) const OPS: &[Row] = &[
+    ops(
+        "gather",
+        Role::Guarded,
+        "source:tensor indices:tensor #gather_dims:ints #unique?:unit -> result:tensor",
+        " %source[%indices] gather_dims(#gather_dims){ #unique}$attrs : $signature",
+    )
+    .result_named_alike()
+    .on_tensors(&GATHER),
+    ops(
+        "scatter",
+        Role::Guarded,
+        "source:tensor dest:tensor indices:tensor #scatter_dims:ints #unique?:unit -> result:tensor",
+        " %source into %dest[%indices] scatter_dims(#scatter_dims){ #unique}$attrs : $signature",
+    )
+    .result_named_alike()
+    .on_tensors(&SCATTER),
+];
 
-pub(super) const SCATTER: Form = Form {
+const GATHER: Form = Form { lower: lower_gather, ..Form::READER };
+
+const SCATTER: Form = Form {
     effect: |_, at| if at.index == 1 { Effect::destination(0, true) } else { Effect::read() },
     lower: lower_scatter,
     ..Form::READER

@@ -1,123 +1,72 @@
-//! The `tensor` dialect.
+//! The `tensor` dialect. Here are the ops on a whole tensor or on one element.
 
-mod indexed;
-pub(super) mod tensors;
+pub(super) mod assembled;
+pub(super) mod indexed;
+pub(super) mod reshapes;
+pub(super) mod slices;
 
-use super::row::{CAST, COLLAPSE, EXPAND, ops, sliced};
+use super::arith::tensors::POINTWISE;
+use super::lowering::Lowering;
+use super::row::{self, ops};
+use super::tensors::{Contents, Effect, Form, Relation};
 use super::{Role, Row};
 use crate::ir::MlirVersion::V15;
-
-const INSERT_SLICE: &str = sliced!(format " %source into %dest", " : !source into !dest");
+use crate::ir::{Module, Op, Type};
 
 pub(super) const OPS: &[Row] = &[
     ops("empty", Role::Guarded, "sizes*:index/dynamic(result) -> result:tensor", "(%sizes)$attrs : !result")
-        .formerly_as(V15, "linalg.init_tensor", " [$all_sizes]$attrs : !result"),
-    ops("cast", Role::Guarded, "source:any_tensor -> result:any_tensor &cast", CAST).result_named_alike(),
-    ops("bitcast", Role::Guarded, "source:any_tensor -> result:any_tensor &same_shape", CAST),
+        .formerly_as(V15, "linalg.init_tensor", " [$all_sizes]$attrs : !result")
+        .on_tensors(&EMPTY),
+    ops("cast", Role::Guarded, "source:any_tensor -> result:any_tensor &cast", row::CAST)
+        .result_named_alike()
+        .on_tensors(&CAST),
+    ops("bitcast", Role::Guarded, "source:any_tensor -> result:any_tensor &same_shape", row::CAST)
+        .on_tensors(&POINTWISE),
     ops("dim", Role::Guarded, "source:any_tensor axis:index -> result:index", "$attrs %source, %axis : !source")
-        .result_named_alike(),
-    ops("rank", Role::Guarded, "source:any_tensor -> result:index", " %source$attrs : !source").result_named_alike(),
+        .result_named_alike()
+        .on_tensors(&Form { lower: |to, op| to.module.rename_op(op, "memref.dim"), ..SHAPE_QUERY }),
+    ops("rank", Role::Guarded, "source:any_tensor -> result:index", " %source$attrs : !source")
+        .result_named_alike()
+        .on_tensors(&Form { lower: |to, op| to.module.rename_op(op, "memref.rank"), ..SHAPE_QUERY }),
     ops(
         "extract",
         Role::Guarded,
         "source:tensor indices*:index/rank(source) -> result=element(source)",
         " %source[%indices]$attrs : !source",
     )
-    .result_named("extracted"),
+    .result_named("extracted")
+    .on_tensors(&Form { lower: |to, op| to.module.rename_op(op, "memref.load"), ..Form::READER }),
     ops(
         "insert",
         Role::Guarded,
         "value=element(dest) dest:tensor indices*:index/rank(dest) -> result=dest",
         " %value into %dest[%indices]$attrs : !dest",
     )
-    .result_named("inserted"),
-    ops(
-        "extract_slice",
-        Role::Guarded,
-        sliced!(signature "source:tensor", "source", "-> result:tensor &extract_slice"),
-        sliced!(format " %source", " : !source to !result"),
-    )
-    .result_named("extracted_slice"),
-    ops(
-        "insert_slice",
-        Role::Guarded,
-        sliced!(signature "source:tensor dest:tensor", "dest", "-> result=dest &insert_slice"),
-        INSERT_SLICE,
-    )
-    .result_named("inserted_slice"),
-    ops(
-        "parallel_insert_slice",
-        Role::Effect,
-        sliced!(signature "source:tensor dest:tensor", "dest", "&insert_slice"),
-        INSERT_SLICE,
-    ),
-    ops("collapse_shape", Role::Guarded, "source:tensor #reassociation:array -> result:tensor &collapse", COLLAPSE)
-        .result_named("collapsed"),
-    ops(
-        "expand_shape",
-        Role::Guarded,
-        "source:tensor sizes*:index #reassociation:array #static_output_shape:ints/rank(result) \
-         -> result:tensor &expand",
-        EXPAND,
-    )
-    .result_named("expanded"),
-    ops(
-        "reshape",
-        Role::Guarded,
-        "source:any_tensor shape:tensor -> result:any_tensor &reshape",
-        " %source(%shape)$attrs : $signature",
-    )
-    .result_named_alike(),
-    ops(
-        "concat",
-        Role::Guarded,
-        "inputs*:tensor #dim:int -> result:tensor &concat",
-        " dim(#dim) %inputs$attrs : $signature",
-    )
-    .result_named_alike(),
-    ops(
-        "from_elements",
-        Role::Guarded,
-        "elements*=element(result)/elements(result) -> result:tensor",
-        "{ %elements}$attrs : !result",
-    )
-    .result_named_alike(),
-    ops(
-        "splat",
-        Role::Guarded,
-        "value=element(result) sizes*:index/dynamic(result) -> result:tensor",
-        " %value{[%sizes]}$attrs : !result",
-    )
-    .result_named_alike(),
-    ops(
-        "generate",
-        Role::Guarded,
-        "sizes*:index/dynamic(result) {tensor.yield} -> result:tensor &generate",
-        "{ %sizes} $body$attrs : !result",
-    )
-    .result_named("generated"),
-    ops(
-        "pad",
-        Role::Guarded,
-        "source:tensor low*:index/holes(static_low) high*:index/holes(static_high) #static_low:ints/rank(source) \
-         #static_high:ints/rank(source) #nofold?:unit {tensor.yield} -> result:tensor &generate &pad",
-        " %source{ #nofold} low[$mixed(low,static_low)] high[$mixed(high,static_high)] $body$attrs \
-         : !source to !result",
-    )
-    .result_named("padded"),
-    ops(
-        "gather",
-        Role::Guarded,
-        "source:tensor indices:tensor #gather_dims:ints #unique?:unit -> result:tensor",
-        " %source[%indices] gather_dims(#gather_dims){ #unique}$attrs : $signature",
-    )
-    .result_named_alike(),
-    ops(
-        "scatter",
-        Role::Guarded,
-        "source:tensor dest:tensor indices:tensor #scatter_dims:ints #unique?:unit -> result:tensor",
-        " %source into %dest[%indices] scatter_dims(#scatter_dims){ #unique}$attrs : $signature",
-    )
-    .result_named_alike(),
-    ops("yield", Role::Yield, "value", " %value$attrs : !value"),
+    .result_named("inserted")
+    .on_tensors(&Form { effect: |_, _| Effect::destination(0, true), lower: lower_insert, ..Form::READER }),
 ];
+
+const EMPTY: Form = Form { contents: |_, _| Contents::Undefined, lower: |to, op| to.become_alloc(op), ..Form::READER };
+
+const SHAPE_QUERY: Form = Form { effect: |_, _| Effect::default(), ..Form::READER };
+
+const CAST: Form =
+    Form { effect: |_, _| Effect::view(Relation::Same), result_type: cast_type, lower: lower_cast, ..Form::READER };
+
+fn cast_type(module: &mut Module, op: Op, _: usize, source: Type) -> Option<Type> {
+    Some(module.with_shape_of(source, module.type_of(module.result(op, 0))))
+}
+
+fn lower_cast(to: &mut Lowering, op: Op) {
+    let source = to.module.operand(op, 0);
+    if to.module.type_of(source) == to.module.type_of(to.module.result(op, 0)) {
+        to.replace(op, source);
+    } else {
+        to.module.rename_op(op, "memref.cast");
+    }
+}
+
+fn lower_insert(to: &mut Lowering, op: Op) {
+    to.drop_result(op, 0, to.module.operand(op, 1));
+    to.module.rename_op(op, "memref.store");
+}

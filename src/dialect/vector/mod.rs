@@ -9,21 +9,6 @@ use crate::ir::{AffineExpr, AffineMap, Module, Type};
 
 pub(super) const OPS: &[Row] = &[
     ops(
-        "transfer_read",
-        access(1, 0, true),
-        "base:shaped indices*:index/rank(base) padding=element(base) mask?:vector #permutation_map:map \
-         #in_bounds:array -> vector:vector &transfer",
-        " %base[%indices], %padding{, %mask}$transfer_attrs : !base, !vector$transfer_defaults(base,vector)",
-    ),
-    ops(
-        "transfer_write",
-        access(0, 2, true),
-        "vector:vector base:shaped indices*:index/rank(base) mask?:vector #permutation_map:map #in_bounds:array \
-         -> result?=base &transfer &updates",
-        " %vector, %base[%indices]{, %mask}$transfer_attrs : !vector, !base$transfer_defaults(base,vector)\
-         $tensor_results(base)",
-    ),
-    ops(
         "load",
         access(1, 0, false),
         "base:memref indices*:index/rank(base) -> result:vector",
@@ -46,18 +31,6 @@ pub(super) const OPS: &[Row] = &[
         access(0, 1, false),
         "base:memref indices*:index/rank(base) mask:vector value:vector",
         " %base[%indices], %mask, %value$attrs : !base, !mask, !value",
-    ),
-    ops(
-        "gather",
-        access(1, 0, false),
-        "base:shaped offsets*:index/rank(base) indices:vector mask:vector fallback:vector -> result=fallback",
-        " %base[%offsets] [%indices], %mask, %fallback$attrs : !base, !indices, !mask, !fallback into !result",
-    ),
-    ops(
-        "scatter",
-        access(0, 1, false),
-        "base:shaped offsets*:index/rank(base) indices:vector mask:vector value:vector -> result?=base &updates",
-        " %base[%offsets] [%indices], %mask, %value$attrs : !base, !indices, !mask, !value{ -> !result}",
     ),
     ops("type_cast", Role::View(super::View::Other), "source:memref -> result:memref", CAST),
     ops(

@@ -1,26 +1,52 @@
-//! The `vector` ops on buffers. Those that write lose their result.
+//! The `vector` ops that take tensors. On buffers, those that write lose their result.
 
+use crate::dialect::Row;
 use crate::dialect::lowering::Lowering;
+use crate::dialect::row::{access, ops};
 use crate::dialect::tensors::{Effect, Form};
 use crate::ir::{AffineExpr, MlirVersion, Module, Op, Use, Value};
 
-pub(in crate::dialect) fn form(name: &str) -> Option<&'static Form> {
-    Some(match name {
-        "gather" => &Form::READER,
-        "transfer_read" => &Form { lower: lower_read, ..Form::READER },
-        "transfer_write" => &Form {
-            effect: |module, at| Effect::destination(0, !overwrites(module, at)),
-            lower: lower_write,
-            ..Form::READER
-        },
-        "scatter" => &Form {
-            effect: |_, _| Effect::destination(0, true),
-            lower: |to, op| to.drop_result(op, 0, to.module.operand(op, 0)),
-            ..Form::READER
-        },
-        _ => return None,
-    })
-}
+pub(in crate::dialect) const OPS: &[Row] = &[
+    ops(
+        "transfer_read",
+        access(1, 0, true),
+        "base:shaped indices*:index/rank(base) padding=element(base) mask?:vector #permutation_map:map \
+         #in_bounds:array -> vector:vector &transfer",
+        " %base[%indices], %padding{, %mask}$transfer_attrs : !base, !vector$transfer_defaults(base,vector)",
+    )
+    .on_tensors(&Form { lower: lower_read, ..Form::READER }),
+    ops(
+        "transfer_write",
+        access(0, 2, true),
+        "vector:vector base:shaped indices*:index/rank(base) mask?:vector #permutation_map:map #in_bounds:array \
+         -> result?=base &transfer &updates",
+        " %vector, %base[%indices]{, %mask}$transfer_attrs : !vector, !base$transfer_defaults(base,vector)\
+         $tensor_results(base)",
+    )
+    .on_tensors(&Form {
+        effect: |module, at| Effect::destination(0, !overwrites(module, at)),
+        lower: lower_write,
+        ..Form::READER
+    }),
+    ops(
+        "gather",
+        access(1, 0, false),
+        "base:shaped offsets*:index/rank(base) indices:vector mask:vector fallback:vector -> result=fallback",
+        " %base[%offsets] [%indices], %mask, %fallback$attrs : !base, !indices, !mask, !fallback into !result",
+    )
+    .on_tensors(&Form::READER),
+    ops(
+        "scatter",
+        access(0, 1, false),
+        "base:shaped offsets*:index/rank(base) indices:vector mask:vector value:vector -> result?=base &updates",
+        " %base[%offsets] [%indices], %mask, %value$attrs : !base, !indices, !mask, !value{ -> !result}",
+    )
+    .on_tensors(&Form {
+        effect: |_, _| Effect::destination(0, true),
+        lower: |to, op| to.drop_result(op, 0, to.module.operand(op, 0)),
+        ..Form::READER
+    }),
+];
 
 pub(in crate::dialect) fn is_mask(module: &Module, op: Op) -> bool {
     module.op_name(op) == "vector.mask"
