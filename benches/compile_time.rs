@@ -46,9 +46,10 @@ fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
         } else {
             write_output(Command::new("gzip").arg("-dc").arg(format!("{SHARED}/corpus/large/{name}.mlir.gz")), input)?;
         }
-        let ours = Usage::best(options.runs(), bufsat_opt().arg(input))?;
-        let theirs = Usage::best(options.runs(), options.mlir_opt().args(PIPELINE).arg(input))?;
-        let round_trip = Usage::best(options.runs(), options.mlir_opt().arg(input))?;
+        let [ours, theirs, round_trip] = Usage::best(
+            options.runs(),
+            [bufsat_opt().arg(input), options.mlir_opt().args(PIPELINE).arg(input), options.mlir_opt().arg(input)],
+        )?;
         let (above, below) = if theirs.is_stopped { ("> ", "< ") } else { ("", "") };
         rows.push(vec![
             name.into(),
@@ -68,23 +69,29 @@ fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
 fn growth(options: &Options, input: &Path) -> Result<()> {
     let mut rows = Vec::new();
     for shape in SHAPES.into_iter().filter(|shape| options.selects(&format!("growth/{shape}"))) {
-        let mut last: Option<Usage> = None;
-        for ops in if options.quick { [100, 1_000, 10_000] } else { [10_000, 100_000, 1_000_000] } {
-            generate(shape, ops, input)?;
-            let usage = Usage::best(options.runs(), bufsat_opt().arg(input))?;
+        let sizes: [u32; 3] = if options.quick { [100, 1_000, 10_000] } else { [10_000, 100_000, 1_000_000] };
+        let mut commands = sizes.map(|_| bufsat_opt());
+        for (ops, command) in sizes.into_iter().zip(&mut commands) {
+            let path = input.with_extension(format!("{ops}.mlir"));
+            generate(shape, ops, &path)?;
+            command.arg(path);
+        }
+        let usages = Usage::best(options.runs(), commands.each_mut())?;
+        for (index, (ops, usage)) in sizes.into_iter().zip(usages).enumerate() {
+            let last = index.checked_sub(1).map(|last| usages[last]);
             let step = |of: fn(Usage) -> f64| last.map_or(String::new(), |last| format!("{:.1}", of(usage) / of(last)));
             rows.push(vec![
                 shape.into(),
                 ops.to_string(),
                 format!("{:.3}", usage.cpu),
                 step(|usage| usage.cpu),
+                format!("{:.3}", usage.system),
                 format!("{:.0}", usage.bytes / MEGABYTE),
                 step(|usage| usage.bytes),
             ]);
-            last = Some(usage);
         }
     }
-    print_table(&["shape", "ops", "CPU, s", "growth", "peak, MB", "growth"], rows);
+    print_table(&["shape", "ops", "CPU, s", "growth", "in the kernel, s", "peak, MB", "growth"], rows);
     Ok(())
 }
 
@@ -93,7 +100,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
     for form in ["resource", "hex"].into_iter().filter(|form| options.selects(&format!("weights/{form}"))) {
         write_weights(form == "resource", if options.quick { 2 } else { 60 }, input)?;
         let size = fs::metadata(input)?.len() as f64;
-        let usage = Usage::best(options.runs(), bufsat_opt().arg(input))?;
+        let [usage] = Usage::best(options.runs(), [bufsat_opt().arg(input)])?;
         rows.push(vec![
             form.into(),
             format!("{:.0}", size / MEGABYTE),
@@ -108,7 +115,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
 fn small_file(options: &Options) -> Result<()> {
     if options.selects("small") {
         let input = format!("{SHARED}/corpus/conventions/double-buffer.mlir");
-        let usage = Usage::best(10 * options.runs(), bufsat_opt().arg(input))?;
+        let [usage] = Usage::best(10 * options.runs(), [bufsat_opt().arg(input)])?;
         print_table(&["small file", "ms"], vec![vec!["double-buffer".into(), format!("{:.2}", usage.wall * 1e3)]]);
     }
     Ok(())
@@ -161,6 +168,8 @@ fn write_weights(as_resources: bool, layers: usize, path: &Path) -> Result<()> {
 #[derive(Clone, Copy)]
 struct Usage {
     cpu: f64,
+    /// The part of `cpu` that was spent in the kernel.
+    system: f64,
     wall: f64,
     bytes: f64,
     /// It ran into the cap, so the figures are lower bounds.
@@ -168,6 +177,8 @@ struct Usage {
 }
 
 impl Usage {
+    const WORST: Usage = Usage { cpu: f64::MAX, system: 0.0, wall: f64::MAX, bytes: f64::MAX, is_stopped: false };
+
     fn of(command: &mut Command) -> Result<Usage> {
         let start = Instant::now();
         let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
@@ -175,21 +186,22 @@ impl Usage {
         if !used.status.success() && !is_stopped {
             return Err(format!("{command:?}: {}", used.status).into());
         }
-        let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
-        Ok(Usage { cpu, wall: start.elapsed().as_secs_f64(), bytes: used.rusage.maxrss as f64, is_stopped })
+        let (wall, system) = (start.elapsed().as_secs_f64(), used.rusage.stime.as_secs_f64());
+        let cpu = used.rusage.utime.as_secs_f64() + system;
+        Ok(Usage { cpu, system, wall, bytes: used.rusage.maxrss as f64, is_stopped })
     }
 
-    /// The least of each figure. A command that was stopped is not run again.
-    fn best(runs: u32, command: &mut Command) -> Result<Usage> {
-        let first = Usage::of(command)?;
-        (1..if first.is_stopped { 1 } else { runs }).try_fold(first, |best, _| {
-            let next = Usage::of(command)?;
-            Ok(Usage {
-                cpu: best.cpu.min(next.cpu),
-                wall: best.wall.min(next.wall),
-                bytes: best.bytes.min(next.bytes),
-                ..best
-            })
-        })
+    /// Per command, the least of each figure. They run in turn, so that a slow spell of the machine
+    /// falls on all alike. A command that was stopped is not run again.
+    fn best<const N: usize>(runs: u32, mut commands: [&mut Command; N]) -> Result<[Usage; N]> {
+        let mut all = [Usage::WORST; N];
+        for _ in 0..runs.max(1) {
+            for (best, command) in all.iter_mut().zip(&mut commands).filter(|(best, _)| !best.is_stopped) {
+                let next = Usage::of(command)?;
+                let faster = if next.cpu < best.cpu { next } else { *best };
+                *best = Usage { wall: best.wall.min(next.wall), bytes: best.bytes.min(next.bytes), ..faster };
+            }
+        }
+        Ok(all)
     }
 }
