@@ -33,20 +33,34 @@ impl Refinement {
 
     /// Runs to the fixpoint. `cross` sees each operand of a call or return, with its type so far.
     pub fn solve(&mut self, module: &mut Module, mut cross: impl FnMut(&mut Refinement, &mut Module, Use, Type)) {
-        while let Some(value) = self.pending.pop() {
-            let ty = self.type_of(module, value);
-            for index in 0..module.uses(value).len() {
-                let at = module.uses(value)[index];
-                match module.role(at.op) {
-                    Role::Call | Role::Return => cross(self, module, at, ty),
-                    Role::View(_) if at.index == 0 && is_inferred_view(module, at.op) => {
-                        let result = module.result(at.op, 0);
-                        if self.open.contains_key(&result) {
-                            self.set(result, through_view(module, at.op, ty).1);
-                        }
+        let mut round = Vec::new();
+        while !self.pending.is_empty() {
+            // In the order of the ids, which is that of memory.
+            std::mem::swap(&mut round, &mut self.pending);
+            round.sort_unstable();
+            round.dedup();
+            round.drain(..).for_each(|value| self.spread(module, value, &mut cross));
+        }
+    }
+
+    fn spread(
+        &mut self,
+        module: &mut Module,
+        value: Value,
+        cross: &mut impl FnMut(&mut Refinement, &mut Module, Use, Type),
+    ) {
+        let ty = self.type_of(module, value);
+        for index in 0..module.uses(value).len() {
+            let at = module.uses(value)[index];
+            match module.role(at.op) {
+                Role::Call | Role::Return => cross(self, module, at, ty),
+                Role::View(_) if at.index == 0 && is_inferred_view(module, at.op) => {
+                    let result = module.result(at.op, 0);
+                    if self.open.contains_key(&result) {
+                        self.set(result, through_view(module, at.op, ty).1);
                     }
-                    _ => module.flow_targets(at).into_iter().for_each(|join| self.widen(module, join, ty)),
                 }
+                _ => module.flow_targets(at).into_iter().for_each(|join| self.widen(module, join, ty)),
             }
         }
     }

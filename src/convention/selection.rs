@@ -37,7 +37,7 @@ pub(crate) struct Variable {
     /// The offers that memory does not allow, each with the reason.
     pub refused: Vec<(Offer, &'static str)>,
     /// The offers that a pin rules out.
-    pub barred: List<usize>,
+    pub barred: Vec<usize>,
     pub chosen: usize,
 }
 

@@ -107,6 +107,7 @@ impl<'a> Stage<'a> {
         }
         let hoped = hoped.as_ref().unwrap_or(context);
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
+        surveys.reserve(graph.functions().len());
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
@@ -145,7 +146,7 @@ impl<'a> Stage<'a> {
             donated: &donated,
         };
         selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
-            graph.functions().iter().for_each(|&function| pricer.price(function, ledger))
+            graph.components().iter().flatten().for_each(|&function| pricer.price(function, ledger))
         });
         // Callers first, since a result that they only pass on can go once theirs has.
         let changeable =
@@ -264,7 +265,7 @@ fn layout(choice: &Choice) -> Option<Type> {
 
 fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
     for (slot, offers) in slots {
-        let mut variable = Variable::default();
+        let mut variable = Variable { offers: Vec::with_capacity(offers.len()), ..Variable::default() };
         for offer in &offers {
             match judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)) {
                 Ok(()) => variable.offers.push(offer.clone()),

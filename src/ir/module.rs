@@ -15,6 +15,10 @@ use crate::diagnostic::Span;
 const BYTES_PER_OP: usize = 16;
 const MOST_RESERVED_OPS: usize = 1 << 22;
 
+fn room_for(source: &str) -> usize {
+    (source.len() / BYTES_PER_OP).min(MOST_RESERVED_OPS)
+}
+
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $prefix:literal;)*) => {$(
         $(#[$doc])*
@@ -167,7 +171,7 @@ pub(crate) struct Module {
 impl Module {
     /// An empty module whose spans refer to `source`. `classify` gives an op's place in the op table.
     pub fn new(source: Arc<String>, classify: fn(&str) -> u16) -> Module {
-        let room = (source.len() / BYTES_PER_OP).min(MOST_RESERVED_OPS);
+        let room = room_for(&source);
         let mut module = Module {
             ops: PrimaryMap::with_capacity(room),
             details: PrimaryMap::with_capacity(room),
@@ -194,6 +198,11 @@ impl Module {
         let region = module.add_region(module.root);
         module.add_block(region);
         module
+    }
+
+    /// How many ops and values there is room for before a table has to be copied.
+    pub fn room(&self) -> usize {
+        room_for(&self.source)
     }
 
     pub fn source(&self) -> &Arc<String> {

@@ -51,7 +51,12 @@ impl Graph {
             !module.successors(site.op).is_empty() && !matches!(context.behaviour(module, site.op), Behaviour::Chooses)
         });
         let count = self.body.sites.len();
-        self.nodes.reserve(count);
+        let results = self.body.sites.iter().flat_map(|site| module.results(site.op));
+        let arguments = self.body.blocks.iter().flat_map(|stretch| module.args(stretch.block));
+        let tensors = results.chain(arguments).filter(|value| is_tensor(value)).count();
+        self.tensors.reserve_exact(tensors);
+        self.ids.reserve(tensors);
+        self.nodes.reserve_exact(count);
         self.nodes.push(Node { behaviour: Behaviour::Unknown, operands: 0..0, results: 0..0 });
         for place in 1..count {
             let (op, first) = (self.op(place), self.tensors.len());

@@ -19,12 +19,16 @@ fn weight(cost: Cost) -> Weight {
     cost.amount().map_or(FORBIDDEN, |amount| Weight::from(amount) * UNIT)
 }
 
+fn pair([low, high]: [usize; 2]) -> (u32, u32) {
+    (low as u32, high as u32)
+}
+
 #[derive(Clone)]
 struct Variable {
     /// Its weights, in `cells`.
     cells: Range<usize>,
     /// Removed edges stay here until the variable is next visited.
-    edges: List<usize>,
+    edges: List<u32>,
     degree: usize,
     is_removed: bool,
 }
@@ -59,7 +63,7 @@ pub(super) struct Graph {
     cells: Vec<Weight>,
     variables: Vec<Variable>,
     edges: Vec<Edge>,
-    edge_between: Map<[usize; 2], usize>,
+    edge_between: Map<(u32, u32), u32>,
     /// The removed variables in order, each with its option if it was fixed.
     trail: Vec<(usize, Option<usize>)>,
     /// Variables that may have become reducible.
@@ -70,9 +74,10 @@ impl Graph {
     pub fn of(problem: &Problem) -> Graph {
         let mut graph = Graph::default();
         let alone: usize = problem.variables.iter().map(List::len).sum();
-        graph.cells.reserve(alone + problem.edges.values().map(Vec::len).sum::<usize>());
+        // Reductions add edges.
+        graph.cells.reserve(alone + 2 * problem.edges.values().map(Vec::len).sum::<usize>());
         graph.variables.reserve(problem.variables.len());
-        graph.edges.reserve(problem.edges.len());
+        graph.edges.reserve(2 * problem.edges.len());
         graph.edge_between.reserve(problem.edges.len());
         for costs in &problem.variables {
             graph.add_variable(costs.iter().copied().map(weight));
@@ -95,15 +100,15 @@ impl Graph {
     /// `ends` are in order. An edge that is only a sum of what its ends cost alone is dropped.
     fn add_edge(&mut self, ends: [usize; 2], matrix: impl Fn(&Graph, usize, usize) -> Weight) {
         let [rows, columns] = ends.map(|end| self.options(end));
-        let edge = *self.edge_between.entry(ends).or_insert_with(|| {
+        let edge = *self.edge_between.entry(pair(ends)).or_insert_with(|| {
             self.edges.push(Edge { ends, start: self.cells.len(), is_removed: false });
             self.cells.resize(self.cells.len() + rows * columns, 0);
             for end in ends {
-                self.variables[end].edges.push(self.edges.len() - 1);
+                self.variables[end].edges.push(self.edges.len() as u32 - 1);
                 self.variables[end].degree += 1;
             }
-            self.edges.len() - 1
-        });
+            self.edges.len() as u32 - 1
+        }) as usize;
         let start = self.edges[edge].start;
         for row in 0..rows {
             for column in 0..columns {
@@ -120,7 +125,7 @@ impl Graph {
 
     fn remove_edge(&mut self, edge: usize) {
         self.edges[edge].is_removed = true;
-        self.edge_between.remove(&self.edges[edge].ends);
+        self.edge_between.remove(&pair(self.edges[edge].ends));
         for end in self.edges[edge].ends {
             self.variables[end].degree -= 1;
             self.pending.push(end);
@@ -162,9 +167,13 @@ impl Graph {
         }
     }
 
+    fn edges_of(&self, variable: usize) -> impl Iterator<Item = usize> + '_ {
+        self.variables[variable].edges.iter().map(|&edge| edge as usize)
+    }
+
     fn arcs(&self, variable: usize) -> impl Iterator<Item = Arc> + '_ {
-        let live = self.variables[variable].edges.iter().filter(|&&edge| !self.edges[edge].is_removed);
-        live.map(move |&edge| self.arc(variable, edge))
+        let live = self.edges_of(variable).filter(|&edge| !self.edges[edge].is_removed);
+        live.map(move |edge| self.arc(variable, edge))
     }
 
     fn least(&self, arc: Arc, option: usize) -> Weight {
@@ -217,9 +226,9 @@ impl Graph {
     /// Leaves the variable with just the edges that it had at this point, for `complete`.
     fn remove_variable(&mut self, variable: usize, option: Option<usize>) -> List<Arc> {
         let mut edges = std::mem::take(&mut self.variables[variable].edges);
-        edges.retain(|edge| !self.edges[*edge].is_removed);
-        edges.iter().for_each(|&edge| self.remove_edge(edge));
-        let arcs = edges.iter().map(|&edge| self.arc(variable, edge)).collect();
+        edges.retain(|edge| !self.edges[*edge as usize].is_removed);
+        edges.iter().for_each(|&edge| self.remove_edge(edge as usize));
+        let arcs = edges.iter().map(|&edge| self.arc(variable, edge as usize)).collect();
         self.variables[variable].edges = edges;
         self.variables[variable].is_removed = true;
         self.trail.push((variable, option));
@@ -278,7 +287,7 @@ impl Graph {
     pub fn complete(&self, options: &mut [usize]) {
         for &(variable, fixed) in self.trail.iter().rev() {
             options[variable] = fixed.unwrap_or_else(|| {
-                let arcs = self.variables[variable].edges.iter().map(|&edge| self.arc(variable, edge));
+                let arcs = self.edges_of(variable).map(|edge| self.arc(variable, edge));
                 self.best_given(variable, &arcs.map(|arc| (arc, options[arc.other])).collect::<List<_>>()).1
             });
         }

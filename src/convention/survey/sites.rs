@@ -102,6 +102,7 @@ impl Surveyor<'_> {
     pub(super) fn sites_and_temporaries(&self, module: &mut Module, survey: &mut Survey) {
         let (buffers, function) = (self.buffers, self.buffers.timeline.function);
         let mut forwarded = Set::default();
+        survey.sites.reserve_exact(buffers.graph.calls_in(function).len());
         for &call in buffers.graph.calls_in(function) {
             survey.sites.extend(self.site(module, call, &mut forwarded));
         }

@@ -89,7 +89,7 @@ impl<'s> Parser<'s> {
         let unknown = TypeKind::Opaque(module.intern(UNKNOWN_TYPE));
         let mut parser = Parser {
             lexer: Lexer::new(source, source.len() - source.strip_prefix('\u{feff}').unwrap_or(source).len()),
-            source_map: SourceMap::default(),
+            source_map: SourceMap::with_room(module.room()),
             evidence: Evidence::NONE,
             index: module.index_type(),
             unknown: module.intern_type(unknown),
