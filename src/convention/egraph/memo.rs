@@ -13,7 +13,9 @@ use super::slice::{Returned, Slice};
 use super::summary::{Aspect, Half};
 use super::{Saturator, Slots, Statistics};
 use crate::convention::choice::{Facts, Slot, Term};
-use crate::convention::rules::vocabulary::{Head, Word};
+use crate::convention::rules::RuleSet;
+use crate::convention::rules::program::{Function, Step};
+use crate::convention::rules::vocabulary::{Builtin, Head, Word};
 use crate::ir::{Attr, List, Name, Type};
 
 /// Larger e-graphs seldom recur, and are not kept.
@@ -45,6 +47,16 @@ pub(super) struct Answer {
     nodes: usize,
     iterations: usize,
     firings: BTreeMap<Arc<str>, usize>,
+}
+
+/// Whether a rule can tell equal e-graphs apart, by the names of their functions.
+pub(super) fn asks_for_names(rules: &RuleSet) -> bool {
+    rules.rules().flat_map(|rule| &rule.program.steps).any(|step| match step {
+        Step::Compute { function, .. } | Step::Fails { function, .. } => {
+            matches!(function, Function::Builtin(Builtin::FunctionName))
+        }
+        _ => false,
+    })
 }
 
 impl Question {

@@ -35,8 +35,7 @@ use slice::Slice;
 use summary::{Half, Summaries};
 
 use super::choice::{Choice, Facts, Offer, Slot};
-use super::rules::program::{Action, Function, Step};
-use super::rules::vocabulary::Builtin;
+use super::rules::program::Action;
 use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
@@ -106,11 +105,10 @@ impl<'a> Saturator<'a> {
     pub fn inspecting(rules: &'a RuleSet, inspection: Option<Inspection>) -> Saturator<'a> {
         let (choice_rules, value_rules) =
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
-        let asks_names = rules.rules().flat_map(|rule| &rule.program.steps).any(|step| matches!(step, Step::Compute { function, .. } | Step::Fails { function, .. } if matches!(function, Function::Builtin(Builtin::FunctionName))));
         Saturator {
             layouts: Map::default(),
             answers: Map::default(),
-            may_recall: !asks_names && inspection.is_none(),
+            may_recall: !memo::asks_for_names(rules) && inspection.is_none(),
             value_rules,
             choice_rules,
             sites: Sites::default(),

@@ -80,6 +80,29 @@ fn each_function_gets_the_offers_listed_above_it() {
 }
 
 #[test]
+fn recalling_an_equal_e_graph_changes_no_offer_and_no_count() {
+    let module = parse(&[CASES, &CASES.replace('@', "@twin_"), &CASES.replace('@', "@donates_")].concat());
+    let rules = RuleSet::default();
+    let mut recalling = Saturator::new(&rules);
+    let mut forgetting = Saturator { may_recall: false, ..Saturator::new(&rules) };
+    assert_eq!(offers(&mut recalling, &module, plain_facts), offers(&mut forgetting, &module, plain_facts));
+    assert_eq!(format!("{:?}", recalling.statistics), format!("{:?}", forgetting.statistics));
+
+    let mut once = Saturator::new(&rules);
+    offers(&mut once, &parse(CASES), plain_facts);
+    assert!(recalling.answers.len() < 3 * once.answers.len());
+}
+
+#[test]
+fn a_rule_that_asks_for_names_tells_equal_functions_apart() {
+    let mut rules = RuleSet::empty();
+    let rule = r#"(version 1) (rule only-g (return ?i ?v ?sizes) (= "g" (function-name)) => (out-param ?sizes))"#;
+    rules.add("test.rules", rule).unwrap();
+    let twins = format!("{FRESH}\n{}", FRESH.replace("@f", "@g"));
+    assert_eq!(offers_of(&rules, &twins), ["@g Result(0): out-param [arg1]"]);
+}
+
+#[test]
 fn an_offer_goes_with_its_rule() {
     let count = |rules: &RuleSet, word: &str| offers_of(rules, CASES).iter().filter(|line| line.contains(word)).count();
     assert_eq!(count(&RuleSet::empty(), "@"), 0);
