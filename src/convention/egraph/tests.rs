@@ -81,7 +81,8 @@ fn each_function_gets_the_offers_listed_above_it() {
 
 #[test]
 fn recalling_an_equal_e_graph_changes_no_offer_and_no_count() {
-    let module = parse(&[CASES, &CASES.replace('@', "@twin_"), &CASES.replace('@', "@donates_")].concat());
+    let functions: String = CASES.split_inclusive('\n').filter(|line| !line.starts_with('!')).collect();
+    let module = parse(&[CASES, &functions.replace('@', "@twin_"), &functions.replace('@', "@donates_")].concat());
     let rules = RuleSet::default();
     let mut recalling = Saturator::new(&rules);
     let mut forgetting = Saturator { may_recall: false, ..Saturator::new(&rules) };
@@ -95,7 +96,7 @@ fn recalling_an_equal_e_graph_changes_no_offer_and_no_count() {
 
 #[test]
 fn a_rule_that_asks_for_names_tells_equal_functions_apart() {
-    let mut rules = RuleSet::empty();
+    let mut rules = RuleSet::default().subset(&["casts.rules"]);
     let rule = r#"(version 1) (rule only-g (return ?i ?v ?sizes) (= "g" (function-name)) => (out-param ?sizes))"#;
     rules.add("test.rules", rule).unwrap();
     let twins = format!("{FRESH}\n{}", FRESH.replace("@f", "@g"));
