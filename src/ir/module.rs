@@ -10,13 +10,14 @@ use super::source::SourceMap;
 use super::{Attr, AttrKind, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
 
-/// Room is reserved for an op per this many bytes of source, which covers those that stages add.
-/// Room that stays unused takes no memory.
-const BYTES_PER_OP: usize = 16;
+/// Room is reserved for this many ops per line of source, which covers those that stages add.
+/// Room that stays unused takes only address space.
+const OPS_PER_LINE: usize = 4;
 const MOST_RESERVED_OPS: usize = 1 << 22;
 
 fn room_for(source: &str) -> usize {
-    (source.len() / BYTES_PER_OP).min(MOST_RESERVED_OPS)
+    let lines: usize = memchr::memchr_iter(b'\n', source.as_bytes()).count();
+    (lines * OPS_PER_LINE).min(MOST_RESERVED_OPS)
 }
 
 macro_rules! ids {
@@ -104,6 +105,8 @@ pub(super) struct OpData {
     pub erased: bool,
 }
 
+const _: () = assert!(size_of::<OpData>() == 64);
+
 /// The rest of an op.
 #[derive(Clone, Default)]
 pub(super) struct OpDetails {
@@ -159,6 +162,7 @@ pub(crate) struct Module {
     name_classes: Map<Name, u16>,
     pub(super) marks: Marks,
     source: Arc<String>,
+    room: usize,
     root: Op,
     pub source_map: Arc<SourceMap>,
     pub version: MlirVersion,
@@ -188,6 +192,7 @@ impl Module {
             name_classes: Map::default(),
             marks: Marks::default(),
             source,
+            room,
             root: Op(0),
             source_map: Arc::default(),
             version: MlirVersion::default(),
@@ -202,7 +207,7 @@ impl Module {
 
     /// How many ops and values there is room for before a table has to be copied.
     pub fn room(&self) -> usize {
-        room_for(&self.source)
+        self.room
     }
 
     pub fn source(&self) -> &Arc<String> {

@@ -84,7 +84,7 @@ impl Question {
 impl Saturator<'_> {
     /// As `finish`, for a function that is not recursive. The statistics count it either way.
     pub(super) fn recall_or_finish(&mut self, slice: Slice) -> Slots {
-        if !self.may_recall || slice.graph.egg.nodes().len() > MOST_NODES {
+        if !self.may_recall || self.limited.contains(&slice.function) || slice.graph.egg.nodes().len() > MOST_NODES {
             return self.finish(slice);
         }
         let (function, question) = (slice.function, Question::of(&slice));

@@ -138,7 +138,7 @@ impl<'a> Saturator<'a> {
         slice.base_size = slice.graph.egg.nodes().len();
         slice.graph.rebuild();
         let slots = self.offers(slice);
-        if self.may_recall {
+        if self.may_recall && !self.limited.contains(&function) {
             self.layouts.insert(key, slots.clone());
         }
         slots

@@ -95,6 +95,17 @@ fn recalling_an_equal_e_graph_changes_no_offer_and_no_count() {
 }
 
 #[test]
+fn a_function_that_hit_a_limit_costs_its_twin_no_offer() {
+    let (rules, module) = (RuleSet::default(), parse(&format!("{FRESH}\n{}", FRESH.replace("@f", "@g"))));
+    for function in CallGraph::new(&module).components().iter().flatten() {
+        let limited = || Saturator { limited: [*function].into_iter().collect(), ..Saturator::new(&rules) };
+        let recalled = offers(&mut limited(), &module, plain_facts);
+        assert_eq!(recalled.len(), 1);
+        assert_eq!(recalled, offers(&mut Saturator { may_recall: false, ..limited() }, &module, plain_facts));
+    }
+}
+
+#[test]
 fn a_rule_that_asks_for_names_tells_equal_functions_apart() {
     let mut rules = RuleSet::default().subset(&["casts.rules"]);
     let rule = r#"(version 1) (rule only-g (return ?i ?v ?sizes) (= "g" (function-name)) => (out-param ?sizes))"#;

@@ -6,7 +6,7 @@ use crate::dialect::Role;
 use crate::ir::{AttrKind, Map, Module, Name, Op, Type, TypeKind};
 use crate::syntax::rename_one;
 
-/// By the op that holds them, and their name.
+/// By their name, and the op that holds them.
 pub(super) struct Symbols(Map<(Name, Op), Op>);
 
 /// The search for a likely name is quadratic in its length.
