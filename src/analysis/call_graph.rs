@@ -109,7 +109,16 @@ impl CallGraph {
         for &function in &self.functions {
             self.callees(function).for_each(|callee| _ = edges.add_edge(index(function), index(callee), ()));
         }
-        for (number, members) in petgraph::algo::kosaraju_scc(&edges).into_iter().enumerate() {
+        let mut components: Vec<Vec<NodeIndex>> = petgraph::algo::kosaraju_scc(&edges);
+        let mut heights: Vec<u32> = vec![0; self.functions.len()];
+        for members in &components {
+            let callees = members.iter().flat_map(|&member| edges.neighbors(member));
+            let height: u32 = 1 + callees.map(|callee| heights[callee.index()]).max().unwrap_or(0);
+            members.iter().for_each(|member| heights[member.index()] = height);
+        }
+        // Depth first, a walk would jump about in memory. Level by level, it follows the text.
+        components.sort_by_cached_key(|members| (heights[members[0].index()], members[0]));
+        for (number, members) in components.into_iter().enumerate() {
             let is_recursive = members.len() > 1 || edges.contains_edge(members[0], members[0]);
             for member in &members {
                 let node = &mut self.nodes[member.index()];

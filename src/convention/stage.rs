@@ -44,6 +44,8 @@ impl<'a> Stage<'a> {
         let mut selection = Selection::default();
         let functions: Vec<Op> =
             self.graph.functions().iter().copied().filter(|function| proven.contains_key(function)).collect();
+        let types = proven.values().flat_map(|layouts| layouts.params.iter().chain(&layouts.results));
+        selection.variables.reserve(types.flatten().count());
         for &function in &functions {
             let params =
                 proven[&function].params.iter().map(|&proven| ParamFacts { proven, ..ParamFacts::default() }).collect();
@@ -108,6 +110,7 @@ impl<'a> Stage<'a> {
         let hoped = hoped.as_ref().unwrap_or(context);
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
         surveys.reserve(graph.functions().len());
+        selection.variables.reserve(demands.values().map(|results| results.len() + 1).sum());
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
