@@ -5,5 +5,7 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // The next stage needs the pages that this one frees, so giving them back only makes the kernel clear them twice.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     bufsat::cli::main()
 }

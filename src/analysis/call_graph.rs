@@ -1,7 +1,7 @@
 //! Who calls whom, and which signatures are seen from outside.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
@@ -54,6 +54,7 @@ impl CallGraph {
             }
             true
         });
+        graph.calls.resize(calls.iter().map(|call| call.index() + 1).max().unwrap_or(0));
         calls.into_iter().for_each(|call| graph.add_call(module, call));
         for (&function, node) in graph.functions.iter().zip(&mut graph.nodes) {
             node.is_named_elsewhere |=

@@ -67,8 +67,9 @@ impl Refinement {
 
     /// Notes that `value` may be a buffer of type `ty`.
     pub fn widen(&mut self, module: &mut Module, value: Value, ty: Type) {
-        if let Some(&known) = self.open.get(&value) {
-            self.set(value, widened(module, known, ty, module.type_of(value)));
+        if let Some(known) = self.open.get_mut(&value) {
+            let ty: Type = widened(module, *known, ty, module.type_of(value));
+            self.pending.extend((known.replace(ty) != Some(ty)).then_some(value));
         }
     }
 

@@ -5,7 +5,7 @@ pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{List, Map, Module, Op, OrderedSet, Set, Value};
+use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Set, Value};
 
 pub(crate) struct Summaries(Context);
 
@@ -123,7 +123,7 @@ fn of_external(module: &Module, function: Op) -> Summary {
     let boundary = module.boundaries.get(&function).cloned().unwrap_or_default();
     let is = |flags: &[bool], index: usize| flags.get(index) == Some(&true);
     let is_buffer = |ty| module.memref(ty).is_some() || module.is_tensor_type(ty);
-    let buffers: List<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
+    let buffers: Few<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
     for &index in &buffers {
         let is_read_only = is(&boundary.tensor_params, index) && !is(&boundary.writable_params, index);
         summary.params[index] = if is_read_only { Access::READ } else { Access::UPDATE };
@@ -239,7 +239,11 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
     for (output, base) in outputs.filter_map(|(index, base)| Some((index, (*base)?))) {
         let Some(first) = buffers.all_touches(base).next() else { continue };
         let tied = buffers.context.grant(params[output]).tied;
-        for input in module.operands(first.op).iter().chain(&tied).filter_map(|&value| buffers.base_of(value)) {
+        // The callee's summary rules out most operands of a long call, far quicker than `precedes` does.
+        let allows = buffers.callee(first.op).zip(first.at()).map(|(callee, at)| callee.sharing.inputs_for(at.index()));
+        let operands = module.operands(first.op).iter().enumerate();
+        let allowed = operands.filter(|&(position, _)| allows.as_ref().is_none_or(|allows| allows(position)));
+        for input in allowed.map(|(_, operand)| operand).chain(&tied).filter_map(|&value| buffers.base_of(value)) {
             if let Kind::Param(index) = buffers.base(input).kind
                 && bases[index].is_some()
                 && !buffers.group(input).flows

@@ -5,7 +5,7 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::dialect::Role;
-use crate::ir::{Block, Def, Map, Module, Op, Region, RegionKind, Set, Value};
+use crate::ir::{Block, Def, IdMap, Map, Module, Op, Region, RegionKind, Set, Value};
 
 /// How far up the dominator tree a definition is looked for.
 const DOMINATOR_LIMIT: usize = 32;
@@ -16,7 +16,7 @@ const USUAL_OPS: usize = 64;
 pub(crate) type Time = u32;
 
 /// From the start of an op to the end of its regions. Both ends are included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Interval {
     pub start: Time,
     pub end: Time,
@@ -39,7 +39,7 @@ pub(crate) struct Timeline {
     pub function: Op,
     /// Definitions come before uses, except in blocks that nothing reaches. Scalar bodies are left out.
     pub ops: Vec<Op>,
-    intervals: Map<Op, Interval>,
+    intervals: IdMap<Op, Interval>,
     /// While numbering, the intervals so far.
     numbered: Vec<(Op, Interval)>,
     /// Some op has a region that nothing is known about.
@@ -58,13 +58,13 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub fn new(module: &Module, function: Op) -> Timeline {
-        let (intervals, cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
+        let (cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
         let mut timeline = Timeline {
             function,
             ops: Vec::with_capacity(USUAL_OPS),
             numbered: Vec::with_capacity(USUAL_OPS),
             has_unknown_region: false,
-            intervals,
+            intervals: IdMap::with_capacity(0),
             cycles,
             reaches,
             dominators,
@@ -73,7 +73,10 @@ impl Timeline {
             now: 0,
         };
         timeline.number(module, function);
-        timeline.intervals = std::mem::take(&mut timeline.numbered).into_iter().collect();
+        timeline.intervals = IdMap::with_capacity(timeline.numbered.len());
+        for (op, interval) in std::mem::take(&mut timeline.numbered) {
+            timeline.intervals.insert(op, interval);
+        }
         timeline
     }
 
@@ -81,8 +84,7 @@ impl Timeline {
     fn number(&mut self, module: &Module, op: Op) {
         let start = self.now;
         self.now += 1;
-        let regions =
-            if module.regions(op).is_empty() || module.has_scalar_body(op) { &[] } else { module.regions(op) };
+        let regions = if module.has_scalar_body(op) { &[] } else { module.regions(op) };
         for &region in regions {
             self.has_unknown_region |= op != self.function && module.region_kind(op) == RegionKind::Unknown;
             match module.blocks(region) {
@@ -102,7 +104,12 @@ impl Timeline {
         self.now += 1;
         for op in module.ops_in(block) {
             self.ops.push(op);
-            self.number(module, op);
+            if module.regions(op).is_empty() {
+                self.numbered.push((op, Interval { start: self.now, end: self.now }));
+                self.now += 1;
+            } else {
+                self.number(module, op);
+            }
         }
     }
 
@@ -151,13 +158,14 @@ impl Timeline {
         }
     }
 
+    #[inline]
     pub fn of(&self, op: Op) -> Interval {
-        self.intervals[&op]
+        self.intervals.get(op).expect("the op is on the timeline")
     }
 
     /// When the op starts; None for one that was made after the timeline.
     pub fn start(&self, op: Op) -> Option<Time> {
-        self.intervals.get(&op).map(|interval| interval.start)
+        self.intervals.get(op).map(|interval| interval.start)
     }
 
     /// Records that `op` now stands right before `anchor`.
@@ -206,11 +214,13 @@ impl Timeline {
     }
 
     /// The time in which `op` may run, again and again, for one execution of what is defined in `home`.
+    #[inline]
     pub fn repeats_within(&self, module: &Module, op: Op, home: Block) -> Interval {
+        if module.block_of(op) == home { self.of(op) } else { self.repeats_below(module, op, home) }
+    }
+
+    fn repeats_below(&self, module: &Module, op: Op, home: Block) -> Interval {
         let mut stretch = self.of(op);
-        if module.block_of(op) == home {
-            return stretch;
-        }
         for inner in self.outwards(module, op) {
             if inner != op && module.region_kind(inner) != RegionKind::Once {
                 stretch = self.of(inner);

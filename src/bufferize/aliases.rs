@@ -68,8 +68,8 @@ impl Aliases {
             families: UnionFind::new(count),
             first_places: graph.tensors.iter().map(|tensor| tensor.place).collect(),
             marks: vec![Marks::default(); count],
-            claims: Forest::new(),
-            writes: Forest::new(),
+            claims: Forest::with_capacity(graph.operands.len()),
+            writes: Forest::with_capacity(count),
         };
         for (id, tensor) in graph.tensors.iter().enumerate() {
             let (marks, is_foreign) = (&mut aliases.marks[id], matches!(tensor.storage, Storage::Foreign { .. }));
@@ -143,7 +143,7 @@ impl Aliases {
         if let Some(range) = graph.claimed_range(id) {
             self.claims.insert(&mut set.claims, range, Claim { operand: id as u32, definition: None });
         }
-        self.mark_upstream(operand.tensor, operand.writes, operand.holds.is_some_and(|range| range.1 == NEVER));
+        self.mark_upstream(operand.tensor, operand.writes, operand.holds().is_some_and(|range| range.1 == NEVER));
         for &(target, link) in &operand.targets {
             if link == Link::HandedOver {
                 self.relate(operand.tensor, target);
@@ -200,6 +200,6 @@ impl Graph {
                 && start == operand.place
                 && self.operands.get(node.operands.end).is_none_or(|next| next.place > end)
         };
-        operand.holds.filter(|range| !is_alone(range))
+        operand.holds().filter(|range| !is_alone(range))
     }
 }

@@ -63,9 +63,9 @@ impl<'o> Analysis<'o> {
 
     fn copy_before_every_write(&mut self) {
         for id in 0..self.graph.operands.len() {
-            let operand = &mut self.graph.operands[id];
+            let operand = &self.graph.operands[id];
             if operand.writes && !operand.in_place_only {
-                operand.choice = Choice::Copy(Reason::NotAnalysed);
+                self.graph.choose_copy(id, Reason::NotAnalysed);
             } else {
                 self.keep(id);
             }
@@ -189,7 +189,7 @@ impl<'o> Analysis<'o> {
                 Reason::Conflict { definition, write: span(graph.operands[write].place), read: span(read.place) }
             }
         };
-        self.graph.operands[id].choice = Choice::Copy(reason);
+        self.graph.choose_copy(id, reason);
         self.obstacles.push(obstacle);
     }
 

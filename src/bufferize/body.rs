@@ -13,6 +13,9 @@ pub(super) type Place = usize;
 /// The place after all others.
 pub(super) const NEVER: Place = u32::MAX as usize;
 
+/// Room for this many ops is made at once.
+const USUAL_OPS: usize = 32;
+
 /// How many blocks a search for a path visits before it assumes that there is one.
 const PATH_BUDGET: usize = 1024;
 
@@ -87,7 +90,9 @@ impl Body {
     /// The ops inside `owner`, without the functions among them.
     pub fn new(module: &Module, owner: Op) -> Body {
         let root = Site { op: owner, end: 0, block: 0, repeats: false, is_conditional: false };
-        let mut body = Body { sites: vec![root], blocks: Vec::new(), post_order: Vec::new() };
+        let (sites, post_order) = (Vec::with_capacity(USUAL_OPS), Vec::with_capacity(USUAL_OPS));
+        let mut body = Body { sites, blocks: Vec::new(), post_order };
+        body.sites.push(root);
         body.add_regions(module, 0, 0);
         body
     }

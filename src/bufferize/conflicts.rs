@@ -132,7 +132,7 @@ impl Analysis<'_> {
     /// Whether the destination operand `insert` receives a tensor that is as large as itself.
     fn inserts_whole(&self, insert: OperandId) -> bool {
         let [source, target] = [insert - 1, insert].map(|id| self.graph.operands[id].tensor);
-        let is_static = |slice: usize| self.graph.slices[slice].sizes.iter().all(|size| size.value().is_none());
+        let is_static = |slice: u32| self.graph.slices[slice as usize].sizes.iter().all(|size| size.value().is_none());
         self.graph.facts[source].anchor == target
             || self.graph.tensors[source].ty == self.graph.tensors[target].ty
                 && self.graph.operands[insert].slice.is_some_and(is_static)
@@ -185,7 +185,7 @@ impl Analysis<'_> {
         let graph = &self.graph;
         let (writer, holder) = (&graph.operands[write], &graph.operands[hold]);
         let is_newer = matches!(graph.nodes[holder.place].behaviour, Behaviour::Feeds)
-            && holder.holds.is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
+            && holder.holds().is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
         write != hold
             && !is_newer
             && (writer.place < holder.place || graph.body.may_precede(holder.place, writer.place, None))
@@ -234,7 +234,7 @@ impl Analysis<'_> {
                     && slice.strides.iter().all(|&stride| stride == Extent::Static(1))
             };
             graph.tensors[part].ty == graph.tensors[cut.tensor].ty
-                && cut.slice.is_some_and(|slice| is_plain(&graph.slices[slice]))
+                && cut.slice.is_some_and(|slice| is_plain(&graph.slices[slice as usize]))
         };
         let step = |&id: &TensorId| match graph.tensors[id].sources[..] {
             [(source, link)]
@@ -253,8 +253,8 @@ impl Analysis<'_> {
         let graph = &self.graph;
         let (writer, reader) = (&graph.operands[write], &graph.operands[read]);
         let is_insertion = |operand: &Operand| operand.writes && operand.slice.is_some();
-        let is_invariant = |slice: usize| {
-            let Slice { offsets, sizes, strides } = &graph.slices[slice];
+        let is_invariant = |slice: u32| {
+            let Slice { offsets, sizes, strides } = &graph.slices[slice as usize];
             let mut values = offsets.iter().chain(sizes).chain(strides).filter_map(|extent| extent.value());
             values.all(|value| {
                 [0, defined].iter().any(|&block| graph.body.blocks[block].block == module.defining_block(value))
@@ -279,7 +279,7 @@ impl Analysis<'_> {
             let own = graph.operands[id].slice.filter(|_| id == write || !graph.operands[id].writes).map(|_| id);
             let source =
                 &graph.operands[own.or_else(|| graph.slicing(graph.facts[graph.operands[id].tensor].anchor))?];
-            Some((source.tensor, &graph.slices[source.slice?]))
+            Some((source.tensor, &graph.slices[source.slice? as usize]))
         };
         self.options.conventions
             && part(write).zip(part(read)).is_some_and(|(a, b)| a.0 == b.0 && are_disjoint(a.1, b.1))

@@ -40,8 +40,8 @@ pub(super) struct Forest<T> {
 }
 
 impl<T: Copy> Forest<T> {
-    pub fn new() -> Forest<T> {
-        Forest { nodes: Vec::new(), priorities: fastrand::Rng::with_seed(0) }
+    pub fn with_capacity(intervals: usize) -> Forest<T> {
+        Forest { nodes: Vec::with_capacity(intervals), priorities: fastrand::Rng::with_seed(0) }
     }
 
     /// Both ends belong to the interval.
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn merged_sets_find_exactly_the_overlaps() {
-        let (mut random, mut forest) = (fastrand::Rng::with_seed(1), Forest::new());
+        let (mut random, mut forest) = (fastrand::Rng::with_seed(1), Forest::with_capacity(0));
         let (mut sets, mut all) = ([Intervals::default(); 7], Vec::new());
         for item in 0..500 {
             let start = random.usize(..300);

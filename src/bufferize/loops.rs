@@ -32,11 +32,11 @@ impl Analysis<'_> {
     }
 
     fn is_copied(&self, id: OperandId) -> bool {
-        matches!(self.graph.operands[id].choice, Choice::Copy(_))
+        self.graph.operands[id].choice == Choice::Copy
     }
 
     fn copy_feed(&mut self, slot: &Slot) {
-        self.graph.operands[slot.feed].choice = Choice::Copy(Reason::Carried);
+        self.graph.choose_copy(slot.feed, Reason::Carried);
     }
 
     /// Whether the slot's feed may be a buffer from outside the loop at `place`.
@@ -137,7 +137,8 @@ impl Analysis<'_> {
                 };
                 let operand = &mut self.graph.operands[init];
                 operand.targets = reached.iter().map(|&result| (result, link)).collect();
-                (operand.writes, operand.holds) = (is_exclusive, is_exclusive.then_some(holds));
+                operand.writes = is_exclusive;
+                operand.hold(is_exclusive.then_some(holds));
                 inits.push(init);
             }
         }
@@ -156,7 +157,7 @@ impl Analysis<'_> {
         let link = if is_outer { Link::Is(Relation::Maybe) } else { Link::HandedOver };
         let operand = &mut self.graph.operands[slot.feed];
         operand.targets = results.iter().map(|&result| (result, link)).collect();
-        operand.holds = is_outer.then_some((place, self.graph.body.sites[place].end));
+        operand.hold(is_outer.then_some((place, self.graph.body.sites[place].end)));
         self.decide(module, slot.feed);
     }
 

@@ -51,7 +51,7 @@ pub(super) fn copies_result(module: &Module, graph: &Graph, id: OperandId) -> bo
     let operand = &graph.operands[id];
     let is_ranked = |tensor: TensorId| module.shape(graph.tensors[tensor].ty).is_some();
     let size = |tensor: TensorId| module.element_count(graph.tensors[tensor].ty);
-    let (Choice::Copy(_), false, &[(result, link)]) = (operand.choice, operand.writes, &operand.targets[..]) else {
+    let (Choice::Copy, false, &[(result, link)]) = (operand.choice, operand.writes, &operand.targets[..]) else {
         return false;
     };
     match graph.nodes[operand.place].behaviour {
@@ -62,7 +62,7 @@ pub(super) fn copies_result(module: &Module, graph: &Graph, id: OperandId) -> bo
         }
         Behaviour::Calls => {
             link == Link::Is(Relation::Maybe)
-                && operand.holds.is_none()
+                && operand.holds().is_none()
                 && is_ranked(result)
                 && graph.tensors[result].sources.len() == 1
                 && size(result).zip(size(operand.tensor)).is_none_or(|(part, whole)| part < whole)
@@ -98,7 +98,7 @@ impl Planner<'_> {
 
     fn operand_type(&mut self, id: OperandId) -> Type {
         let (operand, ty) = (&self.graph.operands[id], self.type_of(self.graph.operands[id].tensor));
-        if matches!(operand.choice, Choice::Copy(_)) { self.module.with_layout(ty, Layout::Identity) } else { ty }
+        if operand.choice == Choice::Copy { self.module.with_layout(ty, Layout::Identity) } else { ty }
     }
 
     fn set(&mut self, id: TensorId, ty: Type) {

@@ -80,7 +80,7 @@ impl Rewriter<'_, '_> {
         let mut known_uses = Vec::new();
         for operand in &graph.operands {
             let (op, tensor) = (operand.at.op, &graph.tensors[operand.tensor]);
-            if tensor.is_opaque && module.role(op) == Role::ToBuffer && !matches!(operand.choice, Choice::Copy(_)) {
+            if tensor.is_opaque && module.role(op) == Role::ToBuffer && operand.choice != Choice::Copy {
                 self.bridges.insert(op);
             } else if !matches!(graph.nodes[operand.place].behaviour, Behaviour::Unknown) {
                 needs_buffer[operand.tensor] = true;
@@ -184,10 +184,10 @@ impl Rewriter<'_, '_> {
 
     fn copy_if_chosen(&mut self, id: OperandId) {
         let operand = &self.graph.operands[id];
-        if let Choice::Copy(reason) = operand.choice {
+        if operand.choice == Choice::Copy {
             let copy = self.to.duplicate(operand.at.op, self.to.module.used(operand.at), self.graph.needs_contents(id));
             self.to.module.set_operand(operand.at, copy);
-            self.record(reason);
+            self.record(self.graph.reasons[&id]);
         }
     }
 
@@ -235,8 +235,8 @@ impl Rewriter<'_, '_> {
         lower(self.to, op);
         let copy = self.to.duplicate(next, view, needs_contents);
         users.into_iter().for_each(|at| self.to.module.set_operand(at, copy));
-        if let Choice::Copy(reason) = operand.choice {
-            self.record(reason);
+        if operand.choice == Choice::Copy {
+            self.record(self.graph.reasons[&id]);
         }
     }
 }

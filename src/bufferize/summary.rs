@@ -3,7 +3,7 @@
 use super::Context;
 use super::analysis::{ANY_BUFFER, Analysis};
 use super::facts::Roots;
-use super::graph::{Choice, OperandId, TensorId};
+use super::graph::{OperandId, TensorId};
 use super::outcome::Reason;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
@@ -126,7 +126,7 @@ impl Analysis<'_> {
                     || *taken & roots != 0
                     || related.any(|param| self.may_overlap(param.1, tensor))
                 {
-                    self.graph.operands[id].choice = Choice::Copy(Reason::PublicResult);
+                    self.graph.choose_copy(id, Reason::PublicResult);
                 } else {
                     *taken |= roots;
                 }

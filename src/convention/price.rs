@@ -11,7 +11,7 @@ use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, SiteResult, Su
 use super::tally::Tally;
 use crate::analysis::buffers::Context;
 use crate::analysis::frequency::Frequencies;
-use crate::ir::{DYNAMIC, Layout, Module, Op, Set, Strided, Type};
+use crate::ir::{DYNAMIC, Layout, List, Module, Op, Set, Strided, Type};
 
 pub(super) struct Pricer<'a> {
     pub module: &'a Module,
@@ -132,10 +132,10 @@ impl Pricer<'_> {
     fn exclusions(&self, function: Op, ledger: &mut Ledger) {
         let allowed = |is_allowed: bool| is_allowed.then_some(Tally::ZERO);
         let count = self.surveys[&function].results.len();
-        let mut claimants: Vec<Vec<usize>> = vec![Vec::new(); self.module.params(function).len()];
+        let mut claimants: Vec<List<usize>> = vec![List::new(); self.module.params(function).len()];
         for later in 0..count {
             let key = (function, Slot::Result(later));
-            let mut rivals = Vec::new();
+            let mut rivals: List<usize> = List::new();
             for choice in ledger.choices(key) {
                 match &choice {
                     &Choice::InPlace(param) => {

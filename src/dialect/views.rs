@@ -191,13 +191,18 @@ impl Module {
     }
 
     /// Whether every buffer of type `from` is one of type `to`, so that the cast cannot fail.
+    #[inline]
     pub fn always_casts(&self, from: Type, to: Type) -> bool {
-        let (Some(source), Some(target)) = (self.memref(from), self.memref(to)) else { return from == to };
+        from == to || self.generalizes(from, to)
+    }
+
+    fn generalizes(&self, from: Type, to: Type) -> bool {
+        let (Some(source), Some(target)) = (self.memref(from), self.memref(to)) else { return false };
         let covers = |from: &[i64], to: &[i64]| {
             from.len() == to.len() && from.iter().zip(to).all(|(from, to)| from == to || *to == DYNAMIC)
         };
-        if from == to || source.element != target.element || source.space != target.space || source.shape.is_none() {
-            return from == to;
+        if source.element != target.element || source.space != target.space || source.shape.is_none() {
+            return false;
         }
         if target.shape.is_none() {
             return true;

@@ -1,10 +1,9 @@
 //! Changes to the IR. Each keeps the lists of uses right, and marks what must be printed anew.
 
 use cranelift_entity::EntityList;
-use smallvec::SmallVec;
 
 use super::module::{BlockData, OpData, OpDetails, RegionData, ValueData};
-use super::{Attr, Block, Def, List, Module, Name, Op, Point, Region, Type, Use, Value};
+use super::{Attr, Block, Def, Few, List, Module, Name, Op, Point, Region, Type, Use, Value};
 use crate::diagnostic::Span;
 
 impl Module {
@@ -42,7 +41,7 @@ impl Module {
     pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
         let (&OpData { name, class, span, .. }, types) = (&self.ops[op], self.types_of(self.results(op)));
         let copy = self.create_named(name, class, operands, &types, span);
-        self.details[copy].attrs = SmallVec::from_slice(self.attrs(op));
+        self.details[copy].attrs = Few::from_slice(self.attrs(op));
         copy
     }
 
@@ -58,7 +57,7 @@ impl Module {
 
     /// Replaces all attributes. No name may occur twice.
     pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
-        self.touch_details(op).attrs = SmallVec::from_slice(attrs);
+        self.touch_details(op).attrs = Few::from_slice(attrs);
     }
 
     fn touch(&mut self, op: Op) -> &mut OpData {
@@ -97,19 +96,18 @@ impl Module {
     }
 
     pub fn set_attr(&mut self, op: Op, name: &str, attr: Attr) {
-        if self.attr(op, name) == Some(attr) {
-            return;
-        }
-        let name = self.intern(name);
-        let attrs = &mut self.touch_details(op).attrs;
-        match attrs.iter_mut().find(|(key, _)| *key == name) {
-            Some(entry) => entry.1 = attr,
-            None => attrs.push((name, attr)),
+        match self.attr_position(op, name) {
+            Some(index) if self.attrs(op)[index].1 == attr => {}
+            Some(index) => self.touch_details(op).attrs[index].1 = attr,
+            None => {
+                let name: Name = self.intern(name);
+                self.touch_details(op).attrs.push((name, attr));
+            }
         }
     }
 
     pub fn remove_attr(&mut self, op: Op, name: &str) -> Option<Attr> {
-        let index = self.attrs(op).iter().position(|(key, _)| self.str(*key) == name)?;
+        let index = self.attr_position(op, name)?;
         Some(self.touch_details(op).attrs.remove(index).1)
     }
 
@@ -127,6 +125,12 @@ impl Module {
         if let Some(&moved) = uses.get(slot as usize) {
             self.details[moved.op].use_slots[moved.index()] = slot;
         }
+    }
+
+    /// Makes room for so many more.
+    pub fn reserve_operands(&mut self, op: Op, count: usize) {
+        self.ops[op].operands.reserve_exact(count);
+        self.details[op].use_slots.reserve_exact(count);
     }
 
     pub fn push_operand(&mut self, op: Op, value: Value) {
@@ -214,7 +218,7 @@ impl Module {
             is_memref,
             is_tensor,
             name: None.into(),
-            uses: SmallVec::new(),
+            uses: Few::new(),
             was_used: false,
             was_tensor: false,
         })
@@ -251,7 +255,7 @@ impl Module {
     }
 
     pub fn add_region(&mut self, op: Op) -> Region {
-        let region = self.regions.push(RegionData { blocks: SmallVec::new(), parent: op });
+        let region = self.regions.push(RegionData { blocks: Few::new(), parent: op });
         self.ops[op].regions.push(region, &mut self.region_lists);
         self.touch(op);
         region
@@ -284,7 +288,7 @@ impl Module {
     pub fn set_blocks(&mut self, region: Region, blocks: &[Block]) {
         if self.blocks(region) != blocks {
             self.touch(self.region_owner(region));
-            self.regions[region].blocks = SmallVec::from_slice(blocks);
+            self.regions[region].blocks = Few::from_slice(blocks);
         }
     }
 

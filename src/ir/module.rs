@@ -4,16 +4,30 @@ use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use smallvec::SmallVec;
+use string_interner::StringInterner;
+use string_interner::backend::StringBackend;
 
 use super::source::SourceMap;
-use super::{Attr, AttrKind, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
+use super::tables::Hashing;
+use super::{Attr, AttrKind, Few, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
 
 /// Room is reserved for this many ops per line of source, which covers those that stages add.
 /// Room that stays unused takes only address space.
 const OPS_PER_LINE: usize = 4;
 const MOST_RESERVED_OPS: usize = 1 << 22;
+
+/// The attributes that stages ask for most. Every module interns them first, so their ids are known.
+const COMMON_NAMES: [&str; 8] = [
+    "function_type",
+    "operandSegmentSizes",
+    "alignment",
+    "sym_name",
+    "sym_visibility",
+    "callee",
+    "arg_attrs",
+    "res_attrs",
+];
 
 fn room_for(source: &str) -> usize {
     let lines: usize = memchr::memchr_iter(b'\n', source.as_bytes()).count();
@@ -36,6 +50,16 @@ ids! {
     Region "region";
     /// An interned string: the name of an op, attribute, symbol or value.
     Name "name";
+}
+
+impl string_interner::Symbol for Name {
+    fn try_from_usize(index: usize) -> Option<Name> {
+        u32::try_from(index).ok().map(Name)
+    }
+
+    fn to_usize(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// The MLIR release whose spellings are written.
@@ -112,7 +136,7 @@ const _: () = assert!(size_of::<OpData>() == 64);
 pub(super) struct OpDetails {
     /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
     pub use_slots: List<u32>,
-    pub attrs: SmallVec<[(Name, Attr); 2]>,
+    pub attrs: Few<(Name, Attr)>,
 }
 
 #[derive(Clone)]
@@ -120,7 +144,7 @@ pub(super) struct ValueData {
     pub ty: Type,
     pub def: Def,
     pub name: PackedOption<Name>,
-    pub uses: SmallVec<[Use; 2]>,
+    pub uses: Few<Use>,
     pub is_memref: bool,
     pub is_tensor: bool,
     pub was_used: bool,
@@ -139,7 +163,7 @@ pub(super) struct BlockData {
 
 #[derive(Clone)]
 pub(super) struct RegionData {
-    pub blocks: SmallVec<[Block; 2]>,
+    pub blocks: Few<Block>,
     pub parent: Op,
 }
 
@@ -156,8 +180,10 @@ pub(crate) struct Module {
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) regions: PrimaryMap<Region, RegionData>,
     pub(super) types: OrderedSet<TypeKind>,
+    /// Per type, `element_count`.
+    pub(super) element_counts: Vec<Option<u64>>,
     pub(super) attrs: OrderedSet<AttrKind>,
-    names: OrderedSet<Box<str>>,
+    names: StringInterner<StringBackend<Name>, Hashing>,
     classify: fn(&str) -> u16,
     name_classes: Map<Name, u16>,
     pub(super) marks: Marks,
@@ -186,8 +212,9 @@ impl Module {
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
             types: OrderedSet::default(),
+            element_counts: Vec::new(),
             attrs: OrderedSet::default(),
-            names: OrderedSet::default(),
+            names: COMMON_NAMES.into_iter().collect(),
             classify,
             name_classes: Map::default(),
             marks: Marks::default(),
@@ -220,17 +247,17 @@ impl Module {
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
-        let index = self.names.get_index_of(text).unwrap_or_else(|| self.names.insert_full(text.into()).0);
-        Name(index as u32)
+        self.names.get_or_intern(text)
     }
 
     /// The name for `text`, if anything in the module has used it.
     pub fn find_name(&self, text: &str) -> Option<Name> {
-        self.names.get_index_of(text).map(|index| Name(index as u32))
+        self.names.get(text)
     }
 
+    #[inline]
     pub fn str(&self, name: Name) -> &str {
-        &self.names[name.0 as usize]
+        self.names.resolve(name).expect("the name is from this module")
     }
 
     pub fn op_name(&self, op: Op) -> &str {
@@ -243,7 +270,7 @@ impl Module {
     }
 
     pub(super) fn class_of(&mut self, name: Name) -> u16 {
-        *self.name_classes.entry(name).or_insert_with(|| (self.classify)(&self.names[name.0 as usize]))
+        *self.name_classes.entry(name).or_insert_with(|| (self.classify)(self.names.resolve(name).unwrap_or_default()))
     }
 
     /// Where the op was written or, for a new op, the op that it was made for.
@@ -302,9 +329,22 @@ impl Module {
         &self.details[op].attrs
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
-        self.attrs(op).iter().find(|(key, _)| self.str(*key) == name).map(|&(_, attr)| attr)
+        self.attr_position(op, name).map(|index| self.attrs(op)[index].1)
+    }
+
+    /// Inlined with a literal `name`, the search of `COMMON_NAMES` is done by the compiler.
+    #[inline(always)]
+    pub(super) fn attr_position(&self, op: Op, name: &str) -> Option<usize> {
+        match COMMON_NAMES.iter().position(|&common| common == name) {
+            Some(index) => self.attrs(op).iter().position(|&(key, _)| key == Name(index as u32)),
+            None => self.spelt_attr_position(op, name),
+        }
+    }
+
+    fn spelt_attr_position(&self, op: Op, name: &str) -> Option<usize> {
+        self.attrs(op).iter().position(|&(key, _)| self.str(key) == name)
     }
 
     pub fn regions(&self, op: Op) -> &[Region] {
@@ -405,6 +445,7 @@ impl Module {
     }
 
     /// The entry block of the op's region number `index`, if both exist.
+    #[inline]
     pub fn entry_block(&self, op: Op, index: usize) -> Option<Block> {
         self.blocks(*self.regions(op).get(index)?).first().copied()
     }
@@ -412,6 +453,11 @@ impl Module {
     /// Those of erased ops too.
     pub fn all_blocks(&self) -> impl Iterator<Item = Block> + use<> {
         self.blocks.keys()
+    }
+
+    /// How many values were ever created.
+    pub fn value_capacity(&self) -> usize {
+        self.values.len()
     }
 
     /// How many ops were ever created: a bound for tables over the whole module.

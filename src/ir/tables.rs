@@ -12,8 +12,10 @@ pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, Hashing>;
 pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, Hashing>;
 /// A list that is nearly always short.
 pub(crate) type List<T> = smallvec::SmallVec<[T; 4]>;
+/// A smaller `List`, for tables that have one per op or value.
+pub(crate) type Few<T> = smallvec::SmallVec<[T; 2]>;
 
-type Hashing = BuildHasherDefault<NeighbourHasher>;
+pub(super) type Hashing = BuildHasherDefault<NeighbourHasher>;
 
 /// This many ids in a row get buckets in a row. Longer runs would make the table probe for longer.
 const RUN: u32 = 32;

@@ -154,7 +154,13 @@ impl MemRef {
 
 impl Module {
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
-        Type(self.types.insert_full(kind).0 as u32)
+        let (index, is_new) = self.types.insert_full(kind);
+        let ty: Type = Type(index as u32);
+        if is_new {
+            let times = |count: u64, &size: &i64| count.checked_mul(u64::try_from(size).ok()?);
+            self.element_counts.push(self.shape(ty).and_then(|shape| shape.iter().try_fold(1, times)));
+        }
+        ty
     }
 
     pub fn type_kind(&self, ty: Type) -> &TypeKind {
@@ -273,7 +279,7 @@ impl Module {
 
     /// The number of elements of a statically shaped type.
     pub fn element_count(&self, ty: Type) -> Option<u64> {
-        self.shape(ty)?.iter().try_fold(1_u64, |count, &size| count.checked_mul(u64::try_from(size).ok()?))
+        self.element_counts[ty.0 as usize]
     }
 
     /// The size of a statically shaped tensor or memref.

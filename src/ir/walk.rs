@@ -16,7 +16,7 @@ impl Module {
 
     /// Every op inside `op`, in the order of the text.
     pub fn nested_ops(&self, op: Op) -> Vec<Op> {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(if self.regions(op).is_empty() { 0 } else { 32 });
         self.walk(op, |op| {
             found.push(op);
             true

@@ -42,9 +42,8 @@ impl<'m, 'a> Coalescer<'m, 'a> {
     /// Cleans up and analyses again if something `changed`, which is returned.
     fn refresh(&mut self, changed: bool) -> bool {
         if changed {
-            let function = self.buffers.timeline.function;
-            cleanup::function(self.module, function);
-            self.buffers = Buffers::new(self.module, self.buffers.graph, self.buffers.context, function);
+            cleanup::function(self.module, self.buffers.timeline.function);
+            self.buffers.refresh(self.module);
         }
         changed
     }

@@ -3,7 +3,7 @@
 use super::retype;
 use crate::analysis::buffers::Buffers;
 use crate::dialect::{Role, View};
-use crate::ir::{Module, Op, Point, Use, Value};
+use crate::ir::{List, Module, Op, Point, Use, Value};
 
 /// How many ops may move to make one value available.
 const MOTION_LIMIT: usize = 32;
@@ -75,7 +75,7 @@ pub(crate) fn move_before(module: &mut Module, buffers: &mut Buffers, ops: &[Op]
 /// Moves the views of `buffer` that stand before `anchor`, its first user, up against it.
 pub(crate) fn sink_views(module: &mut Module, buffers: &mut Buffers, buffer: Value, anchor: Op) {
     let limit = buffers.timeline.of(anchor).start;
-    let (mut early, mut pending) = (Vec::new(), vec![buffer]);
+    let (mut early, mut pending) = (Vec::new(), List::from_elem(buffer, 1));
     while let Some(value) = pending.pop() {
         for at in module.uses(value) {
             if at.index == 0

@@ -11,7 +11,7 @@ use crate::dialect::effects::Access;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{Def, Layout, List, Map, Module, Op, RegionKind, Use, Value};
+use crate::ir::{Def, Few, IdMap, Layout, List, Map, Module, Op, RegionKind, Use, Value};
 
 /// Stands for all memory that the function can reach without being given it alone.
 const SHARED: BaseId = 0;
@@ -52,7 +52,7 @@ impl<'a> Buffers<'a> {
             timeline,
             sizes: Sizes::new(function),
             bases: Vec::with_capacity(room),
-            views: Map::with_capacity_and_hasher(room, Default::default()),
+            views: IdMap::with_capacity(room),
             groups: Vec::with_capacity(room),
             group_ids: UnionFind::with_capacity(room),
             families: Vec::with_capacity(room),
@@ -69,7 +69,7 @@ impl<'a> Buffers<'a> {
         buffers.push_base(Base {
             value: Value::from_u32(0),
             kind: Kind::Other,
-            sources: List::new(),
+            sources: Few::new(),
             origin: Origin::default(),
         });
         buffers.groups[SHARED as usize] = Group { is_shared: true, outlives: true, ..Group::default() };
@@ -93,6 +93,12 @@ impl<'a> Buffers<'a> {
         buffers
     }
 
+    /// Analyses the function again. The largest tables go first, so that the new ones can take their memory.
+    pub fn refresh(&mut self, module: &Module) {
+        (self.bases, self.groups) = Default::default();
+        *self = Buffers::new(module, self.graph, self.context, self.timeline.function);
+    }
+
     /// What may be an alias of a pinned buffer is pinned.
     fn pin_shared_together(&mut self) {
         if self.group(SHARED).is_tangled {
@@ -113,7 +119,7 @@ impl<'a> Buffers<'a> {
     }
 
     #[inline(always)]
-    fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: List<Use>, origin: Origin) -> BaseId {
+    fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: Few<Use>, origin: Origin) -> BaseId {
         let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
         let id = self.push_base(Base { value, kind, sources, origin });
         self.views.insert(value, (id, Cover::Same));
@@ -131,7 +137,7 @@ impl<'a> Buffers<'a> {
             .defining_op(value)
             .is_none_or(|op| !module.regions(op).is_empty() || module.role(op) == Role::Select);
         if let Some(sources) = may_join.then(|| module.flow_sources(value, incoming)).flatten() {
-            let id = self.add_base(module, value, Kind::UniqueJoin, sources, Origin::default());
+            let id = self.add_base(module, value, Kind::UniqueJoin, Few::from_slice(&sources), Origin::default());
             self.families[id as usize].has_branch =
                 matches!(module.def(value), Def::Argument(block, _) if !incoming.of(block).is_empty());
             return;
@@ -143,12 +149,13 @@ impl<'a> Buffers<'a> {
             Def::Argument(block, _) => return self.define_opaque(module, value, module.block_owner(block)),
             Def::Result(op, index) => (op, index as usize),
         };
-        if let Some(source) = module.viewed(value) {
+        let role: Role = module.role(op);
+        if let Some(source) = (role != Role::Alloc).then(|| module.viewed(value)).flatten() {
             return self.define_view(module, value, op, source);
         }
-        match module.role(op) {
+        match role {
             Role::Alloc => {
-                let id = self.add_base(module, value, Kind::Alloc, List::new(), fresh());
+                let id = self.add_base(module, value, Kind::Alloc, Few::new(), fresh());
                 let is_overaligned =
                     module.int_attr(op, "alignment").is_some_and(|bytes| bytes as u64 > DEFAULT_ALIGNMENT);
                 let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
@@ -157,17 +164,17 @@ impl<'a> Buffers<'a> {
                 family.is_pinned = is_overaligned || has_layout || family.is_managed;
             }
             Role::Clone | Role::Realloc => {
-                let id = self.add_base(module, value, Kind::CallResult, List::new(), fresh());
+                let id = self.add_base(module, value, Kind::CallResult, Few::new(), fresh());
                 self.families[id as usize].is_pinned = module.role(op) == Role::Realloc;
             }
-            Role::StackAlloc => _ = self.add_base(module, value, Kind::Other, List::new(), foreign(false)),
+            Role::StackAlloc => _ = self.add_base(module, value, Kind::Other, Few::new(), foreign(false)),
             Role::GetGlobal => {
                 let is_constant =
                     self.graph.lookup(module, op, "name").is_some_and(|global| module.is_constant_global(global));
-                self.add_base(module, value, Kind::Other, List::new(), foreign(!is_constant));
+                self.add_base(module, value, Kind::Other, Few::new(), foreign(!is_constant));
             }
             _ if module.is_indirect_call(op) && self.is_always_new(module, op, index) => {
-                _ = self.add_base(module, value, Kind::CallResult, List::new(), fresh())
+                _ = self.add_base(module, value, Kind::CallResult, Few::new(), fresh())
             }
             _ => match self.callee(op).and_then(|summary| summary.results.get(index)) {
                 Some(origin) => self.define_call_result(module, value, op, origin),
@@ -185,9 +192,9 @@ impl<'a> Buffers<'a> {
     }
 
     fn define_param(&mut self, module: &Module, value: Value, index: usize) {
-        let origin = Origin { params: List::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
+        let origin = Origin { params: Few::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
         let (id, grant) =
-            (self.add_base(module, value, Kind::Param(index), List::new(), origin), self.context.grant(value));
+            (self.add_base(module, value, Kind::Param(index), Few::new(), origin), self.context.grant(value));
         self.group_mut(id).outlives = !grant.disposable;
         // Who frees one parameter says nothing of who frees a buffer that meets another, so families stay apart.
         if !grant.exclusive {

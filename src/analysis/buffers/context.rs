@@ -1,9 +1,9 @@
 //! What the analysis of one function knows about its callers and callees.
 
 use crate::analysis::reliance::Reliance;
-use crate::analysis::timeline::Interval;
+use crate::analysis::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{List, Map, Op, Set, Value};
+use crate::ir::{Few, List, Map, Op, Set, Value};
 
 /// What a memref may be. More than one field may be set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,9 +15,9 @@ pub(crate) struct Origin {
     /// That foreign buffer may be something other than a constant.
     pub mutable: bool,
     /// The parameters whose buffers it may lie in, in ascending order.
-    pub params: List<usize>,
+    pub params: Few<usize>,
     /// The other results with which it may share a fresh buffer.
-    pub siblings: List<usize>,
+    pub siblings: Few<usize>,
     /// The parameter that it always is, but for casts.
     pub same_as: Option<usize>,
 }
@@ -70,11 +70,18 @@ pub(crate) struct Sharing {
 
 impl Sharing {
     /// Whether the function is done with each element of `input` before it touches that of `output`.
-    #[inline]
     pub fn allows(&self, input: usize, output: usize) -> bool {
+        self.inputs_for(output)(input)
+    }
+
+    /// The same, for asking about many inputs.
+    pub fn inputs_for(&self, output: usize) -> impl Fn(usize) -> bool {
         let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
-        lifetime(input).zip(lifetime(output)).is_some_and(|(input, output)| input.end < output.start)
-            || self.overlaid.get(output).is_some_and(|inputs| inputs.contains(&(input as u32)))
+        let start: Time = lifetime(output).map_or(0, |output| output.start);
+        let overlaid: &[u32] = self.overlaid.get(output).map_or(&[], |inputs| inputs);
+        move |input| {
+            lifetime(input).is_some_and(|input| input.end < start) || overlaid.iter().any(|&one| one as usize == input)
+        }
     }
 }
 

@@ -18,6 +18,7 @@ impl Buffers<'_> {
         self.group(base).touches.range(bound(start)..bound(end.max(start)))
     }
 
+    #[inline]
     pub fn all_touches(&self, base: BaseId) -> impl DoubleEndedIterator<Item = Touch> + '_ {
         self.group(base).touches.all()
     }
@@ -107,18 +108,18 @@ impl Buffers<'_> {
 
     /// From the group's first touch to its last, with every loop that it must survive.
     pub fn lifetime(&self, module: &Module, base: BaseId) -> Option<Interval> {
-        let (first, last) = (self.all_touches(base).next()?, self.all_touches(base).next_back()?);
+        let (first, last) = self.group(base).touches.ends()?;
         Some(Interval { start: self.reach(module, base, first).start, end: self.reach(module, base, last).end })
     }
 
     /// The end of its lifetime.
     pub fn release(&self, module: &Module, base: BaseId) -> Option<Time> {
-        Some(self.reach(module, base, self.all_touches(base).next_back()?).end)
+        Some(self.reach(module, base, self.group(base).touches.ends()?.1).end)
     }
 
     /// The op of the base's own block that holds the first touch of its group.
     pub fn first_user(&self, module: &Module, base: BaseId) -> Option<Op> {
         let block = module.defining_block(self.base(base).value);
-        module.ancestor_in(block, self.all_touches(base).next()?.op)
+        module.ancestor_in(block, self.group(base).touches.ends()?.0.op)
     }
 }

@@ -23,7 +23,7 @@ use super::sizes::Sizes;
 use super::timeline::{Time, Timeline};
 use crate::dialect::Role;
 use crate::dialect::effects::Access;
-use crate::ir::{Block, List, Map, Module, Op, Use, Value};
+use crate::ir::{Block, Few, IdMap, Module, Op, Use, Value};
 
 pub(crate) type BaseId = u32;
 
@@ -43,12 +43,12 @@ pub(crate) struct Base {
     pub value: Value,
     pub kind: Kind,
     /// The operands that it may be, or be part of.
-    pub sources: List<Use>,
+    pub sources: Few<Use>,
     pub origin: Origin,
 }
 
 /// How a memref lies in its base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cover {
     /// It is the base, but for casts.
     Same,
@@ -56,6 +56,7 @@ pub(crate) enum Cover {
     Reshaped,
     /// It has the first elements of the base, in the same order.
     Prefix,
+    #[default]
     Part,
 }
 
@@ -120,7 +121,7 @@ pub(crate) struct Buffers<'a> {
     pub timeline: Timeline,
     pub sizes: Sizes,
     pub bases: Vec<Base>,
-    views: Map<Value, (BaseId, Cover)>,
+    views: IdMap<Value, (BaseId, Cover)>,
     groups: Vec<Group>,
     group_ids: UnionFind<BaseId>,
     families: Vec<Family>,
@@ -134,7 +135,7 @@ pub(crate) struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     /// None for a value that is no buffer, or is newer than the analysis.
     pub fn view(&self, value: Value) -> Option<(BaseId, Cover)> {
-        self.views.get(&value).copied()
+        self.views.get(value)
     }
 
     pub fn base_of(&self, value: Value) -> Option<BaseId> {
@@ -271,7 +272,9 @@ impl<'a> Buffers<'a> {
 
     /// Records that a new memref has the elements of the base.
     pub fn add_view(&mut self, value: Value, base: BaseId) {
-        self.views.entry(value).or_insert((base, Cover::Same));
+        if self.view(value).is_none() {
+            self.views.insert(value, (base, Cover::Same));
+        }
     }
 
     /// Records that `op` is about to be erased or moved.

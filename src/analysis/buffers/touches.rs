@@ -28,9 +28,16 @@ impl Touches {
         }
     }
 
+    #[inline]
     pub fn insert(&mut self, touch: Touch) {
         match self {
             Touches::Few(list) if list.last().is_none_or(|last| *last < touch) => list.push(touch),
+            _ => self.insert_among(touch),
+        }
+    }
+
+    fn insert_among(&mut self, touch: Touch) {
+        match self {
             Touches::Few(list) if list.len() >= FEW => {
                 *self = Touches::Many(list.iter().copied().chain([touch]).collect());
             }
@@ -49,6 +56,16 @@ impl Touches {
         }
     }
 
+    /// The earliest and the latest.
+    #[inline]
+    pub fn ends(&self) -> Option<(Touch, Touch)> {
+        match self {
+            Touches::Few(list) => Some((*list.first()?, *list.last()?)),
+            Touches::Many(tree) => Some((*tree.first()?, *tree.last()?)),
+        }
+    }
+
+    #[inline]
     pub fn all(&self) -> Iter<'_> {
         match self {
             Touches::Few(list) => Iter::Few(list.iter()),

@@ -13,8 +13,9 @@ use crate::ir::{Map, Module, Op, Use, Value};
 impl Graph {
     pub fn new(module: &Module, context: &Context, owner: Op) -> Graph {
         let body = Body::new(module, owner);
-        let (tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts) = Default::default();
-        let mut graph = Graph { body, tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts };
+        let (tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts, reasons) = Default::default();
+        let mut graph =
+            Graph { body, tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts, reasons };
         graph.add_tensors(module, context);
         if !graph.tensors.is_empty() {
             graph.operands.reserve(graph.tensors.iter().map(|tensor| module.uses(tensor.value).len()).sum());
@@ -110,7 +111,7 @@ impl Graph {
                 reads: true,
                 writes: false,
                 in_place_only: false,
-                holds: None,
+                held: None,
                 targets: Default::default(),
                 slice: None,
                 choice: Choice::Open,
@@ -145,7 +146,7 @@ impl Graph {
                     Some((*self.ids.get(module.results(op).get::<usize>(result)?)?, Link::Is(relation)))
                 };
                 operand.targets = results.iter().filter_map(target).collect();
-                operand.holds = (writes && duration.1 > duration.0 + 1).then_some(duration);
+                operand.hold((writes && duration.1 > duration.0 + 1).then_some(duration));
             }
             Behaviour::Chooses => (operand.reads, operand.targets) = (false, joins(&self.ids)),
             Behaviour::Yields(_) => (operand.in_place_only, operand.targets) = (true, joins(&self.ids)),
@@ -156,7 +157,8 @@ impl Graph {
                 operand.targets.extend(result.map(|result| (self.ids[result], Link::Carried)));
                 // Otherwise it reads if its argument is read.
                 operand.reads = module.constant_trip_count(op, |bound| module.constant_int(bound)).unwrap_or(0) == 0;
-                (operand.writes, operand.holds) = (true, Some(duration));
+                operand.writes = true;
+                operand.hold(Some(duration));
             }
             Behaviour::Calls => self.describe_call_operand(module, context, operand),
             Behaviour::CallsIndirectly | Behaviour::Returns | Behaviour::Encloses => {}
@@ -169,7 +171,7 @@ impl Graph {
                 operand.writes = !context.options.conventions;
                 operand.in_place_only = context.options.conventions;
                 if context.options.conventions && !operand.targets.is_empty() {
-                    operand.holds = Some((operand.place, NEVER));
+                    operand.hold(Some((operand.place, NEVER)));
                 }
             }
         }
@@ -191,9 +193,9 @@ impl Graph {
             operand.targets.push((self.ids[&module.result(call, result)], link));
         }
         if is_handed_over || param.is_kept {
-            operand.holds = Some((self.body.earliest_successor(operand.place), NEVER));
+            operand.hold(Some((self.body.earliest_successor(operand.place), NEVER)));
         } else if param.writes {
-            operand.holds = Some((operand.place, operand.place));
+            operand.hold(Some((operand.place, operand.place)));
         }
     }
 
@@ -219,7 +221,7 @@ impl Graph {
             let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
             let is_sliced = operand.targets.iter().any(|target| target.1 == Link::Is(Relation::Slice));
             if is_sliced || form.inserts_slice && operand.at.index == 1 {
-                operand.slice = Some(self.slices.insert_full(indices.slice(module, operand.at.op)).0);
+                operand.slice = Some(self.slices.insert_full(indices.slice(module, operand.at.op)).0 as u32);
             }
         }
     }
@@ -287,7 +289,7 @@ impl Graph {
                 }
             }
             operand.writes &= is_written || !context.options.conventions;
-            operand.holds = Some((operand.place, last));
+            operand.hold(Some((operand.place, last)));
         }
     }
 }

@@ -58,9 +58,11 @@ pub(super) struct Tensor {
 pub(super) enum Choice {
     Open,
     InPlace,
-    Copy(Reason),
+    /// `Graph::reasons` says why.
+    Copy,
 }
 
+/// These are most of the graph's memory, so what few of them have is kept narrow, or elsewhere.
 pub(super) struct Operand {
     pub at: Use,
     pub place: Place,
@@ -68,12 +70,22 @@ pub(super) struct Operand {
     pub reads: bool,
     pub writes: bool,
     pub in_place_only: bool,
-    /// The places at which nothing else may write the buffer, whatever it holds.
-    pub holds: Option<(Place, Place)>,
+    held: Option<(u32, u32)>,
     pub targets: smallvec::SmallVec<[(TensorId, Link); 1]>,
     /// The part that the op extracts from it or inserts into it, as an index into `Graph::slices`.
-    pub slice: Option<usize>,
+    pub slice: Option<u32>,
     pub choice: Choice,
+}
+
+impl Operand {
+    /// The places at which nothing else may write the buffer, whatever it holds.
+    pub fn holds(&self) -> Option<(Place, Place)> {
+        self.held.map(|(first, last)| (first as Place, last as Place))
+    }
+
+    pub fn hold(&mut self, places: Option<(Place, Place)>) {
+        self.held = places.map(|(first, last)| (first as u32, last as u32));
+    }
 }
 
 /// An op that names tensors.
@@ -111,9 +123,16 @@ pub(super) struct Graph {
     /// The results of recursive calls of which nothing is known yet.
     pub unsettled: Vec<TensorId>,
     pub facts: Vec<Facts>,
+    /// Why each operand that takes a copy does.
+    pub reasons: Map<OperandId, Reason>,
 }
 
 impl Graph {
+    pub fn choose_copy(&mut self, id: OperandId, reason: Reason) {
+        self.operands[id].choice = Choice::Copy;
+        self.reasons.insert(id, reason);
+    }
+
     pub fn op(&self, place: Place) -> Op {
         self.body.sites[place].op
     }

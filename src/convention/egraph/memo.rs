@@ -12,23 +12,24 @@ use super::sites::is_repeatable;
 use super::slice::{Returned, Slice};
 use super::summary::{Aspect, Half};
 use super::{Saturator, Slots, Statistics};
-use crate::convention::choice::{Facts, Slot, Term};
+use crate::analysis::call_graph::CallGraph;
+use crate::convention::choice::{Facts, Term};
 use crate::convention::rules::RuleSet;
 use crate::convention::rules::program::{Function, Step};
 use crate::convention::rules::vocabulary::{Builtin, Head, Word};
-use crate::ir::{Attr, List, Name, Type};
+use crate::ir::{Attr, List, Module, Name, Op, Type};
 
 /// Larger e-graphs seldom recur, and are not kept.
 const MOST_NODES: usize = 256;
 
-/// All that rules and checks can learn of a slice, but for its function's name.
+/// All that rules and checks can learn of a slice, but for its function's name. The slots follow from
+/// the rest and are most of a small e-graph, so it is asked of a slice without them.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Question {
     ty: Option<Type>,
     facts: Facts,
     /// Each with its class.
     nodes: Vec<(Likeness, Id)>,
-    slots: Vec<(Slot, Id)>,
     results: Vec<Option<Returned>>,
     joins: Vec<Join>,
 }
@@ -74,7 +75,6 @@ impl Question {
             ty: module.function_type(slice.function),
             facts: slice.facts.clone(),
             nodes: egg.nodes().iter().enumerate().map(|(id, node)| (likeness(node), egg.find(id.into()))).collect(),
-            slots: slice.slots.clone(),
             results: slice.results.clone(),
             joins: slice.joins.clone(),
         }
@@ -82,19 +82,27 @@ impl Question {
 }
 
 impl Saturator<'_> {
-    /// As `finish`, for a function that is not recursive. The statistics count it either way.
-    pub(super) fn recall_or_finish(&mut self, slice: Slice) -> Slots {
-        if !self.may_recall || self.limited.contains(&slice.function) || slice.graph.egg.nodes().len() > MOST_NODES {
-            return self.finish(slice);
-        }
-        let (function, question) = (slice.function, Question::of(&slice));
-        if let Some(answer) = self.answers.get(&question) {
+    /// The slots of a function that is not recursive. The statistics count it, recalled or not.
+    pub(super) fn recall_or_finish(
+        &mut self,
+        module: &Module,
+        calls: &CallGraph,
+        function: Op,
+        facts: &Facts,
+    ) -> Slots {
+        let question: Option<Question> = (self.may_recall && !self.limited.contains(&function))
+            .then(|| self.lowered(module, calls, function, facts, false))
+            .filter(|bare| bare.graph.egg.nodes().len() <= MOST_NODES)
+            .map(|bare| Question::of(&bare));
+        if let Some(answer) = question.as_ref().and_then(|question| self.answers.get(question)) {
             self.summaries.extend(answer.summary.iter().map(|(aspect, term)| ((function, *aspect), term.clone())));
             self.statistics.nodes += answer.nodes;
             self.statistics.iterations += answer.iterations;
             self.statistics.count_firings(&answer.firings);
             return answer.slots.clone();
         }
+        let slice: Slice = self.lowered(module, calls, function, facts, true);
+        let Some(question) = question else { return self.finish(slice) };
         let aspects: Vec<Aspect> =
             [Half::Wholes, Half::Sizes].into_iter().flat_map(|half| slice.aspects(half, &self.summaries)).collect();
         let (earlier, warnings) = (std::mem::take(&mut self.statistics.firings), self.warnings.len());

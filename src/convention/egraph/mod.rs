@@ -152,20 +152,30 @@ impl<'a> Saturator<'a> {
         if module.is_external(functions[0]) || !is_wanted {
             return vec![Vec::new(); functions.len()];
         }
-        let is_recursive = calls.is_recursive(functions[0]);
-        let mut slices = Vec::with_capacity(functions.len());
-        for (&function, facts) in functions.iter().zip(facts) {
-            let mut slice = Slice::new(module, function, facts, self.inspects(function));
-            self.lower(calls, &mut slice, is_recursive.then_some(Half::Wholes), |lowering| lowering.boundary());
-            slices.push(slice);
+        if !calls.is_recursive(functions[0]) {
+            return vec![self.recall_or_finish(module, calls, functions[0], &facts[0])];
         }
-        if !is_recursive {
-            return slices.into_iter().map(|slice| self.recall_or_finish(slice)).collect();
-        }
+        let lowered = |(&function, facts)| self.lowered(module, calls, function, facts, true);
+        let mut slices: Vec<Slice> = functions.iter().zip(facts).map(lowered).collect();
         self.induce(calls, &mut slices, Half::Wholes);
         self.induce(calls, &mut slices, Half::Sizes);
         slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
         slices.into_iter().map(|slice| self.finish(slice)).collect()
+    }
+
+    /// The e-graph of a function's results. Recursive calls in it are still waiting.
+    fn lowered<'m>(
+        &mut self,
+        module: &'m Module,
+        calls: &CallGraph,
+        function: Op,
+        facts: &'m Facts,
+        wants_slots: bool,
+    ) -> Slice<'m> {
+        let mut slice: Slice = Slice::new(module, function, facts, self.inspects(function));
+        let open: Option<Half> = calls.is_recursive(function).then_some(Half::Wholes);
+        self.lower(calls, &mut slice, open, |lowering| lowering.boundary(wants_slots));
+        slice
     }
 
     /// Saturates a slice that is lowered, and notes its summary.

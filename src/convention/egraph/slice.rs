@@ -46,6 +46,7 @@ pub(super) struct Lowered {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Returned {
+    pub value: Id,
     pub whole: Id,
     /// None unless it is a ranked memref.
     pub sizes: Option<List<Id>>,
@@ -141,11 +142,11 @@ impl<'a> Slice<'a> {
 }
 
 impl super::lower::Lowering<'_, '_> {
-    /// Lowers the results, and adds the slots if the signature may change.
-    pub fn boundary(&mut self) {
-        let (module, is_changeable) = (self.slice.module, self.slice.facts.is_changeable);
+    /// Lowers the results, and adds the slots if they are wanted and the signature may change.
+    pub fn boundary(&mut self, wants_slots: bool) {
+        let (module, has_slots) = (self.slice.module, wants_slots && self.slice.facts.is_changeable);
         for (index, &ty) in self.slice.param_types.iter().enumerate() {
-            if is_changeable && module.memref(ty).is_some() {
+            if has_slots && module.memref(ty).is_some() {
                 let sizes = self.slice.param_sizes(index);
                 let sizes = self.slice.size_list(sizes.as_deref());
                 self.slice.add_slot(Slot::Param(index), Symbol::Param, index, &[sizes]);
@@ -159,13 +160,13 @@ impl super::lower::Lowering<'_, '_> {
             }
             let arms: List<Value> = returns.iter().map(|&exit| module.operand(exit, index)).collect();
             let (Lowered { value, whole, .. }, sizes) = self.returned(index, ty, &arms);
-            if is_changeable && module.memref(ty).is_some() {
+            if has_slots && module.memref(ty).is_some() {
                 let sizes = self.slice.size_list(sizes.as_deref());
                 self.slice.add_slot(Slot::Result(index), Symbol::Return, index, &[value, sizes]);
             }
-            self.slice.results.push(Some(Returned { whole, sizes }));
+            self.slice.results.push(Some(Returned { value, whole, sizes }));
         }
-        if is_changeable {
+        if has_slots {
             self.slice.slots.push((Slot::Temporaries, self.slice.graph.add(Symbol::Temporaries, &[])));
         }
     }

@@ -4,11 +4,11 @@ use super::terms::Scope;
 use super::{Convention, keep, supplied_type};
 use crate::convention::choice::Choice;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{Module, Op, Point, Value};
+use crate::ir::{List, Module, Op, Point, Value};
 
 pub(super) fn rewrite(module: &mut Module, convention: &Convention, call: Op) {
-    let (given, old) = (module.operands(call).to_vec(), module.results(call).to_vec());
-    let (mut operands, mut new) = (given.clone(), old.clone());
+    let (given, old) = (List::from_slice(module.operands(call)), List::from_slice(module.results(call)));
+    let (mut operands, mut new) = (List::from_slice(&given), List::from_slice(&old));
     let mut after = Point::After(call);
     for (index, plan) in convention.results.iter().enumerate() {
         let (ty, scope) = (module.type_of(old[index]), Scope { operands: &given, results: &new });

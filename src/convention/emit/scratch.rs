@@ -8,7 +8,7 @@ use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
-use crate::ir::{AttrKind, Def, Module, Op, Point, Value};
+use crate::ir::{AttrKind, Def, List, Module, Op, Point, Value};
 use crate::memory::hoist::Carried;
 
 /// How many ops deep a caller recomputes a size.
@@ -46,7 +46,8 @@ pub(in crate::convention) fn promote_temporaries(
     }
     let name = module.intern("scratch");
     for &call in buffers.graph.call_sites(function) {
-        let given = module.operands(call).to_vec();
+        let given: List<Value> = List::from_slice(module.operands(call));
+        module.reserve_operands(call, temporaries.len());
         for &(buffer, alloc, ref sizes) in &temporaries {
             let (ty, mut builder) = (module.type_of(buffer), module.before(call));
             let sizes = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
@@ -59,7 +60,8 @@ pub(in crate::convention) fn promote_temporaries(
         }
     }
     let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
-    let mut granted = Vec::new();
+    let mut granted = Vec::with_capacity(temporaries.len());
+    inputs.reserve_exact(temporaries.len());
     for (buffer, alloc, sizes) in temporaries {
         let param = module.add_arg(entry, module.type_of(buffer));
         module.name_value(param, if Some(buffer) == workspace { "workspace" } else { "scratch" });

@@ -75,14 +75,14 @@ impl Graph {
         let mut graph = Graph::default();
         let alone: usize = problem.variables.iter().map(List::len).sum();
         // Reductions add edges.
-        graph.cells.reserve(alone + 2 * problem.edges.values().map(Vec::len).sum::<usize>());
+        graph.cells.reserve(alone + 2 * problem.cells.len());
         graph.variables.reserve(problem.variables.len());
         graph.edges.reserve(2 * problem.edges.len());
         graph.edge_between.reserve(problem.edges.len());
         for costs in &problem.variables {
             graph.add_variable(costs.iter().copied().map(weight));
         }
-        for (&(low, high), cells) in &problem.edges {
+        for ([low, high], cells) in problem.edges() {
             let columns = graph.options(high);
             graph.add_edge([low, high], |_, row, column| weight(cells[row * columns + column]));
         }
@@ -177,7 +177,15 @@ impl Graph {
     }
 
     fn least(&self, arc: Arc, option: usize) -> Weight {
-        (0..arc.other_options).map(|other| self.cells[arc.cell(option, other)]).min().unwrap_or(0)
+        let mut least: Weight = Weight::MAX;
+        for other in 0..arc.other_options {
+            least = least.min(self.cells[arc.cell(option, other)]);
+            // No cell is negative.
+            if least == 0 {
+                break;
+            }
+        }
+        least
     }
 
     /// Moves `amount` from an option of `variable` to the same option's cells of an edge.

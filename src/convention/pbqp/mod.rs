@@ -59,8 +59,10 @@ impl Sum for Cost {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Problem {
     variables: Vec<List<Cost>>,
-    /// By the lower and the higher variable; a row per option of the lower.
-    edges: OrderedMap<(usize, usize), Vec<Cost>>,
+    /// By the lower and the higher variable, where their matrix starts in `cells`.
+    edges: OrderedMap<(u32, u32), usize>,
+    /// A matrix has a row per option of the lower variable.
+    cells: Vec<Cost>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,12 +94,24 @@ impl Problem {
         }
         let (low, high) = (a.min(b), a.max(b));
         let (rows, columns) = (self.variables[low].len(), self.variables[high].len());
-        let cells = self.edges.entry((low, high)).or_insert_with(|| vec![Cost::ZERO; rows * columns]);
+        let start: usize = *self.edges.entry((low as u32, high as u32)).or_insert(self.cells.len());
+        self.cells.resize(self.cells.len().max(start + rows * columns), Cost::ZERO);
         for row in 0..rows {
-            for (column, cell) in cells[row * columns..][..columns].iter_mut().enumerate() {
+            for (column, cell) in self.cells[start + row * columns..][..columns].iter_mut().enumerate() {
                 *cell = *cell + if a == low { matrix(row, column) } else { matrix(column, row) };
             }
         }
+    }
+
+    /// The lower and the higher variable of an edge, and its matrix.
+    fn edge(&self, edge: usize) -> ([usize; 2], &[Cost]) {
+        let ((low, high), start) = (self.edges.keys()[edge], self.edges[edge]);
+        let ends: [usize; 2] = [low as usize, high as usize];
+        (ends, &self.cells[start..][..self.variables[ends[0]].len() * self.variables[ends[1]].len()])
+    }
+
+    fn edges(&self) -> impl Iterator<Item = ([usize; 2], &[Cost])> {
+        (0..self.edges.len()).map(|edge| self.edge(edge))
     }
 
     /// Forbids the variable's other options.
@@ -113,7 +127,7 @@ impl Problem {
     /// counts for nothing, since the other could give way.
     pub fn local_costs(&self, options: &[usize]) -> Vec<List<Cost>> {
         let mut costs = self.variables.clone();
-        for (&(low, high), cells) in &self.edges {
+        for ([low, high], cells) in self.edges() {
             let columns = costs[high].len();
             let cell = |row: usize, column: usize| Cost::finite(cells[row * columns + column].amount().unwrap_or(0));
             costs[low].iter_mut().enumerate().for_each(|(row, cost)| *cost = *cost + cell(row, options[high]));
@@ -124,12 +138,12 @@ impl Problem {
 
     /// Two variables whose allowed options all exclude each other.
     pub fn clash(&self) -> Option<[usize; 2]> {
-        let is_clash = |(low, high): (usize, usize), cells: &[Cost]| {
+        let is_clash = |[low, high]: [usize; 2], cells: &[Cost]| {
             let (rows, columns) = (&self.variables[low], &self.variables[high]);
             let total = |at: usize| rows[at / columns.len()] + columns[at % columns.len()] + cells[at];
             (0..cells.len()).all(|at| total(at) == Cost::INFINITE)
         };
-        self.edges.iter().find(|(pair, cells)| is_clash(**pair, cells)).map(|(&pair, _)| pair.into())
+        self.edges().find(|&(ends, cells)| is_clash(ends, cells)).map(|(ends, _)| ends)
     }
 
     pub fn evaluate(&self, options: &[usize]) -> Cost {
@@ -138,9 +152,8 @@ impl Problem {
     }
 
     fn edge_cost(&self, edge: usize, options: &[usize]) -> Cost {
-        self.edges.get_index(edge).map_or(Cost::ZERO, |(&(low, high), cells)| {
-            cells[options[low] * self.variables[high].len() + options[high]]
-        })
+        let ([low, high], cells) = self.edge(edge);
+        cells[options[low] * self.variables[high].len() + options[high]]
     }
 
     /// The cheapest assignment, or a good one if branch and bound needs more than `steps`.
@@ -154,7 +167,7 @@ impl Problem {
     /// cheapest while the others stay as they are.
     pub fn greedy(&self) -> Solution {
         let mut incident = vec![List::new(); self.variables.len()];
-        for (edge, &(low, high)) in self.edges.keys().enumerate() {
+        for (edge, ([low, high], _)) in self.edges().enumerate() {
             incident[low].push(edge);
             incident[high].push(edge);
         }
@@ -180,7 +193,7 @@ impl Problem {
         for cost in scrambled.variables.iter_mut().flatten().filter(|cost| **cost != Cost::INFINITE) {
             *cost = Cost::finite(random.u64(..1000));
         }
-        for cost in scrambled.edges.values_mut().flatten().filter(|cost| **cost != Cost::INFINITE) {
+        for cost in scrambled.cells.iter_mut().filter(|cost| **cost != Cost::INFINITE) {
             *cost = Cost::ZERO;
         }
         let options = scrambled.solve(DEFAULT_STEPS).options;

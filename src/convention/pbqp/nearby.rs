@@ -25,7 +25,7 @@ pub(crate) struct Detour {
 impl<'a> Nearby<'a> {
     pub fn new(problem: &'a Problem, options: Vec<usize>) -> Nearby<'a> {
         let mut neighbours = vec![List::new(); problem.variables.len()];
-        for &(low, high) in problem.edges.keys() {
+        for ([low, high], _) in problem.edges() {
             neighbours[low].push(high);
             neighbours[high].push(low);
         }
@@ -81,6 +81,7 @@ impl<'a> Nearby<'a> {
 
     fn pair(&self, a: (usize, usize), b: (usize, usize)) -> Cost {
         let ((low, row), (high, column)) = (a.min(b), a.max(b));
-        self.problem.edges[&(low, high)][row * self.problem.variables[high].len() + column]
+        let start: usize = self.problem.edges[&(low as u32, high as u32)];
+        self.problem.cells[start + row * self.problem.variables[high].len() + column]
     }
 }

@@ -44,7 +44,8 @@ struct Surveyor<'a> {
     callees: &'a Surveys,
     carried: Carried,
     plan: Plan,
-    cell_of: Map<BaseId, usize>,
+    /// By base.
+    cell_of: Vec<Option<usize>>,
     /// The new buffers that a result is, or that it would be copied from, with that result.
     claimed: Map<BaseId, (usize, results::Claim)>,
 }
@@ -62,10 +63,11 @@ pub(super) fn survey(
     let buffers = Buffers::new(module, graph, context, function);
     let donors = |call: Op, result: usize, param: usize| is_donor(graph, callees, call, result, param);
     let plan = reuse::plan(module, &buffers, policy, Some(&donors));
-    let members = plan.cells.iter().enumerate().flat_map(|(index, cell)| {
-        cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]).map(move |base| (base, index))
-    });
-    let (cell_of, carried) = (members.collect(), Carried::new(module, &buffers));
+    let (mut cell_of, carried) = (vec![None; buffers.bases.len()], Carried::new(module, &buffers));
+    for (index, cell) in plan.cells.iter().enumerate() {
+        let members = cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]);
+        members.for_each(|base| cell_of[base as usize] = Some(index));
+    }
     let mut surveyor = Surveyor { buffers: &buffers, policy, callees, carried, plan, cell_of, claimed: Map::default() };
     let results = demands.iter().enumerate().map(|(index, demand)| surveyor.result(module, index, demand)).collect();
     let mut survey = Survey { results, ..Survey::default() };
@@ -74,6 +76,10 @@ pub(super) fn survey(
 }
 
 impl Surveyor<'_> {
+    fn cell_of(&self, base: BaseId) -> Option<usize> {
+        self.cell_of[base as usize]
+    }
+
     /// None for an op that is no direct call, or whose callee is not surveyed yet.
     fn callee_survey(&self, call: Op) -> Option<&Survey> {
         self.callees.get(&self.buffers.graph.callee(call)?)

@@ -143,9 +143,8 @@ impl Surveyor<'_> {
             } else if in_loop.is_some_and(|outer| module.contains(outer, owner)) {
                 // A loop that cannot work in place ends in one of several buffers.
                 is_staged |= self
-                    .cell_of
-                    .get(&base)
-                    .is_none_or(|&cell| buffers.base(self.plan.cells[cell].root).kind != Kind::UniqueJoin);
+                    .cell_of(base)
+                    .is_none_or(|cell| buffers.base(self.plan.cells[cell].root).kind != Kind::UniqueJoin);
             } else {
                 is_staged |= cover > Cover::Reshaped || buffers.family(base).is_pinned;
                 roots.push(base);
@@ -187,7 +186,7 @@ impl Surveyor<'_> {
 
     /// The first of the temporaries that would live in the root's buffer before it does.
     fn first_guest(&self, root: BaseId) -> Option<BaseId> {
-        let cell = Some(&self.plan.cells[*self.cell_of.get(&root)?]).filter(|cell| !cell.is_lent(self.buffers))?;
+        let cell = Some(&self.plan.cells[self.cell_of(root)?]).filter(|cell| !cell.is_lent(self.buffers))?;
         Some(cell.tenants.first()?.base).filter(|&first| first != root)
     }
 

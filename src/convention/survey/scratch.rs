@@ -157,7 +157,7 @@ impl Surveyor<'_> {
             let value = buffers.base(base).value;
             let piece =
                 Piece { element: Some(module.element_type(module.type_of(value))), bytes: self.bytes(module, base) };
-            let cell = self.cell_of.get(&base).filter(|_| has_guests).map(|&cell| &self.plan.cells[cell]);
+            let cell = self.cell_of(base).filter(|_| has_guests).map(|cell| &self.plan.cells[cell]);
             let members =
                 cell.into_iter().flat_map(|cell| cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]));
             let busy = |member: BaseId| {

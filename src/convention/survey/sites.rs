@@ -8,7 +8,7 @@ use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::sizes::Size;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::{Def, List, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::ir::{Def, Few, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::{best_exit, frequency};
 use crate::memory::motion;
 use crate::memory::retype::{Returns, widen};
@@ -73,9 +73,9 @@ pub(in crate::convention) struct SiteResult {
     /// The type of the place that it is copied to, if it could be built there.
     pub destination: Option<Type>,
     /// The operands whose buffers it would take.
-    pub donors: List<usize>,
+    pub donors: Few<usize>,
     /// The results of the caller that it is.
-    pub returned_as: List<usize>,
+    pub returned_as: Few<usize>,
     /// It has dynamic sizes, and a loop carries it.
     pub hides_sizes: bool,
     /// Temporaries would use its buffer before the call, which they can only if that is an out-param.
@@ -149,7 +149,7 @@ impl Surveyor<'_> {
 
     fn site(&self, module: &mut Module, call: Op, forwarded: &mut Set<Op>) -> Option<Site> {
         let (buffers, callee) = (self.buffers, self.buffers.graph.callee(call)?);
-        let mut results = Vec::new();
+        let mut results = Vec::with_capacity(module.results(call).len());
         let often = frequency(module, buffers, self.policy, call);
         for index in 0..module.results(call).len() {
             let value = module.result(call, index);
@@ -160,7 +160,7 @@ impl Surveyor<'_> {
             forwarded.extend(place.map(|(copy, _)| copy));
             let fate =
                 base.map_or(Fate::Allocated { frequency: often, is_movable: false }, |base| self.fate(module, base));
-            let cell = |base: Option<BaseId>| self.cell_of.get(&base?);
+            let cell = |base: Option<BaseId>| self.cell_of(base?);
             let shares = |&operand: &usize| cell(buffers.base_of(module.operand(call, operand))) == cell(base);
             // The plan passes over a result that others are views of, though callers will rebuild those.
             let has_views = buffers.callee(call).is_some_and(|summary| !summary.results[index].siblings.is_empty());
@@ -201,9 +201,9 @@ impl Surveyor<'_> {
         })
     }
 
-    fn donors_of(&self, module: &Module, call: Op, result: usize) -> List<usize> {
+    fn donors_of(&self, module: &Module, call: Op, result: usize) -> Few<usize> {
         match self.callee_survey(call) {
-            Some(callee) => callee.result(result).map_or(List::new(), |result| result.donors.iter().copied().collect()),
+            Some(callee) => callee.result(result).map_or(Few::new(), |result| result.donors.iter().copied().collect()),
             None => (0..module.operands(call).len()).collect(),
         }
     }
@@ -227,7 +227,7 @@ impl Surveyor<'_> {
         let buffers = self.buffers;
         match self.claimed.get(&base) {
             Some(&(result, Claim::Direct)) => return Fate::Returned(result),
-            None if self.cell_of.get(&base).is_some_and(|&cell| self.is_paid_by_other(cell, base)) => {
+            None if self.cell_of(base).is_some_and(|cell| self.is_paid_by_other(cell, base)) => {
                 return Fate::Reused;
             }
             _ => {}

@@ -266,12 +266,8 @@ impl Planner<'_> {
 
     /// The cell of the carried value that the tenant becomes, so that the loop need not carry it.
     fn carried_cell(&self, tenant: Tenant, key: Key) -> Option<usize> {
-        let last = self
-            .buffers
-            .all_touches(tenant.base)
-            .next_back()
-            .filter(|_| self.buffers.group(tenant.base).flows)?
-            .at()?;
+        let last =
+            self.buffers.group(tenant.base).flows.then(|| self.buffers.all_touches(tenant.base).next_back())??.at()?;
         let carried = self.module.flow_targets(last).into_iter().find_map(|join| self.module.carried_as(join))?;
         let index = self.cell_of[self.buffers.group_id(self.buffers.base_of(carried)?) as usize]?;
         self.is_free_for(index, tenant, key).then_some(index)
@@ -284,11 +280,10 @@ impl Planner<'_> {
         let start = during.start;
         let summary = buffers.callee(op).filter(|_| buffers.base(tenant.base).kind == Kind::Alloc);
         let own = buffers.touches(tenant.base, start..=start).next().and_then(|touch| touch.at());
-        let takes = |(position, &input): (usize, &Value)| {
-            // Most operands of a long call fail this, and it is the quickest test.
-            if summary.zip(own).is_some_and(|(summary, own)| !summary.sharing.allows(position, own.index())) {
-                return None;
-            }
+        // Most operands of a long call fail this, and it is the quickest test.
+        let allows = summary.zip(own).map(|(summary, own)| summary.sharing.inputs_for(own.index()));
+        let is_allowed = |&(position, _): &(usize, &Value)| allows.as_ref().is_none_or(|allows| allows(position));
+        let takes = |(_, &input): (usize, &Value)| {
             let base =
                 buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
             let index = self.cell_of[buffers.group_id(base) as usize]?;
@@ -323,7 +318,7 @@ impl Planner<'_> {
                 cell.home.is_some(),
             )
         };
-        module.operands(op).iter().enumerate().filter_map(takes).min_by_key(rank)
+        module.operands(op).iter().enumerate().filter(is_allowed).filter_map(takes).min_by_key(rank)
     }
 
     fn overlays(&self, tenant: Tenant, input: BaseId) -> bool {

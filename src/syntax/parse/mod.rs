@@ -47,6 +47,8 @@ pub(super) struct Parser<'s> {
     aliases: Map<&'s str, (Aliased, Size)>,
     /// Types by their text, since a file repeats few types very often.
     known_types: Map<&'s str, Type>,
+    /// The one of those that was last read, since types come in runs.
+    last_type: Option<(&'s str, Type)>,
     depth: usize,
     /// Of the alias that is being defined.
     size: Size,
@@ -97,6 +99,7 @@ impl<'s> Parser<'s> {
             module,
             aliases: Map::default(),
             known_types: Map::default(),
+            last_type: None,
             depth: 0,
             size: Size::default(),
             depends_on_version: false,

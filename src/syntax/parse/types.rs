@@ -35,9 +35,15 @@ fn integer_kind(keyword: &str) -> Option<TypeKind> {
 
 impl<'s> Parser<'s> {
     pub fn ty(&mut self) -> Result<Type> {
+        if let Some((text, ty)) = self.last_type.filter(|(text, _)| self.lexer.rest().starts_with(text.as_bytes())) {
+            self.lexer.advance(text.len());
+            return Ok(ty);
+        }
         let text = self.flat_type_text();
-        if let Some(&ty) = text.and_then(|text| self.known_types.get(text)) {
-            self.lexer.advance(text.map_or(0, str::len));
+        if let Some((text, &ty)) = text.and_then(|text| Some((text, self.known_types.get(text)?))) {
+            // A bare keyword may be the start of a longer one.
+            self.last_type = text.ends_with('>').then_some((text, ty)).or(self.last_type);
+            self.lexer.advance(text.len());
             return Ok(ty);
         }
         let start = self.lexer.at;

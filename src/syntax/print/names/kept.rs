@@ -23,6 +23,7 @@ struct Namer<'a, 'm> {
 impl<'m> Names<'m> {
     /// Names the values of `unit`, which is the root or a function, and of the functions in it that changed.
     pub fn keep(&mut self, module: &'m Module, unit: Op, changes: &mut Changes) {
+        self.values.resize(module.value_capacity());
         let claimed = Set::with_capacity_and_hasher(USUAL_NAMES, Default::default());
         let mut namer = Namer { module, names: self, changes, claimed, counters: Map::default() };
         namer.claim_inside(unit);

@@ -4,6 +4,7 @@ mod kept;
 mod numbered;
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use cranelift_entity::SecondaryMap;
 
@@ -19,7 +20,7 @@ struct Shown {
     name: NameId,
     member: u32,
     /// How many results share the name.
-    count: u32,
+    count: NonZeroU32,
 }
 
 #[derive(Clone, Default)]
@@ -56,7 +57,7 @@ impl<'m> Names<'m> {
         self.is_bound[name as usize] = true;
         self.bound.push(name);
         for (&value, member) in values.iter().zip(0..) {
-            self.values[value] = Some(Shown { name, member, count: values.len() as u32 });
+            self.values[value] = NonZeroU32::new(values.len() as u32).map(|count| Shown { name, member, count });
         }
     }
 
@@ -94,7 +95,7 @@ impl Printer<'_> {
             };
         };
         self.put_name(shown);
-        if shown.count > 1 {
+        if shown.count.get() > 1 {
             self.put("#");
             self.number(shown.member);
         }
@@ -115,7 +116,7 @@ impl Printer<'_> {
             if let Some(shown) = self.names.values[result].filter(|shown| shown.member == 0) {
                 self.put(if index > 0 { ", " } else { "" });
                 self.put_name(shown);
-                if shown.count > 1 {
+                if shown.count.get() > 1 {
                     self.put(":");
                     self.number(shown.count);
                 }
