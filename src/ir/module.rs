@@ -18,10 +18,11 @@ const OPS_PER_LINE: usize = 4;
 const MOST_RESERVED_OPS: usize = 1 << 22;
 
 /// The attributes that stages ask for most. Every module interns them first, so their ids are known.
-const COMMON_NAMES: [&str; 8] = [
+const COMMON_NAMES: [&str; 9] = [
     "function_type",
     "operandSegmentSizes",
     "alignment",
+    "bufferization.manual_deallocation",
     "sym_name",
     "sym_visibility",
     "callee",
@@ -214,7 +215,7 @@ impl Module {
             types: OrderedSet::default(),
             element_counts: Vec::new(),
             attrs: OrderedSet::default(),
-            names: COMMON_NAMES.into_iter().collect(),
+            names: StringInterner::with_capacity(room / OPS_PER_LINE),
             classify,
             name_classes: Map::default(),
             marks: Marks::default(),
@@ -226,6 +227,7 @@ impl Module {
             descriptions: Arc::default(),
             boundaries: Map::default(),
         };
+        module.names.extend(COMMON_NAMES);
         module.root = module.create_op("builtin.module", &[], &[], Span::default());
         let region = module.add_region(module.root);
         module.add_block(region);

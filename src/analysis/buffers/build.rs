@@ -34,6 +34,24 @@ fn fresh() -> Origin {
 
 impl<'a> Buffers<'a> {
     pub fn new(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
+        Buffers::in_tables(module, graph, context, function, Default::default())
+    }
+
+    /// Analyses the function again, in the memory of the largest tables.
+    pub fn refresh(&mut self, module: &Module) {
+        self.bases.clear();
+        self.groups.clear();
+        let tables: (Vec<Base>, Vec<Group>) = (std::mem::take(&mut self.bases), std::mem::take(&mut self.groups));
+        *self = Buffers::in_tables(module, self.graph, self.context, self.timeline.function, tables);
+    }
+
+    fn in_tables(
+        module: &Module,
+        graph: &'a CallGraph,
+        context: &'a Context,
+        function: Op,
+        (mut bases, mut groups): (Vec<Base>, Vec<Group>),
+    ) -> Buffers<'a> {
         let mut timeline = Timeline::new(module, function);
         let ops = std::mem::take(&mut timeline.ops);
         let mut values = Vec::with_capacity(ops.len() + module.params(function).len());
@@ -46,14 +64,16 @@ impl<'a> Buffers<'a> {
             values.extend(module.results(op).iter().filter(|&&result| is_buffer(module, result)));
         }
         let room = values.len() + 1;
+        bases.reserve_exact(room);
+        groups.reserve_exact(room);
         let mut buffers = Buffers {
             graph,
             context,
             timeline,
             sizes: Sizes::new(function),
-            bases: Vec::with_capacity(room),
+            bases,
             views: IdMap::with_capacity(room),
-            groups: Vec::with_capacity(room),
+            groups,
             group_ids: UnionFind::with_capacity(room),
             families: Vec::with_capacity(room),
             family_ids: UnionFind::with_capacity(room),
@@ -91,12 +111,6 @@ impl<'a> Buffers<'a> {
             family.is_managed |= !is_plain;
         }
         buffers
-    }
-
-    /// Analyses the function again. The largest tables go first, so that the new ones can take their memory.
-    pub fn refresh(&mut self, module: &Module) {
-        (self.bases, self.groups) = Default::default();
-        *self = Buffers::new(module, self.graph, self.context, self.timeline.function);
     }
 
     /// What may be an alias of a pinned buffer is pinned.

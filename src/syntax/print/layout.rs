@@ -1,5 +1,6 @@
 //! Regions, blocks, and the white space and comments between ops.
 
+use std::collections::BTreeMap;
 use std::mem::replace;
 
 use super::names::shown_args;
@@ -34,7 +35,7 @@ pub(super) struct Layout<'m> {
     /// Nothing has been printed yet.
     is_blank: bool,
     /// The ops that are gone and whose comments are not yet printed, by their `trail`.
-    erased: Map<u32, Item>,
+    erased: BTreeMap<u32, Item>,
     /// Their `trail`, by the block that they stood in and their `start`.
     erased_starts: Map<(Option<Block>, u32), u32>,
 }
@@ -257,12 +258,8 @@ impl<'m> Printer<'m> {
             // An op that is made for another stands under that one's comment.
             let start = module.span(op).start;
             let next = next_written.map(|next| module.source_map.ops[next].item);
-            let erased = self
-                .layout
-                .erased_starts
-                .get(&(Some(block), start))
-                .filter(|_| !is_kept)
-                .and_then(|trail| self.layout.erased.remove(trail));
+            let trail = (!is_kept).then(|| self.layout.erased_starts.get(&(Some(block), start))).flatten();
+            let erased = trail.and_then(|trail| self.layout.erased.remove(trail));
             match (erased, next.filter(|next| is_lossless && !has_lost_lead && next.start == start)) {
                 (Some(item), _) => self.gap(item.lead, item.start),
                 (None, Some(item)) => self.lead(item, &mut has_lost_lead),
