@@ -47,6 +47,8 @@ pub(crate) struct Options {
     pub workspace: bool,
     pub modify_public_functions: bool,
     pub pins: Vec<Pin>,
+    /// Whether the outcome says what the choices were priced at, which takes a second pricing.
+    pub tallies: bool,
     /// The last step to run, if not all are wanted.
     pub stop_after: Option<Step>,
     /// Comes back filled in, in the outcome.
@@ -137,6 +139,7 @@ fn rewrite_buffers(
         packs: options.workspace,
         modifies_public: options.modify_public_functions,
         pins: &options.pins,
+        tallies: options.tallies,
     };
     outcome.layouts = stage.narrow_layouts(module);
     goes_on_after(Step::Layouts)?;

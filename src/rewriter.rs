@@ -127,9 +127,10 @@ impl Rewriter {
         Ok(rewritten)
     }
 
-    /// The reports are about the default pipeline, and count copies by their op.
-    pub(crate) fn with_default_pipeline(&self) -> Rewriter {
-        Rewriter { passes: None, copy_op: CopyOp::default(), verification: None, ..self.clone() }
+    /// The reports are about the default pipeline, count copies by their op, and show the prices.
+    pub(crate) fn for_reports(&self) -> Rewriter {
+        let options: pipeline::Options = pipeline::Options { tallies: true, ..self.options.clone() };
+        Rewriter { options, passes: None, copy_op: CopyOp::default(), verification: None, ..self.clone() }
     }
 
     pub(crate) fn parse(&self, source: &Source) -> Result<Module> {

@@ -48,7 +48,7 @@ pub(crate) struct Selection {
     /// The cost of the choices, and a cost that no choices can be below.
     pub cost: f64,
     pub lower_bound: f64,
-    /// What the choices are expected to allocate and copy.
+    /// What the choices are expected to allocate and copy, if `tally` was called.
     pub predicted: Tally,
     /// Why the pins cannot hold, if they cannot. Every choice is `Plain` then.
     pub unmet_pin: Option<Diagnostic>,
@@ -68,8 +68,13 @@ impl Selection {
         self.variables.get(&key).map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice)
     }
 
-    /// `price` must enter the same costs each time it is called.
-    pub(super) fn solve(&mut self, model: &CostModel, extractor: Extractor, pins: Pins, price: impl Fn(&mut Ledger)) {
+    pub(super) fn solve(
+        &mut self,
+        model: &CostModel,
+        extractor: Extractor,
+        pins: Pins,
+        price: impl FnOnce(&mut Ledger),
+    ) {
         if let Err(error) = pins.apply(self) {
             return self.unmet_pin = Some(error);
         }
@@ -94,6 +99,10 @@ impl Selection {
             self.unmet_pin = Some(pins.conflict(self.problem.clash().map(|pair| pair.map(key))));
         }
         [self.cost, self.lower_bound] = [cost, lower_bound].map(amount);
+    }
+
+    /// `price` must enter the same costs as it did for `solve`.
+    pub(super) fn tally(&mut self, model: &CostModel, price: impl FnOnce(&mut Ledger)) {
         price(&mut Ledger { selection: self, model, is_solved: true });
     }
 

@@ -7,7 +7,7 @@ use super::emit::{Convention, ResultPlan, detach_result, promote_temporaries};
 use super::legality::Judge;
 use super::pin::{Pin, Pins, why_fixed};
 use super::price::{Pricer, layout_cost};
-use super::selection::{Extractor, Selection, Variable};
+use super::selection::{Extractor, Ledger, Selection, Variable};
 use super::survey::{self, Disposal, Surveys};
 use super::tally::Tally;
 use crate::analysis::buffers::{Buffers, Context, Origin};
@@ -30,6 +30,8 @@ pub(crate) struct Stage<'a> {
     pub packs: bool,
     pub modifies_public: bool,
     pub pins: &'a [Pin],
+    /// Whether `Selection::predicted` is wanted.
+    pub tallies: bool,
 }
 
 impl<'a> Stage<'a> {
@@ -64,7 +66,7 @@ impl<'a> Stage<'a> {
             );
         }
         let keys: Vec<(Op, Slot)> = selection.variables.keys().copied().collect();
-        selection.solve(self.model, self.extractor, self.pins(module, true), |ledger| {
+        self.solve(&mut selection, self.pins(module, true), |ledger| {
             for &(function, slot) in &keys {
                 let declared = match slot {
                     Slot::ParamLayout(index) => module.signature(function).0[index],
@@ -148,7 +150,7 @@ impl<'a> Stage<'a> {
             surveys: &surveys,
             donated: &donated,
         };
-        selection.solve(self.model, self.extractor, self.pins(module, false), |ledger| {
+        self.solve(&mut selection, self.pins(module, false), |ledger| {
             graph.components().iter().flatten().for_each(|&function| pricer.price(function, ledger))
         });
         // Callers first, since a result that they only pass on can go once theirs has.
@@ -159,6 +161,13 @@ impl<'a> Stage<'a> {
         });
         let conventions = conventions.filter(Convention::changes_anything).collect();
         (selection, conventions)
+    }
+
+    fn solve(&self, selection: &mut Selection, pins: Pins, price: impl Fn(&mut Ledger)) {
+        selection.solve(self.model, self.extractor, pins, &price);
+        if self.tallies {
+            selection.tally(self.model, price);
+        }
     }
 
     fn is_changeable(&self, module: &Module, function: Op) -> bool {

@@ -111,7 +111,7 @@ impl Rewriter {
         }
         let defined = || names.into_values().filter(|&function| !input.is_external(function)).collect();
         let functions = only.map_or_else(defined, |function| vec![function]);
-        let mut rewriter = self.with_default_pipeline();
+        let mut rewriter = self.for_reports();
         rewriter.options.inspection = Some(Inspection { only, ..Inspection::default() });
         let mut output = rewriter.rewrite(source)?;
         let inspection = output.outcome.inspection.take().unwrap_or_default();

@@ -9,6 +9,7 @@ use string_interner::backend::StringBackend;
 
 use super::source::SourceMap;
 use super::tables::Hashing;
+use super::types::TypeFacts;
 use super::{Attr, AttrKind, Few, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
 
@@ -181,8 +182,8 @@ pub(crate) struct Module {
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) regions: PrimaryMap<Region, RegionData>,
     pub(super) types: OrderedSet<TypeKind>,
-    /// Per type, `element_count`.
-    pub(super) element_counts: Vec<Option<u64>>,
+    /// In the order of `types`.
+    pub(super) type_facts: Vec<TypeFacts>,
     pub(super) attrs: OrderedSet<AttrKind>,
     names: StringInterner<StringBackend<Name>, Hashing>,
     classify: fn(&str) -> u16,
@@ -213,7 +214,7 @@ impl Module {
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
             types: OrderedSet::default(),
-            element_counts: Vec::new(),
+            type_facts: Vec::new(),
             attrs: OrderedSet::default(),
             names: StringInterner::with_capacity(room / OPS_PER_LINE),
             classify,

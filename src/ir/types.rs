@@ -75,6 +75,14 @@ pub(crate) struct Strided {
     pub strides: Shape,
 }
 
+/// Answers about a type that stages ask for again and again.
+#[derive(Clone, Copy)]
+pub(super) struct TypeFacts {
+    element_count: Option<u64>,
+    /// None until it is first asked for.
+    with_identity: Option<Type>,
+}
+
 impl Strided {
     pub fn dynamic(rank: usize) -> Strided {
         Strided { offset: DYNAMIC, strides: Shape::from_elem(DYNAMIC, rank) }
@@ -158,7 +166,8 @@ impl Module {
         let ty: Type = Type(index as u32);
         if is_new {
             let times = |count: u64, &size: &i64| count.checked_mul(u64::try_from(size).ok()?);
-            self.element_counts.push(self.shape(ty).and_then(|shape| shape.iter().try_fold(1, times)));
+            let element_count: Option<u64> = self.shape(ty).and_then(|shape| shape.iter().try_fold(1, times));
+            self.type_facts.push(TypeFacts { element_count, with_identity: None });
         }
         ty
     }
@@ -237,6 +246,16 @@ impl Module {
 
     /// The memref type `ty` with another layout. Unranked and other types stay as they are.
     pub fn with_layout(&mut self, ty: Type, layout: Layout) -> Type {
+        if layout == Layout::Identity {
+            return self.type_facts[ty.0 as usize].with_identity.unwrap_or_else(|| {
+                let identity: Type = self.intern_with_layout(ty, layout);
+                *self.type_facts[ty.0 as usize].with_identity.insert(identity)
+            });
+        }
+        self.intern_with_layout(ty, layout)
+    }
+
+    fn intern_with_layout(&mut self, ty: Type, layout: Layout) -> Type {
         match self.memref(ty) {
             Some(memref @ &MemRef { shape: Some(ref shape), element, space, .. }) if memref.layout != layout => {
                 self.memref_type(MemRef { shape: Some(Shape::from_slice(shape)), element, layout, space })
@@ -279,7 +298,7 @@ impl Module {
 
     /// The number of elements of a statically shaped type.
     pub fn element_count(&self, ty: Type) -> Option<u64> {
-        self.element_counts[ty.0 as usize]
+        self.type_facts[ty.0 as usize].element_count
     }
 
     /// The size of a statically shaped tensor or memref.

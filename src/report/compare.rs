@@ -101,7 +101,7 @@ impl Compare {
 
     /// Adds the default pipeline as `rewriter` sets it up.
     pub fn with_set(mut self, name: impl Into<String>, rewriter: &Rewriter) -> Compare {
-        self.sets.push((name.into(), rewriter.with_default_pipeline()));
+        self.sets.push((name.into(), rewriter.for_reports()));
         self
     }
 

@@ -144,7 +144,7 @@ impl Explore {
 
     /// Rewrites the module once per alternative, in parallel, with the default pipeline as `rewriter` sets it up.
     pub fn run(&self, rewriter: &Rewriter, source: &Source) -> Result<Exploration> {
-        let rewriter = &rewriter.with_default_pipeline();
+        let rewriter = &rewriter.for_reports();
         let input = rewriter.parse(source)?;
         let graph = CallGraph::new(&input);
         let mut names = function_names(&input, &graph);

@@ -28,7 +28,7 @@ impl Touches {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, touch: Touch) {
         match self {
             Touches::Few(list) if list.last().is_none_or(|last| *last < touch) => list.push(touch),
