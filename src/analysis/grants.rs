@@ -3,7 +3,7 @@
 use super::buffers::{BaseId, Buffers, Context, Grant};
 use super::call_graph::CallGraph;
 use crate::dialect::function::Side;
-use crate::ir::{Map, Module, Op};
+use crate::ir::{List, Map, Module, Op};
 
 /// Grants what holds whoever calls: a tensor parameter of a public function is not written through
 /// any alias while the function runs.
@@ -64,7 +64,7 @@ pub(crate) fn is_marked_read_only(module: &Module, function: Op, index: usize) -
 }
 
 /// What one call can promise for each of its operands.
-pub(crate) fn promised_by(module: &Module, buffers: &Buffers, call: Op) -> Vec<Grant> {
+pub(crate) fn promised_by(module: &Module, buffers: &Buffers, call: Op) -> List<Grant> {
     let summary = buffers.callee(call);
     let bases = || module.operands(call).iter().map(|&operand| buffers.base_of(operand));
     let mut passed: Map<BaseId, (usize, bool)> = Map::default();

@@ -1,5 +1,7 @@
 //! What a call does to its operands, and where its results come from.
 
+use smallvec::smallvec;
+
 use super::buffers::{BaseId, Buffers, Context, Cover, Kind, Sharing};
 pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
@@ -90,9 +92,9 @@ pub(crate) fn update_callees_first(
 fn of_nothing(module: &Module, function: Op) -> Summary {
     let (params, results) = module.signature(function);
     Summary {
-        params: vec![Access::NONE; params.len()],
-        pinned: vec![false; params.len()],
-        results: vec![Origin::default(); results.len()],
+        params: smallvec![Access::NONE; params.len()],
+        pinned: smallvec![false; params.len()],
+        results: smallvec![Origin::default(); results.len()],
         ..Summary::default()
     }
 }

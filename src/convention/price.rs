@@ -3,7 +3,7 @@
 //! A call site's own choice (allocate, hoist, rotate, reuse, forward) depends on two slots only, the
 //! callee's and one of the caller's, so it is folded into the cost of that pair.
 
-use super::choice::{Choice, Slot};
+use super::choice::{Choice, Offer, Slot};
 use super::cost::CostModel;
 use super::legality::{agree, aliases_of};
 use super::selection::{Key, Ledger};
@@ -132,12 +132,12 @@ impl Pricer<'_> {
     fn exclusions(&self, function: Op, ledger: &mut Ledger) {
         let allowed = |is_allowed: bool| is_allowed.then_some(Tally::ZERO);
         let count = self.surveys[&function].results.len();
-        let mut claimants: Vec<List<usize>> = vec![List::new(); self.module.params(function).len()];
+        let mut claimants: List<List<usize>> = List::from_elem(List::new(), self.module.params(function).len());
         for later in 0..count {
             let key = (function, Slot::Result(later));
             let mut rivals: List<usize> = List::new();
-            for choice in ledger.choices(key) {
-                match &choice {
+            for Offer { choice, .. } in ledger.all_offers(key).iter() {
+                match choice {
                     &Choice::InPlace(param) => {
                         rivals.extend(claimants[param].iter().copied());
                         claimants[param].push(later);
@@ -147,11 +147,11 @@ impl Pricer<'_> {
                         {
                             ledger.pair(key, (function, Slot::Result(other)), |result, other| {
                                 let is_rebuilt = matches!(other, Choice::Recomputed(term) if term.names_result(later));
-                                allowed(*result != choice || is_rebuilt || *other == Choice::Unused)
+                                allowed(result != choice || is_rebuilt || *other == Choice::Unused)
                             });
                         }
                         ledger.pair(key, (function, Slot::Param(param)), |result, passed| {
-                            allowed(*result != choice || *passed == Choice::Plain)
+                            allowed(result != choice || *passed == Choice::Plain)
                         });
                     }
                     Choice::Recomputed(term) => rivals.extend((0..later).filter(|&earlier| term.names_result(earlier))),

@@ -1,5 +1,7 @@
 //! The slots of a module as the variables of one problem, and the choices that solve it.
 
+use std::sync::Arc;
+
 use super::choice::{Choice, Offer, Slot, Term};
 use super::cost::CostModel;
 use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
@@ -33,7 +35,7 @@ pub(crate) type Key = (Op, Slot);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Variable {
     /// The legal offers. The first is `Plain`.
-    pub offers: Vec<Offer>,
+    pub offers: Arc<[Offer]>,
     /// The offers that memory does not allow, each with the reason.
     pub refused: Vec<(Offer, &'static str)>,
     /// The offers that a pin rules out.
@@ -129,14 +131,8 @@ impl Ledger<'_> {
             .is_some_and(|variable| variable.offers.iter().any(|offer| offer.choice == *choice))
     }
 
-    pub fn choices(&self, key: Key) -> Vec<Choice> {
-        self.selection
-            .variables
-            .get(&key)
-            .into_iter()
-            .flat_map(|variable| &variable.offers)
-            .map(|offer| offer.choice.clone())
-            .collect()
+    pub fn all_offers(&self, key: Key) -> Arc<[Offer]> {
+        self.selection.variables.get(&key).map_or_else(Arc::default, |variable| variable.offers.clone())
     }
 
     /// A slot that is no variable is `Plain`.

@@ -1,6 +1,8 @@
 //! The convention stage of the default pipeline: layouts first, then everything else together.
 
-use super::choice::{Choice, Facts, Ownership, ParamFacts, ResultFacts, Slot};
+use std::sync::Arc;
+
+use super::choice::{Choice, Facts, Offer, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
 use super::emit::{Convention, ResultPlan, detach_result, promote_temporaries};
@@ -111,12 +113,14 @@ impl<'a> Stage<'a> {
         }
         let hoped = hoped.as_ref().unwrap_or(context);
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
+        let is_reported: bool = self.tallies || self.saturator.inspection.is_some();
         surveys.reserve(graph.functions().len());
         selection.variables.reserve(demands.values().map(|results| results.len() + 1).sum());
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
-                let survey = match module.is_external(function) {
+                let survey = match module.is_external(function) || (self.is_isolated(module, function) && !is_reported)
+                {
                     true => survey::Survey::default(),
                     false => {
                         survey::survey(module, graph, hoped, self.policy(), &surveys, &demands[&function], function)
@@ -174,6 +178,13 @@ impl<'a> Stage<'a> {
         why_fixed(module, self.graph, function, self.modifies_public).is_none()
     }
 
+    /// Whether no choice can touch the function, as in a model that is one public function.
+    fn is_isolated(&self, module: &Module, function: Op) -> bool {
+        self.graph.calls_in(function).is_empty()
+            && self.graph.call_sites(function).is_empty()
+            && !self.is_changeable(module, function)
+    }
+
     fn pins<'m>(&'m self, module: &'m Module, of_layouts: bool) -> Pins<'m> {
         Pins { pins: self.pins, module, graph: self.graph, modifies_public: self.modifies_public, of_layouts }
     }
@@ -199,7 +210,10 @@ impl<'a> Stage<'a> {
             match (&plan.choice, survey.result(index)) {
                 (Choice::Plain, Some(result)) => plan.is_copied = result.is_detachable && ownership != Ownership::Owned,
                 (Choice::OutParam { is_bound: true, .. }, Some(result)) => plan.only_alloc = result.only_alloc,
-                (Choice::OutParam { .. }, Some(result)) => {
+                (Choice::OutParam { layout, .. }, Some(result)) => {
+                    // A copy would only be removed again. Dynamic sizes are left to that, as it can tell when they are known.
+                    let is_static = |&buffer: &Value| module.element_count(module.type_of(buffer)).is_some();
+                    plan.only_alloc = result.only_alloc.filter(|buffer| layout.is_none() && is_static(buffer));
                     plan.tied = result
                         .donors
                         .iter()
@@ -246,6 +260,9 @@ impl<'a> Stage<'a> {
         function: Op,
     ) -> Summary {
         let temporaries = selection.choice((function, Slot::Temporaries));
+        if !self.is_isolated(module, function) {
+            cleanup::function(module, function);
+        }
         let mut coalescer = Coalescer::new(module, self.graph, context, self.policy(), function);
         coalescer.remove_copies();
         coalescer.share();
@@ -277,14 +294,12 @@ fn layout(choice: &Choice) -> Option<Type> {
 
 fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
     for (slot, offers) in slots {
-        let mut variable = Variable { offers: Vec::with_capacity(offers.len()), ..Variable::default() };
-        for offer in &offers {
-            match judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)) {
-                Ok(()) => variable.offers.push(offer.clone()),
-                Err(reason) => variable.refused.push((offer.clone(), reason)),
-            }
-        }
-        selection.variables.insert((judge.function, slot), variable);
+        let refusal = |offer: &Offer| judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)).err();
+        let refused: Vec<(Offer, &str)> =
+            offers.iter().filter_map(|offer| refusal(offer).map(|reason| (offer.clone(), reason))).collect();
+        let legal = offers.iter().filter(|offer| refusal(offer).is_none()).cloned();
+        let offers: Arc<[Offer]> = if refused.is_empty() { offers.clone() } else { legal.collect() };
+        selection.variables.insert((judge.function, slot), Variable { offers, refused, ..Variable::default() });
     }
 }
 

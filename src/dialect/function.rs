@@ -123,7 +123,7 @@ impl Module {
     }
 
     /// Per parameter or result of the function's type, its dictionary of attributes if it has any.
-    pub fn signature_attrs(&self, function: Op, side: Side) -> Vec<Option<Attr>> {
+    pub fn signature_attrs(&self, function: Op, side: Side) -> List<Option<Attr>> {
         let (inputs, results) = self.signature(function);
         let count = if side == Side::Params { inputs.len() } else { results.len() };
         let given = self.array_attr(function, side.attr_name());

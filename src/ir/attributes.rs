@@ -1,6 +1,6 @@
 //! Interned attributes. Two attributes are equal when their ids are.
 
-use super::{AffineMap, IntegerSet, Module, Name, Op, Type, Value};
+use super::{AffineMap, Few, IntegerSet, Module, Name, Op, Type, Value};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ pub(crate) enum AttrKind {
     Array(Vec<Attr>),
     Dictionary(Vec<(Name, Attr)>),
     /// `@a::@b`, without the `@`s.
-    SymbolRef(Vec<Name>),
+    SymbolRef(Few<Name>),
     AffineMap(AffineMap),
     IntegerSet(IntegerSet),
     /// `array<i64: …>`, of an integer type.

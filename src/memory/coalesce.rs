@@ -22,7 +22,7 @@ pub(crate) struct Coalescer<'m, 'a> {
 }
 
 impl<'m, 'a> Coalescer<'m, 'a> {
-    /// `function` must have a body.
+    /// `function` must have a body, and should have been cleaned up.
     pub fn new(
         module: &'m mut Module,
         graph: &'a CallGraph,
@@ -30,7 +30,6 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         policy: Policy<'a>,
         function: Op,
     ) -> Coalescer<'m, 'a> {
-        cleanup::function(module, function);
         let buffers = Buffers::new(module, graph, context, function);
         Coalescer { module, policy, buffers }
     }
@@ -138,6 +137,7 @@ pub(crate) fn remove_all_copies(
     let mut context = Context { widenable, reliance: Reliance::new(module, graph), ..Context::default() };
     grant_by_contract(module, graph, &mut context);
     update_callees_first(module, graph, &mut context, |module, context, function| {
+        cleanup::function(module, function);
         let mut coalescer = Coalescer::new(module, graph, context, policy, function);
         coalescer.remove_copies();
         // A callee's later rewrites could undo a sharing that its callers had counted on.

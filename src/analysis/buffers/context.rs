@@ -1,5 +1,7 @@
 //! What the analysis of one function knows about its callers and callees.
 
+use smallvec::SmallVec;
+
 use crate::analysis::reliance::Reliance;
 use crate::analysis::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
@@ -85,15 +87,18 @@ impl Sharing {
     }
 }
 
+/// Inline for most functions, since each call looks here and every pointer is a miss of the cache.
+type PerParam<T> = SmallVec<[T; 12]>;
+
 /// What a call does to its operands, and where its results come from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Summary {
-    pub params: Vec<Access>,
+    pub params: PerParam<Access>,
     /// Per parameter: an op that bufsat cannot see through has had its buffer.
-    pub pinned: Vec<bool>,
+    pub pinned: PerParam<bool>,
     /// The parameters that every call frees.
     pub always_freed: List<usize>,
-    pub results: Vec<Origin>,
+    pub results: SmallVec<[Origin; 1]>,
     /// It may touch mutable globals or escaped buffers.
     pub touches_shared: bool,
     pub sharing: Sharing,

@@ -17,6 +17,9 @@ pub(crate) struct ProvenLayouts {
 /// Has an entry for each internal function.
 pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, ProvenLayouts> {
     let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(module, function));
+    if internal.clone().next().is_none() {
+        return Map::default();
+    }
     let summaries =
         &Summaries::below(module, graph, internal.clone().filter(|&function| may_return_param(module, function)));
     let functions = internal.map(|function| (function, Boundary::new(module, summaries, function))).collect();

@@ -42,7 +42,8 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{List, Map, Module, Op, Set, Type};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
-pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;
+/// Functions that are alike share their offers.
+pub(crate) type Slots = Vec<(Slot, Arc<[Offer]>)>;
 
 /// What ended saturation before it was done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -222,7 +223,7 @@ impl<'a> Saturator<'a> {
                     Err(Refusal::Illegal(reason)) => self.reject(&slice, proposal, reason),
                 }
             }
-            slots.extend((offers.len() > 1).then_some((slot, offers)));
+            slots.extend((offers.len() > 1).then(|| (slot, offers.into())));
         }
         self.statistics.nodes += slice.graph.egg.total_number_of_nodes();
         if let Some(inspection) = self.inspection.as_mut().filter(|_| slice.is_inspected()) {

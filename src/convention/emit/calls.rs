@@ -41,7 +41,8 @@ pub(super) fn rewrite(module: &mut Module, convention: &Convention, call: Op) {
             module.set_value_name(buffer, Some(name));
         }
     }
-    module.set_operands(call, &keep(&operands, &convention.kept_params));
+    let operands: List<Value> = keep(&operands, &convention.kept_params);
+    module.set_operands(call, &operands);
     for (index, _) in convention.results.iter().enumerate().rev().filter(|(_, plan)| !plan.stays()) {
         module.replace_uses(old[index], new[index]);
         module.remove_result(call, index);

@@ -15,7 +15,7 @@ use crate::analysis::buffers::{Context, Grant};
 use crate::analysis::call_graph::CallGraph;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::function::Side;
-use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, MemRef, Module, Op, Type, Use, Value};
+use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, MemRef, Module, Op, Type, Use, Value};
 
 /// How one result is to be emitted.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub(crate) struct ResultPlan {
     pub is_copied: bool,
     /// The parameter that callers may want to pass as its out-param too.
     pub tied: Option<usize>,
-    /// The allocation that a bounded out-param replaces.
+    /// The allocation that its out-param replaces at once, with no copy.
     pub only_alloc: Option<Value>,
 }
 
@@ -72,7 +72,7 @@ impl Convention {
         let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
         let (mut param_attrs, result_attrs) =
             (module.signature_attrs(function, Side::Params), module.signature_attrs(function, Side::Results));
-        let mut holders = Vec::new();
+        let mut holders: List<(usize, usize)> = List::new();
         for (index, plan) in self.results.iter().enumerate() {
             match &plan.choice {
                 Choice::OutParam { sizes, is_bound, layout } => {
@@ -118,8 +118,10 @@ impl Convention {
             .and_then(|buffer| Some((buffer, module.defining_op(buffer)?, module.stated_sizes(buffer)?)))
         {
             Some((buffer, alloc, sizes)) => {
-                let ty = module.type_of(buffer);
-                let part = module.before(alloc).reinterpret(place, ty, &sizes);
+                let part: Value = match module.type_of(buffer) {
+                    own if own == ty && !plan.stays() => place,
+                    own => module.before(alloc).reinterpret(place, own, &sizes),
+                };
                 module.replace_uses(buffer, part);
                 module.erase(alloc);
             }
@@ -153,9 +155,9 @@ impl Convention {
 
     fn drop_from_signature(&self, module: &mut Module, context: &mut Context) {
         let function = self.function;
-        let kept_results: Vec<bool> = self.results.iter().map(ResultPlan::stays).collect();
+        let kept_results: List<bool> = self.results.iter().map(ResultPlan::stays).collect();
         for exit in module.returns(function) {
-            let operands = keep(module.operands(exit), &kept_results);
+            let operands: List<Value> = keep(module.operands(exit), &kept_results);
             module.set_operands(exit, &operands);
         }
         if let Some(entry) = module.entry_block(function, 0) {
@@ -164,8 +166,8 @@ impl Convention {
                 .filter(|&index| !self.kept_params[index])
                 .for_each(|index| module.remove_arg(entry, index));
         }
-        let param_attrs = keep(&module.signature_attrs(function, Side::Params), &self.kept_params);
-        let result_attrs = keep(&module.signature_attrs(function, Side::Results), &kept_results);
+        let param_attrs: List<Option<Attr>> = keep(&module.signature_attrs(function, Side::Params), &self.kept_params);
+        let result_attrs: List<Option<Attr>> = keep(&module.signature_attrs(function, Side::Results), &kept_results);
         let (inputs, outputs) = module.signature(function);
         module.set_signature(function, keep(inputs, &self.kept_params), keep(outputs, &kept_results));
         module.set_signature_attrs(function, Side::Params, &param_attrs);
@@ -182,7 +184,7 @@ impl Convention {
 }
 
 /// The items that are flagged, and those past the end of the flags.
-fn keep<T: Copy>(items: &[T], kept: &[bool]) -> Vec<T> {
+fn keep<T: Copy, Kept: FromIterator<T>>(items: &[T], kept: &[bool]) -> Kept {
     items.iter().enumerate().filter(|(index, _)| kept.get(*index) != Some(&false)).map(|(_, &item)| item).collect()
 }
 

@@ -44,25 +44,29 @@ fn approximate(graph: &mut Graph) -> Assignment {
     let mut order: Vec<usize> = (0..graph.len()).collect();
     order.sort_by_key(|&variable| Reverse(graph.degree(variable)));
     let (mut shuffled, mut random) = (order.clone(), fastrand::Rng::with_seed(0));
-    let mut best = descend(graph, &order, |_, _| 0);
+    let mut best: Option<Assignment> = None;
     for _ in 0..ROUNDS {
         for _ in 0..SWEEPS {
             graph.tighten(true);
             graph.tighten(false);
         }
         let rounded = descend(graph, &order, |graph, variable| by_outlook(graph, variable)[0]);
+        if rounded.weight - graph.floor < UNIT {
+            return rounded;
+        }
+        let known: Assignment = best.unwrap_or_else(|| descend(graph, &order, |_, _| 0));
         // Keeping some options and solving the rest exactly can only make an assignment cheaper.
         random.shuffle(&mut shuffled);
         let is_close = |best: &Assignment| (best.weight - graph.floor) <= best.weight.min(FORBIDDEN) / CLOSE_ENOUGH;
         let improve = |start: Assignment| {
             if is_close(&start) { start } else { descend(graph, &shuffled, |_, variable| start.options[variable]) }
         };
-        best = if is_close(&rounded) { best.min(rounded) } else { improve(best).min(improve(rounded)) };
-        if is_close(&best) {
+        best = Some(if is_close(&rounded) { known.min(rounded) } else { improve(known).min(improve(rounded)) });
+        if best.as_ref().is_some_and(is_close) {
             break;
         }
     }
-    best
+    best.expect("there is a round")
 }
 
 /// Fixes variables in `order` as `choose` says, except those that reductions remove on the way.

@@ -43,7 +43,7 @@ pub(in crate::convention) struct ResultSurvey {
     pub is_detachable: bool,
     /// It may be put in a buffer of the caller's.
     pub is_replaceable: bool,
-    /// The allocation that it always is.
+    /// The allocation that it always is, which runs once per call.
     pub only_alloc: Option<Value>,
     /// Whether it could be built in the layout of `Demand::destination`.
     pub suits_destination: bool,
@@ -87,8 +87,9 @@ impl Surveyor<'_> {
         if let ([root], [at]) = (&roots[..], &returned[..]) {
             let is_all =
                 buffers.view(module.used(*at)) == Some((*root, Cover::Same)) && origin.is_unique() && is_own(at);
-            survey.only_alloc =
-                Some(buffers.base(*root).value).filter(|_| is_all && buffers.base(*root).kind == Kind::Alloc);
+            let runs_once = |&buffer: &Value| buffers.timeline.cycle(module.defining_block(buffer)).is_none();
+            let is_alloc: bool = is_all && buffers.base(*root).kind == Kind::Alloc;
+            survey.only_alloc = is_alloc.then_some(buffers.base(*root).value).filter(runs_once);
         }
         survey.suits_destination = demand
             .destination

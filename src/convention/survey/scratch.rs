@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Demanded, SCRATCH_LIMIT, Survey, Surveyor};
 use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::timeline::{Interval, Time};
-use crate::ir::{Def, Module, Set, Type};
+use crate::ir::{Def, List, Module, Set, Type};
 
 /// One temporary. A workspace has no element type, since it holds all of them.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(in crate::convention) struct Piece {
 struct Room {
     piece: Piece,
     /// When it holds how many bytes, in the order of time.
-    busy: Vec<(Interval, f64)>,
+    busy: List<(Interval, f64)>,
     /// It is one of the function's temporaries, so it can grow.
     is_movable: bool,
     /// The last site that took it.
@@ -27,7 +27,7 @@ struct Room {
 }
 
 impl Room {
-    fn new(piece: Piece, busy: Vec<(Interval, f64)>, guest: Option<usize>) -> Room {
+    fn new(piece: Piece, busy: List<(Interval, f64)>, guest: Option<usize>) -> Room {
         Room { piece, busy, is_movable: true, guest, result: None }
     }
 
@@ -78,7 +78,7 @@ impl Surveyor<'_> {
                         displaced
                             .map(|bytes| Room::new(Piece { bytes, ..piece }, room.busy.drain(leaving).collect(), None))
                     }
-                    None => Some(Room::new(piece, Vec::new(), Some(index))),
+                    None => Some(Room::new(piece, List::new(), Some(index))),
                 };
                 new.iter().for_each(|room| added.add(1.0, room.piece.bytes));
                 rooms.extend(new.filter(|_| rooms.len() < 4 * SCRATCH_LIMIT));
@@ -176,7 +176,7 @@ impl Surveyor<'_> {
                     if can_leave { bytes } else { f64::INFINITY },
                 ))
             };
-            let mut busy: Vec<(Interval, f64)> = members.filter_map(busy).collect();
+            let mut busy: List<(Interval, f64)> = members.filter_map(busy).collect();
             busy.sort_unstable_by_key(|(busy, _)| busy.end);
             let result = Some(base).filter(|&base| buffers.base(base).kind == Kind::CallResult);
             Room { piece, busy, is_movable, guest: None, result }

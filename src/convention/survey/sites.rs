@@ -1,5 +1,7 @@
 //! What a function would do with the buffers of its calls, and which temporaries it keeps.
 
+use smallvec::SmallVec;
+
 use super::callers::destination;
 use super::results::Claim;
 use super::scratch::Piece;
@@ -8,7 +10,7 @@ use crate::analysis::buffers::{BaseId, Kind};
 use crate::analysis::sizes::Size;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::{Def, Few, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::ir::{Def, Few, List, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::{best_exit, frequency};
 use crate::memory::motion;
 use crate::memory::retype::{Returns, widen};
@@ -94,8 +96,8 @@ pub(in crate::convention) struct Site {
     pub scratch_frequency: f64,
     /// The callee's temporaries could be passed on from the caller's own caller.
     pub reaches_entry: bool,
-    pub operands: Vec<Disposal>,
-    pub results: Vec<SiteResult>,
+    pub operands: List<Disposal>,
+    pub results: SmallVec<[SiteResult; 1]>,
 }
 
 impl Surveyor<'_> {
@@ -149,7 +151,7 @@ impl Surveyor<'_> {
 
     fn site(&self, module: &mut Module, call: Op, forwarded: &mut Set<Op>) -> Option<Site> {
         let (buffers, callee) = (self.buffers, self.buffers.graph.callee(call)?);
-        let mut results = Vec::with_capacity(module.results(call).len());
+        let mut results = SmallVec::with_capacity(module.results(call).len());
         let often = frequency(module, buffers, self.policy, call);
         for index in 0..module.results(call).len() {
             let value = module.result(call, index);

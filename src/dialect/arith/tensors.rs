@@ -184,7 +184,7 @@ fn lower_constant(to: &mut Lowering, op: Op) {
         name
     });
     module.rename_op(op, "memref.get_global");
-    module.set_attr_kind(op, "name", AttrKind::SymbolRef(vec![name]));
+    module.set_attr_kind(op, "name", AttrKind::SymbolRef(smallvec::smallvec![name]));
     if let Some(element) = splat_element(module, value, module.element_type(ty)) {
         constants.splats.insert(buffer, element);
     }

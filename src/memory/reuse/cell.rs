@@ -2,7 +2,7 @@
 
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Time;
-use crate::ir::{Attr, Layout, Module, Op, Type, Value};
+use crate::ir::{Attr, Layout, List, Module, Op, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tenant {
@@ -49,7 +49,7 @@ impl Key {
 pub(crate) struct Cell {
     /// The base whose memory it is: the first tenant, the largest, or one that is no allocation.
     pub root: BaseId,
-    pub tenants: Vec<Tenant>,
+    pub tenants: List<Tenant>,
     /// For a static allocation, which can move and grow: the op before which it will stand.
     pub home: Option<Op>,
     pub(super) key: Key,

@@ -159,7 +159,7 @@ impl Planner<'_> {
         let is_closed = deadline.is_none() && self.buffers.group(root).flows;
         self.cells.push(Cell {
             root,
-            tenants: Vec::new(),
+            tenants: List::new(),
             home: None,
             key,
             pool,
@@ -230,7 +230,7 @@ impl Planner<'_> {
         });
         let index = candidates.min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
         let (new, cell) = (self.cells.len(), &mut self.cells[index]);
-        let mut leaving = cell.tenants.split_off(cell.stay.first).into_iter();
+        let mut leaving = cell.tenants.drain(cell.stay.first..).collect::<List<Tenant>>().into_iter();
         cell.release = 0;
         self.open_cell(leaving.next()?);
         leaving.for_each(|next| self.move_in(new, next));

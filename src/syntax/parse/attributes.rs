@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::ir::source::Aliased;
-use crate::ir::{Attr, AttrKind, MlirVersion, Name, Set, Text, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, Few, MlirVersion, Name, Set, Text, Type, TypeKind};
 use crate::syntax::lexer::integer_value;
 
 /// Longer text is left in the source.
@@ -151,7 +151,7 @@ impl Parser<'_> {
     }
 
     pub fn symbol_path(&mut self) -> Result<AttrKind> {
-        let mut path = Vec::new();
+        let mut path: Few<Name> = Few::new();
         while path.is_empty() || self.lexer.eat("::") {
             let name = self.lexer.symbol()?;
             path.push(self.module.intern(name));
