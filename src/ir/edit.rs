@@ -157,12 +157,13 @@ impl Module {
         if self.operands(op) == values {
             return;
         }
-        for index in 0..self.operands(op).len() {
+        let kept: usize = self.operands(op).iter().zip(values).take_while(|(old, new)| old == new).count();
+        for index in kept..self.operands(op).len() {
             self.unlink_use(Use::new(op, index));
         }
-        self.touch(op).operands.clear();
-        self.details[op].use_slots.clear();
-        for &value in values {
+        self.touch(op).operands.truncate(kept);
+        self.details[op].use_slots.truncate(kept);
+        for &value in &values[kept..] {
             self.push_operand(op, value);
         }
     }

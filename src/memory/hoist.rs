@@ -76,11 +76,11 @@ pub(crate) fn best_exit(
     def: Op,
     can_stand: impl Fn(Op) -> bool,
 ) -> Option<Op> {
-    let (bytes, here) =
-        (policy.frequencies.bytes(module, buffers.base(base).value), frequency(module, buffers, policy, def));
     let exits = carried.exits(module, buffers, base, def).take_while(|&exit| can_stand(exit));
     let (exit, there) =
         exits.map(|exit| (exit, frequency(module, buffers, policy, exit))).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let (bytes, here) =
+        (policy.frequencies.bytes(module, buffers.base(base).value), frequency(module, buffers, policy, def));
     policy.pays((here - there) / there.max(1.0), bytes, bytes).then_some(exit)
 }
 
@@ -88,8 +88,9 @@ pub(crate) fn best_exit(
 pub(crate) fn hoist(module: &mut Module, buffers: &mut Buffers, policy: Policy) -> bool {
     let carried = Carried::new(module, buffers);
     let mut changed = false;
-    for base in buffers.ids().filter(|&base| buffers.base(base).kind == Kind::Alloc).collect::<Vec<_>>() {
-        let Some(alloc) = module.defining_op(buffers.base(base).value) else { continue };
+    for base in buffers.ids() {
+        let is_alloc: bool = buffers.base(base).kind == Kind::Alloc;
+        let Some(alloc) = is_alloc.then(|| module.defining_op(buffers.base(base).value)).flatten() else { continue };
         let can_stand = |exit: Op| size_motion(module, buffers, alloc, exit).is_some();
         let Some(exit) = best_exit(module, buffers, policy, &carried, base, alloc, can_stand) else { continue };
         let Some((moved, guards)) = size_motion(module, buffers, alloc, exit) else { continue };

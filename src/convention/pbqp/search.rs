@@ -7,8 +7,8 @@ use super::Cost;
 use super::graph::{FORBIDDEN, Graph, UNIT, Weight};
 
 /// How often a component's bound is raised and its assignment improved, at most.
-const ROUNDS: usize = 12;
-/// Pairs of sweeps of message passing in each round.
+const ROUNDS: usize = 13;
+/// Pairs of sweeps of message passing in a round. The first rounds have fewer, which is enough for most programs.
 const SWEEPS: usize = 3;
 /// The rounds end once the gap is below this fraction of the cost.
 const CLOSE_ENOUGH: Weight = 200;
@@ -21,6 +21,13 @@ struct Assignment {
     options: Vec<usize>,
 }
 
+impl Assignment {
+    /// Whole assignments differ by whole units, so none lies in a smaller gap.
+    fn is_optimal(&self, graph: &Graph) -> bool {
+        self.weight - graph.floor < UNIT
+    }
+}
+
 /// An assignment and a lower bound.
 pub(super) fn solve(mut graph: Graph, mut steps: u64) -> (Vec<usize>, Cost) {
     graph.reduce();
@@ -30,7 +37,11 @@ pub(super) fn solve(mut graph: Graph, mut steps: u64) -> (Vec<usize>, Cost) {
     for (members, mut component) in components {
         let mut best = approximate(&mut component);
         let is_affordable = component.size() * FEWEST_NODES <= steps;
-        bound += if is_affordable { branch(component, &mut best, &mut steps) } else { component.floor };
+        bound += match best.is_optimal(&component) {
+            true => best.weight,
+            false if is_affordable => branch(component, &mut best, &mut steps),
+            false => component.floor,
+        };
         for (member, option) in members.into_iter().zip(best.options) {
             options[member] = option;
         }
@@ -45,13 +56,13 @@ fn approximate(graph: &mut Graph) -> Assignment {
     order.sort_by_key(|&variable| Reverse(graph.degree(variable)));
     let (mut shuffled, mut random) = (order.clone(), fastrand::Rng::with_seed(0));
     let mut best: Option<Assignment> = None;
-    for _ in 0..ROUNDS {
-        for _ in 0..SWEEPS {
+    for round in 0..ROUNDS {
+        for _ in 0..SWEEPS.min(round + 1) {
             graph.tighten(true);
             graph.tighten(false);
         }
         let rounded = descend(graph, &order, |graph, variable| by_outlook(graph, variable)[0]);
-        if rounded.weight - graph.floor < UNIT {
+        if rounded.is_optimal(graph) {
             return rounded;
         }
         let known: Assignment = best.unwrap_or_else(|| descend(graph, &order, |_, _| 0));
@@ -62,7 +73,7 @@ fn approximate(graph: &mut Graph) -> Assignment {
             if is_close(&start) { start } else { descend(graph, &shuffled, |_, variable| start.options[variable]) }
         };
         best = Some(if is_close(&rounded) { known.min(rounded) } else { improve(known).min(improve(rounded)) });
-        if best.as_ref().is_some_and(is_close) {
+        if round + 1 >= SWEEPS && best.as_ref().is_some_and(is_close) {
             break;
         }
     }
