@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::ir::{List, Op, Type};
+use crate::ir::{List, Op, Type, Value};
 
 /// One decision in a function's signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,6 +82,16 @@ impl Choice {
 pub(crate) struct Offer {
     pub choice: Choice,
     pub rule: Option<Arc<str>>,
+}
+
+/// A buffer that a function took over from its body to its parameters.
+#[derive(Clone, Debug)]
+pub(crate) struct Temporary {
+    pub buffer: Value,
+    /// The erased op that allocated it, of which each caller gets a copy.
+    pub alloc: Op,
+    /// One per axis.
+    pub sizes: Vec<Term>,
 }
 
 /// Who would have to free a result if the function were left as it is.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::choice::{Choice, Offer, Slot, Term};
+use super::choice::{Choice, Offer, Slot, Temporary};
 use super::cost::CostModel;
 use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
 use super::pin::Pins;
 use super::tally::Tally;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{List, Map, Op, OrderedMap, Value};
+use crate::ir::{List, Map, Op, OrderedMap};
 
 /// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
 pub(crate) const RESOLUTION: f64 = 256.0;
@@ -54,8 +54,8 @@ pub(crate) struct Selection {
     pub predicted: Tally,
     /// Why the pins cannot hold, if they cannot. Every choice is `Plain` then.
     pub unmet_pin: Option<Diagnostic>,
-    /// The sizes of the temporaries that became parameters, over the new parameters.
-    pub scratch_sizes: Map<Value, Vec<Term>>,
+    /// By function, the temporaries that became its last parameters.
+    pub temporaries: Map<Op, Vec<Temporary>>,
 }
 
 /// Takes down costs: of all options for the solver or, once those are made, of the choices.

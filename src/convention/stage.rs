@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::choice::{Choice, Facts, Offer, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
-use super::emit::{Convention, ResultPlan, detach_result, promote_temporaries};
+use super::emit::{Convention, ResultPlan, SCRATCH_GRANT, detach_result, promote_temporaries, supply_temporaries};
 use super::legality::Judge;
 use super::pin::{Pin, Pins, why_fixed};
 use super::price::{Pricer, layout_cost};
@@ -260,6 +260,12 @@ impl<'a> Stage<'a> {
         function: Op,
     ) -> Summary {
         let temporaries = selection.choice((function, Slot::Temporaries));
+        // Now, and not in the callee's turn, so that the new ops lie together and are still in the cache.
+        for &call in self.graph.calls_in(function) {
+            if let Some(needed) = self.graph.callee(call).and_then(|callee| selection.temporaries.get(&callee)) {
+                supply_temporaries(module, call, needed);
+            }
+        }
         if !self.is_isolated(module, function) {
             cleanup::function(module, function);
         }
@@ -277,13 +283,11 @@ impl<'a> Stage<'a> {
         }
         let (summary, granted) = promote_temporaries(module, &buffers, workspace);
         // The sizes of the allocations are no longer needed.
-        if granted.iter().any(|&(param, ..)| module.element_count(module.type_of(param)).is_none()) {
+        if granted.iter().any(|temporary| module.element_count(module.type_of(temporary.buffer)).is_none()) {
             cleanup::function(module, function);
         }
-        for (param, grant, sizes) in granted {
-            context.grants.insert(param, grant);
-            selection.scratch_sizes.insert(param, sizes);
-        }
+        context.grants.extend(granted.iter().map(|temporary| (temporary.buffer, SCRATCH_GRANT)));
+        selection.temporaries.extend((!granted.is_empty()).then_some((function, granted)));
         summary
     }
 }

@@ -183,14 +183,13 @@ impl<'a> Describer<'a> {
         let access = summary.params.get(index).copied().unwrap_or(Access::ESCAPE);
         let grant = params.get(index).map(|&param| context.grant(param)).unwrap_or_default();
         let was_tensor = module.boundaries.get(&self.function).and_then(|boundary| boundary.tensor_params.get(index));
-        let sizes: Option<Vec<String>> =
-            match self.origins[index] {
-                Origin::Old(_) => None,
-                Origin::OutParam(_, sizes) => Some(sizes.iter().map(|size| size.describe(module)).collect()),
-                Origin::Temporary(_) => self.outcome.conventions.scratch_sizes.get(&params[index]).map(|sizes| {
-                    sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
-                }),
-            };
+        let sizes: Option<Vec<String>> = match self.origins[index] {
+            Origin::Old(_) => None,
+            Origin::OutParam(_, sizes) => Some(sizes.iter().map(|size| size.describe(module)).collect()),
+            Origin::Temporary(number) => self.outcome.conventions.temporaries.get(&self.function).map(|all| {
+                all[number].sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
+            }),
+        };
         let is_new = !matches!(self.origins[index], Origin::Old(_));
         let is_alone = is_new || grant.exclusive || was_tensor == Some(&true);
         let tied = grant.tied.and_then(|tied| params.iter().position(|&param| param == tied));

@@ -2,13 +2,14 @@
 //!
 //! Each convention is first made right by copies: a result is copied to its out-param, and a
 //! donated operand is copied before the call. The coalescer then removes the copies that it can
-//! prove needless, so no choice, however poor, can miscompile.
+//! prove needless, so no choice, however poor, can miscompile. Only a result that is always one
+//! allocation of the function's own needs no copy: its out-param takes the place of that.
 
 mod calls;
 mod scratch;
 mod terms;
 
-pub(super) use scratch::promote_temporaries;
+pub(super) use scratch::{SCRATCH_GRANT, promote_temporaries, supply_temporaries};
 
 use super::choice::{Choice, Term};
 use crate::analysis::buffers::{Context, Grant};

@@ -1,9 +1,9 @@
 //! Turns a function's temporaries into parameters.
 
 use super::terms::Scope;
-use crate::analysis::buffers::{Buffers, Grant, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Grant, Kind};
 use crate::analysis::summary::{self, Summary};
-use crate::convention::choice::Term;
+use crate::convention::choice::{Temporary, Term};
 use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
@@ -14,19 +14,23 @@ use crate::memory::hoist::Carried;
 /// How many ops deep a caller recomputes a size.
 const SIZE_DEPTH: usize = 6;
 
-/// Returns the function's new summary, and the new parameters with what callers promise of them and their sizes. A function that callers outside
-/// the module may see takes only its `workspace`.
+/// What callers promise of a temporary.
+pub(in crate::convention) const SCRATCH_GRANT: Grant =
+    Grant { exclusive: true, disposable: true, undefined: true, tied: None, sized_like: None };
+
+/// Returns the function's new summary and parameters, which each call must then be given by
+/// `supply_temporaries`. A function that callers outside the module may see takes only its `workspace`.
 pub(in crate::convention) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
     workspace: Option<Value>,
-) -> (Summary, Vec<(Value, Grant, Vec<Term>)>) {
+) -> (Summary, Vec<Temporary>) {
     let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
     let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(module, function))
     else {
         return (summary::of_body(module, buffers), Vec::new());
     };
-    let temporary = |base| {
+    let temporary = |base: BaseId| {
         let buffer = buffers.base(base).value;
         let alloc = module.defining_op(buffer).filter(|_| is_internal || Some(buffer) == workspace)?;
         // A size that is computed under a condition may be valid only there.
@@ -35,40 +39,27 @@ pub(in crate::convention) fn promote_temporaries(
             size.value().map_or(Some(Term::Int(size.number())), |value| term_of(module, function, value, 0))
         };
         let sizes: Vec<Term> = module.stated_sizes(buffer)?.into_iter().map(size).collect::<Option<_>>()?;
-        (is_inevitable && carried.reaches_entry(module, buffers, base, alloc)).then_some((buffer, alloc, sizes))
+        (is_inevitable && carried.reaches_entry(module, buffers, base, alloc)).then_some(Temporary {
+            buffer,
+            alloc,
+            sizes,
+        })
     };
     let allocs = buffers.ids().filter(|&base| buffers.base(base).kind == Kind::Alloc);
-    let temporaries: Vec<(Value, Op, Vec<Term>)> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
-    let summary =
-        summary::with_scratch(module, buffers, &temporaries.iter().map(|temporary| temporary.0).collect::<Vec<_>>());
+    let mut temporaries: Vec<Temporary> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
+    let scratch: Vec<Value> = temporaries.iter().map(|temporary| temporary.buffer).collect();
+    let summary: Summary = summary::with_scratch(module, buffers, &scratch);
     if temporaries.is_empty() {
         return (summary, Vec::new());
     }
-    let name = module.intern("scratch");
-    for &call in buffers.graph.call_sites(function) {
-        let given: List<Value> = List::from_slice(module.operands(call));
-        module.reserve_operands(call, temporaries.len());
-        for &(buffer, alloc, ref sizes) in &temporaries {
-            let (ty, mut builder) = (module.type_of(buffer), module.before(call));
-            let sizes = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
-            let copy = module.clone_op(alloc, &sizes);
-            module.place(copy, Point::Before(call));
-            module.set_span(copy, module.span(call));
-            let supplied = module.result(copy, 0);
-            module.set_value_name(supplied, Some(name));
-            module.push_operand(call, supplied);
-        }
-    }
     let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
-    let mut granted = Vec::with_capacity(temporaries.len());
     inputs.reserve_exact(temporaries.len());
-    for (buffer, alloc, sizes) in temporaries {
-        let param = module.add_arg(entry, module.type_of(buffer));
-        module.name_value(param, if Some(buffer) == workspace { "workspace" } else { "scratch" });
-        module.replace_uses(buffer, param);
-        module.erase(alloc);
+    for Temporary { buffer, alloc, .. } in &mut temporaries {
+        let param = module.add_arg(entry, module.type_of(*buffer));
+        module.name_value(param, if Some(*buffer) == workspace { "workspace" } else { "scratch" });
+        module.replace_uses(std::mem::replace(buffer, param), param);
+        module.erase(*alloc);
         inputs.push(module.type_of(param));
-        granted.push((param, Grant { exclusive: true, disposable: true, undefined: true, ..Grant::default() }, sizes));
     }
     let last = inputs.len() - 1;
     module.set_signature(function, inputs, outputs);
@@ -77,7 +68,23 @@ pub(in crate::convention) fn promote_temporaries(
         let unit = module.intern_attr(AttrKind::Unit);
         module.set_signature_attr(function, Side::Params, last, "bufsat.workspace", Some(unit));
     }
-    (summary, granted)
+    (summary, temporaries)
+}
+
+/// Allocates the callee's temporaries before `call`, and passes them.
+pub(in crate::convention) fn supply_temporaries(module: &mut Module, call: Op, temporaries: &[Temporary]) {
+    let (name, given) = (module.intern("scratch"), List::from_slice(module.operands(call)));
+    module.reserve_operands(call, temporaries.len());
+    for Temporary { buffer, alloc, sizes } in temporaries {
+        let (ty, mut builder) = (module.type_of(*buffer), module.before(call));
+        let sizes: List<Value> = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
+        let copy: Op = module.clone_op(*alloc, &sizes);
+        module.place(copy, Point::Before(call));
+        module.set_span(copy, module.span(call));
+        let supplied: Value = module.result(copy, 0);
+        module.set_value_name(supplied, Some(name));
+        module.push_operand(call, supplied);
+    }
 }
 
 fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<Term> {
@@ -86,6 +93,8 @@ fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<
             (module.entry_block(function, 0) == Some(block)).then_some(Term::Param(index as usize))
         }
         Def::Result(op, _) if module.role(op) == Role::Constant => module.constant_int(value).map(Term::Int),
+        // Its type may change before the last caller has copied it.
+        Def::Result(op, _) if module.role(op) == Role::Select && module.is_memref(value) => None,
         Def::Result(op, _) if depth < SIZE_DEPTH && module.is_speculatable(op) && module.results(op).len() == 1 => {
             let operand =
                 |&operand: &Value| Some((term_of(module, function, operand, depth + 1)?, module.type_of(operand)));
