@@ -119,10 +119,9 @@ impl Convention {
             .and_then(|buffer| Some((buffer, module.defining_op(buffer)?, module.stated_sizes(buffer)?)))
         {
             Some((buffer, alloc, sizes)) => {
-                let part: Value = match module.type_of(buffer) {
-                    own if own == ty && !plan.stays() => place,
-                    own => module.before(alloc).reinterpret(place, own, &sizes),
-                };
+                let (ty, mut builder) = (module.type_of(buffer), module.before(alloc));
+                let part: Value =
+                    if plan.stays() { builder.reinterpret(place, ty, &sizes) } else { builder.cast(place, ty) };
                 module.replace_uses(buffer, part);
                 module.erase(alloc);
             }
