@@ -111,7 +111,7 @@ impl<'a> Stage<'a> {
         if let Some(hoped) = &mut hoped {
             demands = survey::survey_callers(module, graph, hoped, Outlook::Hopeful);
         }
-        let hoped = hoped.as_ref().unwrap_or(context);
+        let (is_hopeful, hoped) = (hoped.is_some(), hoped.as_ref().unwrap_or(context));
         let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
         let is_reported: bool = self.tallies || self.saturator.inspection.is_some();
         surveys.reserve(graph.functions().len());
@@ -119,13 +119,16 @@ impl<'a> Stage<'a> {
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
-                let survey = match module.is_external(function) || (self.is_isolated(module, function) && !is_reported)
-                {
-                    true => survey::Survey::default(),
-                    false => {
-                        survey::survey(module, graph, hoped, self.policy(), &surveys, &demands[&function], function)
-                    }
-                };
+                let mut survey =
+                    match module.is_external(function) || (self.is_isolated(module, function) && !is_reported) {
+                        true => survey::Survey::default(),
+                        false => {
+                            survey::survey(module, graph, hoped, self.policy(), &surveys, &demands[&function], function)
+                        }
+                    };
+                if is_hopeful {
+                    survey.confirm_allocs(module, graph, context, function);
+                }
                 let is_changeable = self.is_changeable(module, function);
                 facts.push(Facts {
                     is_changeable,
@@ -211,9 +214,11 @@ impl<'a> Stage<'a> {
                 (Choice::Plain, Some(result)) => plan.is_copied = result.is_detachable && ownership != Ownership::Owned,
                 (Choice::OutParam { is_bound: true, .. }, Some(result)) => plan.only_alloc = result.only_alloc,
                 (Choice::OutParam { layout, .. }, Some(result)) => {
-                    // A copy would only be removed again. Dynamic sizes are left to that, as it can tell when they are known.
-                    let is_static = |&buffer: &Value| module.element_count(module.type_of(buffer)).is_some();
-                    plan.only_alloc = result.only_alloc.filter(|buffer| layout.is_none() && is_static(buffer));
+                    // Where one cast is enough, a copy would only be removed again.
+                    let declared: Type = module.signature(function).1[index];
+                    let fits = |ty: Type| module.element_count(ty).is_some() && module.always_casts(ty, declared);
+                    plan.only_alloc =
+                        result.only_alloc.filter(|&buffer| layout.is_none() && fits(module.type_of(buffer)));
                     plan.tied = result
                         .donors
                         .iter()
@@ -228,8 +233,8 @@ impl<'a> Stage<'a> {
         Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(module, function) }
     }
 
-    /// Coalesces callees first. A function's temporaries are known only then, and it hands them to
-    /// its callers before their turn comes.
+    /// Coalesces callees first. A function's temporaries are known only then, and its callers
+    /// allocate them at the start of their own turns.
     pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &mut Selection) {
         update_callees_first(module, self.graph, context, |module, context, function| {
             let summary = self.coalesce_function(module, context, selection, function);

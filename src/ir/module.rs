@@ -253,7 +253,7 @@ impl Module {
         self.names.get_or_intern(text)
     }
 
-    /// The name for `text`, if anything in the module has used it.
+    /// The name for `text`, if it has been interned.
     pub fn find_name(&self, text: &str) -> Option<Name> {
         self.names.get(text)
     }

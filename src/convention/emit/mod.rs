@@ -2,8 +2,8 @@
 //!
 //! Each convention is first made right by copies: a result is copied to its out-param, and a
 //! donated operand is copied before the call. The coalescer then removes the copies that it can
-//! prove needless, so no choice, however poor, can miscompile. Only a result that is always one
-//! allocation of the function's own needs no copy: its out-param takes the place of that.
+//! prove needless, so no choice, however poor, can miscompile. Only where a result is always one
+//! allocation, of a static or a bounded size, does the out-param take its place at once.
 
 mod calls;
 mod scratch;

@@ -93,8 +93,6 @@ fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<
             (module.entry_block(function, 0) == Some(block)).then_some(Term::Param(index as usize))
         }
         Def::Result(op, _) if module.role(op) == Role::Constant => module.constant_int(value).map(Term::Int),
-        // Its type may change before the last caller has copied it.
-        Def::Result(op, _) if module.role(op) == Role::Select && module.is_memref(value) => None,
         Def::Result(op, _) if depth < SIZE_DEPTH && module.is_speculatable(op) && module.results(op).len() == 1 => {
             let operand =
                 |&operand: &Value| Some((term_of(module, function, operand, depth + 1)?, module.type_of(operand)));

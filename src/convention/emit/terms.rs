@@ -1,6 +1,7 @@
 //! Computes a callee's terms at a call site.
 
 use crate::convention::choice::Term;
+use crate::dialect::Role;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, Shape, Type, Value};
 
@@ -33,6 +34,10 @@ impl Scope<'_> {
                 };
                 let operands: List<Value> = operands.iter().map(operand).collect();
                 let op = builder.module.clone_op(*template, &operands);
+                // A select of memrefs may have got another layout since the term was made.
+                if let (Role::Select, &[_, arm, _]) = (builder.module.role(op), &operands[..]) {
+                    builder.module.set_type(builder.module.result(op, 0), builder.module.type_of(arm));
+                }
                 builder.insert(op);
                 builder.module.result(op, 0)
             }

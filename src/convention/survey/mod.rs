@@ -9,12 +9,14 @@ pub(super) use callers::{Demand, survey_callers, with_results_detached};
 pub(super) use results::ResultSurvey;
 pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, SiteResult, Temporaries};
 
+use std::cell::LazyCell;
+
 use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::choice::{Choice, Slot};
 use crate::convention::selection::Selection;
-use crate::ir::{List, Map, Module, Op};
+use crate::ir::{List, Map, Module, Op, Value};
 use crate::memory::hoist::Carried;
 use crate::memory::policy::Policy;
 use crate::memory::reuse::{self, Plan};
@@ -95,6 +97,15 @@ fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param
 }
 
 impl Survey {
+    /// An `only_alloc` is replaced unchecked, so it must be unpinned by the true `context` too.
+    pub fn confirm_allocs(&mut self, module: &Module, graph: &CallGraph, context: &Context, function: Op) {
+        let buffers = LazyCell::new(|| Buffers::new(module, graph, context, function));
+        let is_pinned = |buffer: Value| buffers.base_of(buffer).is_none_or(|base| buffers.family(base).is_pinned);
+        for result in self.results.iter_mut().flatten() {
+            result.only_alloc.take_if(|buffer| is_pinned(*buffer));
+        }
+    }
+
     /// Learns from the offers what the sizes of each result depend on.
     pub fn note_sizes(&mut self, selection: &Selection, function: Op) {
         for (index, result) in self.results.iter_mut().enumerate() {
