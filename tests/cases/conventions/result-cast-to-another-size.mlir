@@ -1,5 +1,5 @@
 // bufsat opt --pin f:result0=out-param
-// No single cast leads from the out-param to the allocation, so the result is copied.
+// No single cast leads from the out-param to the allocation, so it must not be cast to that.
 func.func private @f(%x: i32) -> memref<4xi32> {
   %e = memref.alloc() : memref<8xi32>
   linalg.fill ins(%x : i32) outs(%e : memref<8xi32>)
