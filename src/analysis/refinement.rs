@@ -67,7 +67,7 @@ impl Refinement {
 
     /// Notes that `value` may be a buffer of type `ty`.
     pub fn widen(&mut self, module: &mut Module, value: Value, ty: Type) {
-        if let Some(known) = self.open.get_mut(&value) {
+        if let Some(known) = self.open.get_mut(&value).filter(|known| **known != Some(ty)) {
             let ty: Type = widened(module, *known, ty, module.type_of(value));
             self.pending.extend((known.replace(ty) != Some(ty)).then_some(value));
         }

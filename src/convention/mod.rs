@@ -1,6 +1,7 @@
 //! Chooses how every function passes its buffers.
 
 pub(crate) mod choice;
+mod coalescing;
 mod cost;
 mod egraph;
 mod emit;

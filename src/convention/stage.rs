@@ -5,23 +5,21 @@ use std::sync::Arc;
 use super::choice::{Choice, Facts, Offer, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
-use super::emit::{Convention, ResultPlan, SCRATCH_GRANT, detach_result, promote_temporaries, supply_temporaries};
+use super::emit::{Convention, ResultPlan};
 use super::legality::Judge;
 use super::pin::{Pin, Pins, why_fixed};
 use super::price::{Pricer, layout_cost};
 use super::selection::{Extractor, Ledger, Selection, Variable};
 use super::survey::{self, Disposal, Surveys};
 use super::tally::Tally;
-use crate::analysis::buffers::{Buffers, Context, Origin};
+use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::grants::Outlook;
 use crate::analysis::layouts::{ProvenLayouts, proven_layouts};
-use crate::analysis::summary::{Summary, of_body, update_callees_first};
 use crate::ir::{Map, Module, Op, Set, Type, Value};
-use crate::memory::coalesce::Coalescer;
+use crate::memory::narrow;
 use crate::memory::policy::Policy;
-use crate::memory::{cleanup, narrow};
 
 pub(crate) struct Stage<'a> {
     pub graph: &'a CallGraph,
@@ -182,7 +180,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Whether no choice can touch the function, as in a model that is one public function.
-    fn is_isolated(&self, module: &Module, function: Op) -> bool {
+    pub(super) fn is_isolated(&self, module: &Module, function: Op) -> bool {
         self.graph.calls_in(function).is_empty()
             && self.graph.call_sites(function).is_empty()
             && !self.is_changeable(module, function)
@@ -231,69 +229,6 @@ impl<'a> Stage<'a> {
         };
         let results = ownerships.iter().enumerate().map(plan).collect();
         Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(module, function) }
-    }
-
-    /// Coalesces callees first. A function's temporaries are known only then, and its callers
-    /// allocate them at the start of their own turns.
-    pub fn coalesce(&self, module: &mut Module, context: &mut Context, selection: &mut Selection) {
-        update_callees_first(module, self.graph, context, |module, context, function| {
-            let summary = self.coalesce_function(module, context, selection, function);
-            self.keep_results_plain(module, context, function, summary)
-        });
-    }
-
-    /// Callers that are not known own each tensor result, so one that may not be new is copied.
-    fn keep_results_plain(&self, module: &mut Module, context: &Context, function: Op, summary: Summary) -> Summary {
-        let boundary = module.boundaries.get(&function).filter(|_| !self.graph.is_internal(module, function));
-        let tensors =
-            boundary.into_iter().flat_map(|boundary| boundary.tensor_results.iter().zip(&summary.results).enumerate());
-        let is_lent = |origin: &Origin| !origin.mutable && (origin.foreign || !origin.params.is_empty());
-        let lent: Vec<usize> =
-            tensors.filter(|&(_, (&is_tensor, origin))| is_tensor && is_lent(origin)).map(|(index, _)| index).collect();
-        if lent.is_empty() {
-            return summary;
-        }
-        lent.into_iter().for_each(|index| detach_result(module, function, index));
-        of_body(module, &Buffers::new(module, self.graph, context, function))
-    }
-
-    fn coalesce_function(
-        &self,
-        module: &mut Module,
-        context: &mut Context,
-        selection: &mut Selection,
-        function: Op,
-    ) -> Summary {
-        let temporaries = selection.choice((function, Slot::Temporaries));
-        // Now, and not in the callee's turn, so that the new ops lie together and are still in the cache.
-        for &call in self.graph.calls_in(function) {
-            if let Some(needed) = self.graph.callee(call).and_then(|callee| selection.temporaries.get(&callee)) {
-                supply_temporaries(module, call, needed);
-            }
-        }
-        if !self.is_isolated(module, function) {
-            cleanup::function(module, function);
-        }
-        let mut coalescer = Coalescer::new(module, self.graph, context, self.policy(), function);
-        coalescer.remove_copies();
-        coalescer.share();
-        let is_supplied = *temporaries != Choice::Plain;
-        let workspace = (self.packs || *temporaries == Choice::Workspace)
-            .then(|| coalescer.pack(if is_supplied { 1 } else { 2 }))
-            .flatten();
-        coalescer.hoist();
-        let buffers = coalescer.into_buffers();
-        if !is_supplied {
-            return of_body(module, &buffers);
-        }
-        let (summary, granted) = promote_temporaries(module, &buffers, workspace);
-        // The sizes of the allocations are no longer needed.
-        if granted.iter().any(|temporary| module.element_count(module.type_of(temporary.buffer)).is_none()) {
-            cleanup::function(module, function);
-        }
-        context.grants.extend(granted.iter().map(|temporary| (temporary.buffer, SCRATCH_GRANT)));
-        selection.temporaries.extend((!granted.is_empty()).then_some((function, granted)));
-        summary
     }
 }
 

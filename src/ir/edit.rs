@@ -45,6 +45,22 @@ impl Module {
         copy
     }
 
+    /// As `clone_op`, in the ids of an erased op with as many results, which nothing may still refer to.
+    pub fn clone_over(&mut self, spare: Op, op: Op, operands: &[Value]) -> Op {
+        debug_assert!(self.is_erased(spare) && self.results(spare).len() == self.results(op).len());
+        let OpData { name, class, span, .. } = self.ops[op];
+        let data: &mut OpData = self.touch(spare);
+        (data.name, data.class, data.span, data.erased) = (name, class, span, false);
+        self.details[spare].attrs = Few::from_slice(self.attrs(op));
+        self.set_operands(spare, operands);
+        for index in 0..self.results(op).len() {
+            let (result, ty) = (self.result(spare, index), self.type_of(self.result(op, index)));
+            debug_assert!(self.uses(result).is_empty());
+            self.values[result] = self.unused_value(ty, self.def(result));
+        }
+        spare
+    }
+
     pub fn set_span(&mut self, op: Op, span: Span) {
         self.ops[op].span = span;
     }
@@ -212,8 +228,12 @@ impl Module {
     }
 
     fn create_value(&mut self, ty: Type, def: Def) -> Value {
+        self.values.push(self.unused_value(ty, def))
+    }
+
+    fn unused_value(&self, ty: Type, def: Def) -> ValueData {
         let (is_memref, is_tensor) = (self.memref(ty).is_some(), self.is_tensor_type(ty));
-        self.values.push(ValueData {
+        ValueData {
             ty,
             def,
             is_memref,
@@ -222,7 +242,7 @@ impl Module {
             uses: Few::new(),
             was_used: false,
             was_tensor: false,
-        })
+        }
     }
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {

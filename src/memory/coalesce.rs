@@ -135,6 +135,7 @@ pub(crate) fn remove_all_copies(
     widenable: Set<Value>,
 ) -> Context {
     let mut context = Context { widenable, reliance: Reliance::new(module, graph), ..Context::default() };
+    context.summaries.reserve(graph.functions().len());
     grant_by_contract(module, graph, &mut context);
     update_callees_first(module, graph, &mut context, |module, context, function| {
         cleanup::function(module, function);

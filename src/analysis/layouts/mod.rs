@@ -5,7 +5,7 @@ use super::joins::joins_among;
 use super::refinement::{Refinement, is_identity, widened, with_layout_of};
 use super::summary::Summaries;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Layout, List, Map, MemRef, Module, Op, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Few, Layout, List, Map, MemRef, Module, Op, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,24 +65,29 @@ struct Boundaries<'a> {
     functions: Map<Op, Boundary>,
 }
 
+/// Every call looks here, so for most functions it holds no pointer.
 struct Boundary {
+    params: List<Value>,
     /// What the function is known to return so far.
-    results: Vec<Option<Type>>,
-    /// Per parameter, the results that always are that parameter.
+    results: Few<Option<Type>>,
+    /// Per parameter, the results that always are that parameter. Empty if no result is.
     returned_as: Vec<List<usize>>,
     /// Per result, whether it is one of those.
-    is_argument: Vec<bool>,
+    is_argument: List<bool>,
 }
 
 impl Boundary {
     fn new(module: &Module, summaries: &Summaries, function: Op) -> Boundary {
-        let mut returned_as = vec![List::new(); module.params(function).len()];
+        let (params, mut returned_as) = (List::from_slice(module.params(function)), Vec::new());
         for (index, origin) in summaries.get(function).into_iter().flat_map(|summary| &summary.results).enumerate() {
-            origin.same_as.into_iter().for_each(|param| returned_as[param].push(index));
+            if let Some(param) = origin.same_as {
+                returned_as.resize(params.len(), List::new());
+                returned_as[param].push(index);
+            }
         }
-        let mut is_argument = vec![false; module.signature(function).1.len()];
+        let mut is_argument = List::from_elem(false, module.signature(function).1.len());
         returned_as.iter().flatten().for_each(|&index: &usize| is_argument[index] = true);
-        Boundary { results: vec![None; is_argument.len()], returned_as, is_argument }
+        Boundary { params, results: Few::from_elem(None, is_argument.len()), returned_as, is_argument }
     }
 }
 
@@ -105,12 +110,9 @@ impl Boundaries<'_> {
     }
 
     fn pass_argument(&self, refinement: &mut Refinement, module: &mut Module, at: Use, ty: Type) {
-        let Some((&callee, boundary)) = self.graph.callee(at.op).and_then(|op| self.functions.get_key_value(&op))
-        else {
-            return;
-        };
-        refinement.widen(module, module.params(callee)[at.index()], ty);
-        for &index in &boundary.returned_as[at.index()] {
+        let Some(boundary) = self.graph.callee(at.op).and_then(|callee| self.functions.get(&callee)) else { return };
+        refinement.widen(module, boundary.params[at.index()], ty);
+        for &index in boundary.returned_as.get(at.index()).into_iter().flatten() {
             refinement.widen(module, module.result(at.op, index), ty);
         }
     }

@@ -9,7 +9,7 @@ mod calls;
 mod scratch;
 mod terms;
 
-pub(super) use scratch::{SCRATCH_GRANT, promote_temporaries, supply_temporaries};
+pub(super) use scratch::{SCRATCH_GRANT, Supplier, promote_temporaries};
 
 use super::choice::{Choice, Term};
 use crate::analysis::buffers::{Context, Grant};

@@ -19,7 +19,7 @@ pub(in crate::convention) const SCRATCH_GRANT: Grant =
     Grant { exclusive: true, disposable: true, undefined: true, tied: None, sized_like: None };
 
 /// Returns the function's new summary and parameters, which each call must then be given by
-/// `supply_temporaries`. A function that callers outside the module may see takes only its `workspace`.
+/// a `Supplier`. A function that callers outside the module may see takes only its `workspace`.
 pub(in crate::convention) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
@@ -71,19 +71,39 @@ pub(in crate::convention) fn promote_temporaries(
     (summary, temporaries)
 }
 
-/// Allocates the callee's temporaries before `call`, and passes them.
-pub(in crate::convention) fn supply_temporaries(module: &mut Module, call: Op, temporaries: &[Temporary]) {
-    let (name, given) = (module.intern("scratch"), List::from_slice(module.operands(call)));
-    module.reserve_operands(call, temporaries.len());
-    for Temporary { buffer, alloc, sizes } in temporaries {
-        let (ty, mut builder) = (module.type_of(*buffer), module.before(call));
-        let sizes: List<Value> = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
-        let copy: Op = module.clone_op(*alloc, &sizes);
-        module.place(copy, Point::Before(call));
-        module.set_span(copy, module.span(call));
-        let supplied: Value = module.result(copy, 0);
-        module.set_value_name(supplied, Some(name));
-        module.push_operand(call, supplied);
+/// Allocates callees' temporaries at their calls. Reuse erases most of those ops in the same turn, so
+/// they serve again in the next function.
+#[derive(Default)]
+pub(in crate::convention) struct Supplier {
+    placed: Vec<Op>,
+    spare: Vec<Op>,
+}
+
+impl Supplier {
+    pub fn supply(&mut self, module: &mut Module, call: Op, temporaries: &[Temporary]) {
+        let (name, given) = (module.intern("scratch"), List::from_slice(module.operands(call)));
+        module.reserve_operands(call, temporaries.len());
+        for Temporary { buffer, alloc, sizes } in temporaries {
+            let (ty, mut builder) = (module.type_of(*buffer), module.before(call));
+            let sizes: List<Value> = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
+            let copy: Op = match self.spare.pop() {
+                Some(spare) => module.clone_over(spare, *alloc, &sizes),
+                None => module.clone_op(*alloc, &sizes),
+            };
+            module.place(copy, Point::Before(call));
+            module.set_span(copy, module.span(call));
+            let supplied: Value = module.result(copy, 0);
+            module.set_value_name(supplied, Some(name));
+            module.push_operand(call, supplied);
+            self.placed.push(copy);
+        }
+    }
+
+    /// Ends a function's turn. Its callers will copy the ops that it `promoted`, so those are not spare.
+    pub fn take_back(&mut self, module: &Module, promoted: &[Temporary]) {
+        let is_gone = |op: Op| module.is_erased(op) && module.uses(module.result(op, 0)).is_empty();
+        let is_spare = |op: &Op| is_gone(*op) && promoted.iter().all(|temporary| temporary.alloc != *op);
+        self.spare.extend(self.placed.drain(..).filter(is_spare));
     }
 }
 
