@@ -48,6 +48,7 @@ fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
         }
         let [ours, theirs, round_trip] = Usage::best(
             options.runs(),
+            [10, 1, 5],
             [bufsat_opt().arg(input), options.mlir_opt().args(PIPELINE).arg(input), options.mlir_opt().arg(input)],
         )?;
         let (above, below) = if theirs.is_stopped { ("> ", "< ") } else { ("", "") };
@@ -76,7 +77,7 @@ fn growth(options: &Options, input: &Path) -> Result<()> {
             generate(shape, ops, &path)?;
             command.arg(path);
         }
-        let usages = Usage::best(options.runs(), commands.each_mut())?;
+        let usages = Usage::best(options.runs(), sizes.map(|ops| sizes[2] / ops), commands.each_mut())?;
         for (index, (ops, usage)) in sizes.into_iter().zip(usages).enumerate() {
             let last = index.checked_sub(1).map(|last| usages[last]);
             let step = |of: fn(Usage) -> f64| last.map_or(String::new(), |last| format!("{:.1}", of(usage) / of(last)));
@@ -100,7 +101,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
     for form in ["resource", "hex"].into_iter().filter(|form| options.selects(&format!("weights/{form}"))) {
         write_weights(form == "resource", if options.quick { 2 } else { 60 }, input)?;
         let size = fs::metadata(input)?.len() as f64;
-        let [usage] = Usage::best(options.runs(), [bufsat_opt().arg(input)])?;
+        let [usage] = Usage::best(options.runs(), [1], [bufsat_opt().arg(input)])?;
         rows.push(vec![
             form.into(),
             format!("{:.0}", size / MEGABYTE),
@@ -115,7 +116,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
 fn small_file(options: &Options) -> Result<()> {
     if options.selects("small") {
         let input = format!("{SHARED}/corpus/conventions/double-buffer.mlir");
-        let [usage] = Usage::best(10 * options.runs(), [bufsat_opt().arg(input)])?;
+        let [usage] = Usage::best(10 * options.runs(), [1], [bufsat_opt().arg(input)])?;
         print_table(&["small file", "ms"], vec![vec!["double-buffer".into(), format!("{:.2}", usage.wall * 1e3)]]);
     }
     Ok(())
@@ -191,13 +192,22 @@ impl Usage {
         Ok(Usage { cpu, system, wall, bytes: used.rusage.maxrss as f64, is_stopped })
     }
 
+    /// The mean times of so many runs in a row.
+    fn mean(command: &mut Command, repeats: u32) -> Result<Usage> {
+        let all: Vec<Usage> = (0..repeats).map(|_| Usage::of(command)).collect::<Result<_>>()?;
+        let mean = |of: fn(&Usage) -> f64| all.iter().map(of).sum::<f64>() / f64::from(repeats);
+        Ok(Usage { cpu: mean(|run| run.cpu), system: mean(|run| run.system), wall: mean(|run| run.wall), ..all[0] })
+    }
+
     /// Per command, the least of each figure. They run in turn, so that a slow spell of the machine
-    /// falls on all alike. A command that was stopped is not run again.
-    fn best<const N: usize>(runs: u32, mut commands: [&mut Command; N]) -> Result<[Usage; N]> {
+    /// falls on all alike. `repeats` should make their turns about equally long, since a short one
+    /// fits more often between two such spells. A command that was stopped is not run again.
+    fn best<const N: usize>(runs: u32, repeats: [u32; N], mut commands: [&mut Command; N]) -> Result<[Usage; N]> {
         let mut all = [Usage::WORST; N];
         for _ in 0..runs.max(1) {
-            for (best, command) in all.iter_mut().zip(&mut commands).filter(|(best, _)| !best.is_stopped) {
-                let next = Usage::of(command)?;
+            let turns = all.iter_mut().zip(commands.iter_mut().zip(repeats));
+            for (best, (command, repeats)) in turns.filter(|(best, _)| !best.is_stopped) {
+                let next = Usage::mean(command, repeats)?;
                 let faster = if next.cpu < best.cpu { next } else { *best };
                 *best = Usage { wall: best.wall.min(next.wall), bytes: best.bytes.min(next.bytes), ..faster };
             }
