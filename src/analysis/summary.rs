@@ -241,11 +241,8 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
     for (output, base) in outputs.filter_map(|(index, base)| Some((index, (*base)?))) {
         let Some(first) = buffers.all_touches(base).next() else { continue };
         let tied = buffers.context.grant(params[output]).tied;
-        // The callee's summary rules out most operands of a long call, far quicker than `precedes` does.
-        let allows = buffers.callee(first.op).zip(first.at()).map(|(callee, at)| callee.sharing.inputs_for(at.index()));
-        let operands = module.operands(first.op).iter().enumerate();
-        let allowed = operands.filter(|&(position, _)| allows.as_ref().is_none_or(|allows| allows(position)));
-        for input in allowed.map(|(_, operand)| operand).chain(&tied).filter_map(|&value| buffers.base_of(value)) {
+        let candidates = buffers.overlay_candidates(module, first.op, first.at());
+        for input in candidates.chain(tied).filter_map(|value| buffers.base_of(value)) {
             if let Kind::Param(index) = buffers.base(input).kind
                 && bases[index].is_some()
                 && !buffers.group(input).flows

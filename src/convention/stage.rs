@@ -241,7 +241,7 @@ fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
         let refusal = |offer: &Offer| judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)).err();
         let refused: Vec<(Offer, &str)> =
             offers.iter().filter_map(|offer| refusal(offer).map(|reason| (offer.clone(), reason))).collect();
-        let legal = offers.iter().filter(|offer| refusal(offer).is_none()).cloned();
+        let legal = offers.iter().filter(|&offer| refused.iter().all(|(other, _)| other != offer)).cloned();
         let offers: Arc<[Offer]> = if refused.is_empty() { offers.clone() } else { legal.collect() };
         selection.variables.insert((judge.function, slot), Variable { offers, refused, ..Variable::default() });
     }

@@ -14,6 +14,14 @@ impl Buffers<'_> {
         }
     }
 
+    /// The operands of `op`, but for those that a callee's summary keeps apart from `output`. Most
+    /// operands of a long call go here, far quicker than `overlays` would refuse them.
+    pub fn overlay_candidates(&self, module: &Module, op: Op, output: Option<Use>) -> impl Iterator<Item = Value> {
+        let allows = self.callee(op).zip(output).map(|(callee, at)| callee.sharing.inputs_for(at.index()));
+        let operands = module.operands(op).iter().enumerate();
+        operands.filter(move |&(index, _)| allows.as_ref().is_none_or(|allows| allows(index))).map(|(_, &value)| value)
+    }
+
     /// Whether `op`, which may be the first to touch `output`, can find it in the memory of `input`.
     /// `is_aligned` says whether an operand in `input` would be the same elements as one in `output`.
     pub fn overlays(

@@ -67,8 +67,7 @@ pub(super) fn survey(
     let plan = reuse::plan(module, &buffers, policy, Some(&donors));
     let (mut cell_of, carried) = (vec![None; buffers.bases.len()], Carried::new(module, &buffers));
     for (index, cell) in plan.cells.iter().enumerate() {
-        let members = cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]);
-        members.for_each(|base| cell_of[base as usize] = Some(index));
+        cell.members().for_each(|base| cell_of[base as usize] = Some(index));
     }
     let mut surveyor = Surveyor { buffers: &buffers, policy, callees, carried, plan, cell_of, claimed: Map::default() };
     let results = demands.iter().enumerate().map(|(index, demand)| surveyor.result(module, index, demand)).collect();

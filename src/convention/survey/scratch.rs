@@ -158,8 +158,7 @@ impl Surveyor<'_> {
             let piece =
                 Piece { element: Some(module.element_type(module.type_of(value))), bytes: self.bytes(module, base) };
             let cell = self.cell_of(base).filter(|_| has_guests).map(|cell| &self.plan.cells[cell]);
-            let members =
-                cell.into_iter().flat_map(|cell| cell.tenants.iter().map(|tenant| tenant.base).chain([cell.root]));
+            let members = cell.into_iter().flat_map(|cell| cell.members());
             let busy = |member: BaseId| {
                 let (lifetime, kind) = (buffers.lifetime(module, member)?, buffers.base(member).kind);
                 let flows = buffers.group(member).flows;

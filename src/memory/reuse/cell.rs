@@ -120,6 +120,11 @@ impl Cell {
         self.tenants.push(tenant);
     }
 
+    /// Its tenants and its root, which may be one of them.
+    pub fn members(&self) -> impl Iterator<Item = BaseId> {
+        self.tenants.iter().map(|tenant| tenant.base).chain([self.root])
+    }
+
     /// Whether its present tenants would fit in less, and could leave.
     pub(super) fn is_underused(&self) -> bool {
         self.key.is_static() && self.stay.bytes < self.bytes && !self.is_closed && self.deadline.is_none()

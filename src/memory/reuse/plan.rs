@@ -278,12 +278,9 @@ impl Planner<'_> {
         let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
         let during = buffers.timeline.of(op);
         let start = during.start;
-        let summary = buffers.callee(op).filter(|_| buffers.base(tenant.base).kind == Kind::Alloc);
         let own = buffers.touches(tenant.base, start..=start).next().and_then(|touch| touch.at());
-        // Most operands of a long call fail this, and it is the quickest test.
-        let allows = summary.zip(own).map(|(summary, own)| summary.sharing.inputs_for(own.index()));
-        let is_allowed = |&(position, _): &(usize, &Value)| allows.as_ref().is_none_or(|allows| allows(position));
-        let takes = |(_, &input): (usize, &Value)| {
+        let output = own.filter(|_| buffers.base(tenant.base).kind == Kind::Alloc);
+        let takes = |input: Value| {
             let base =
                 buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
             let index = self.cell_of[buffers.group_id(base) as usize]?;
@@ -318,7 +315,7 @@ impl Planner<'_> {
                 cell.home.is_some(),
             )
         };
-        module.operands(op).iter().enumerate().filter(is_allowed).filter_map(takes).min_by_key(rank)
+        buffers.overlay_candidates(module, op, output).filter_map(takes).min_by_key(rank)
     }
 
     fn overlays(&self, tenant: Tenant, input: BaseId) -> bool {
