@@ -12,7 +12,7 @@ use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
 use crate::convention::{CostModel, Inspection, RuleSet, Saturator, Statistics};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Map, Module, Op, Type};
+use crate::ir::{Module, Op, Table, Type};
 use crate::memory::{coalesce, free};
 
 /// The weight of an allocation when the entry point is to make none.
@@ -68,7 +68,7 @@ pub(crate) struct Outcome {
     /// What the new signatures promise.
     pub context: Context,
     /// Each function's type in the input, if the pipeline ran to its end.
-    pub old_signatures: Option<Map<Op, Type>>,
+    pub old_signatures: Option<Table<Op, Type>>,
     pub inspection: Option<Inspection>,
 }
 

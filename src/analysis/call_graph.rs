@@ -14,7 +14,8 @@ struct Node {
     call_sites: List<Op>,
     is_recursive: bool,
     is_named_elsewhere: bool,
-    component: usize,
+    is_internal: bool,
+    component: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,6 +60,7 @@ impl CallGraph {
         for (&function, node) in graph.functions.iter().zip(&mut graph.nodes) {
             node.is_named_elsewhere |=
                 !named.is_empty() && module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
+            node.is_internal = module.is_private(function) && !module.is_external(function) && !node.is_named_elsewhere;
             if let Some(ty) = node.is_named_elsewhere.then(|| module.function_type(function)).flatten() {
                 graph.addressed.entry(ty).or_default().push(function);
             }
@@ -87,7 +89,7 @@ impl CallGraph {
     }
 
     fn add_call(&mut self, module: &Module, call: Op) {
-        let is_function = |op: &Op| module.role(*op) == Role::Function;
+        let is_function = |op: &Op| self.places[*op] != u32::MAX;
         let Some(callee) = self.lookup(module, call, "callee").filter(is_function) else { return };
         let caller = module.ancestors(call).find(is_function);
         self.calls[call] = Call { caller: caller.into(), callee: callee.into() };
@@ -123,7 +125,7 @@ impl CallGraph {
             let is_recursive = members.len() > 1 || edges.contains_edge(members[0], members[0]);
             for member in &members {
                 let node = &mut self.nodes[member.index()];
-                (node.component, node.is_recursive) = (number, is_recursive);
+                (node.component, node.is_recursive) = (number as u32, is_recursive);
             }
             let mut members: List<Op> = members.into_iter().map(|member| edges[member]).collect();
             members.sort();
@@ -186,8 +188,8 @@ impl CallGraph {
     }
 
     /// Whether all its callers are known and it has a body, so that its signature may change.
-    pub fn is_internal(&self, module: &Module, function: Op) -> bool {
-        module.is_private(function) && !module.is_external(function) && !self.is_named_elsewhere(function)
+    pub fn is_internal(&self, function: Op) -> bool {
+        self.node(function).is_internal
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::call_graph::CallGraph;
 use crate::dialect::{Loop, Role};
-use crate::ir::{Block, DYNAMIC, Map, Module, Op, RegionKind, Set, Type, Value};
+use crate::ir::{Block, DYNAMIC, Map, Module, Op, RegionKind, Set, Table, Type, Value};
 
 /// No function counts as running more often than this, so that costs stay exact in integers.
 const MAX_FREQUENCY: f64 = 1e5;
@@ -24,7 +24,7 @@ pub(crate) struct Guesses {
 pub(crate) struct Frequencies {
     guesses: Guesses,
     /// Per function, how often it runs, and the factor by which that was cut to the limit.
-    functions: Map<Op, (f64, f64)>,
+    functions: Table<Op, (f64, f64)>,
     /// Parameters, or axes of them, that every call gives the same constant.
     constants: Map<(Value, Option<usize>), i64>,
     /// The blocks that lie on a cycle of branches.
@@ -35,7 +35,7 @@ impl Frequencies {
     pub fn new(module: &Module, graph: &CallGraph, guesses: Guesses) -> Frequencies {
         let mut frequencies = Frequencies {
             guesses,
-            functions: Map::default(),
+            functions: Table::with_capacity(graph.functions().len()),
             constants: Map::default(),
             repeated: repeated_blocks(module),
         };
@@ -44,7 +44,7 @@ impl Frequencies {
                 let sites = graph.call_sites(function).iter().filter(|&&call| !graph.is_recursive_call(call));
                 let called: f64 =
                     sites.filter_map(|&call| Some(frequencies.of(module, graph.caller(call)?, call))).sum();
-                called + f64::from(!graph.is_internal(module, function) || graph.call_sites(function).is_empty())
+                called + f64::from(!graph.is_internal(function) || graph.call_sites(function).is_empty())
             };
             let depth = if graph.is_recursive(component[0]) { guesses.recursion_depth } else { 1.0 };
             let frequency = component.iter().map(entries).sum::<f64>() * depth;
@@ -52,7 +52,7 @@ impl Frequencies {
                 frequencies
                     .functions
                     .insert(function, (frequency.min(MAX_FREQUENCY), (MAX_FREQUENCY / frequency).min(1.0)));
-                if graph.is_internal(module, function) && !graph.is_recursive(function) {
+                if graph.is_internal(function) && !graph.is_recursive(function) {
                     frequencies.find_constants(module, graph, function);
                 }
             }

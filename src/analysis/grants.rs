@@ -8,7 +8,7 @@ use crate::ir::{List, Map, Module, Op};
 /// Grants what holds whoever calls: a tensor parameter of a public function is not written through
 /// any alias while the function runs.
 pub(crate) fn grant_by_contract(module: &Module, graph: &CallGraph, context: &mut Context) {
-    for &function in graph.functions().iter().filter(|&&function| !graph.is_internal(module, function)) {
+    for &function in graph.functions().iter().filter(|&&function| !graph.is_internal(function)) {
         let Some(boundary) = module.boundaries.get(&function) else { continue };
         for (&param, _) in
             module.params(function).iter().zip(&boundary.tensor_params).filter(|(_, is_tensor)| **is_tensor)
@@ -36,7 +36,7 @@ pub(crate) fn grant_hopefully(
     function: Op,
     outlook: Outlook,
 ) {
-    let is_internal = graph.is_internal(module, function);
+    let is_internal = graph.is_internal(function);
     for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
         let is = |flags: &[bool]| flags.get(index) == Some(&true);
         let boundary = module.boundaries.get(&function);

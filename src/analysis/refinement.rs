@@ -5,11 +5,13 @@
 
 use super::joins::{Joins, defined_by};
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, Layout, Module, Op, OrderedMap, Shape, Strided, Type, Use, Value};
+use crate::ir::{DYNAMIC, IdMap, Layout, Module, Op, Shape, Strided, Type, Use, Value};
 
 pub(crate) struct Refinement {
-    /// The values whose type follows from others; None until one of those reaches it.
-    open: OrderedMap<Value, Option<Type>>,
+    /// The values whose type follows from others.
+    open: Vec<Value>,
+    /// Their types; None until one of those others reaches it.
+    types: IdMap<Value, Option<Type>>,
     /// Values whose users have not seen their present type.
     pending: Vec<Value>,
 }
@@ -17,18 +19,20 @@ pub(crate) struct Refinement {
 impl Refinement {
     /// Starts on the values that `ops` define. Those that are `is_fed` wait for calls of `widen`.
     pub fn new(module: &Module, ops: &[Op], joins: &Joins, is_fed: impl Fn(Value) -> bool) -> Refinement {
-        let mut refinement = Refinement { open: OrderedMap::default(), pending: Vec::new() };
+        let (mut open, mut pending): (Vec<Value>, Vec<Value>) = Default::default();
         for value in ops.iter().flat_map(|&op| defined_by(module, op)) {
             let Some(memref) = module.memref_of(value) else { continue };
             let is_final = is_identity(module, module.type_of(value)) && !memref.sizes().contains(&DYNAMIC);
             let is_view = || module.defining_op(value).is_some_and(|op| is_inferred_view(module, op));
             if !is_final && (is_view() || joins.get(&value).is_some_and(|from| !from.is_empty()) || is_fed(value)) {
-                refinement.open.insert(value, None);
+                open.push(value);
             } else {
-                refinement.pending.push(value);
+                pending.push(value);
             }
         }
-        refinement
+        let mut types: IdMap<Value, Option<Type>> = IdMap::among(open.len(), module.value_capacity());
+        open.iter().for_each(|&value| types.insert(value, None));
+        Refinement { open, types, pending }
     }
 
     /// Runs to the fixpoint. `cross` sees each operand of a call or return, with its type so far.
@@ -56,7 +60,7 @@ impl Refinement {
                 Role::Call | Role::Return => cross(self, module, at, ty),
                 Role::View(_) if at.index == 0 && is_inferred_view(module, at.op) => {
                     let result = module.result(at.op, 0);
-                    if self.open.contains_key(&result) {
+                    if self.types.get(result).is_some() {
                         self.set(result, through_view(module, at.op, ty).1);
                     }
                 }
@@ -67,14 +71,14 @@ impl Refinement {
 
     /// Notes that `value` may be a buffer of type `ty`.
     pub fn widen(&mut self, module: &mut Module, value: Value, ty: Type) {
-        if let Some(known) = self.open.get_mut(&value).filter(|known| **known != Some(ty)) {
-            let ty: Type = widened(module, *known, ty, module.type_of(value));
-            self.pending.extend((known.replace(ty) != Some(ty)).then_some(value));
+        if let Some(known) = self.types.get(value).filter(|&known| known != Some(ty)) {
+            self.set(value, widened(module, known, ty, module.type_of(value)));
         }
     }
 
     fn set(&mut self, value: Value, ty: Type) {
-        if self.open.insert(value, Some(ty)) != Some(Some(ty)) {
+        if self.refined(value) != Some(ty) {
+            self.types.insert(value, Some(ty));
             self.pending.push(value);
         }
     }
@@ -86,11 +90,11 @@ impl Refinement {
 
     /// None if the value's type does not follow from others.
     pub fn refined(&self, value: Value) -> Option<Type> {
-        *self.open.get(&value)?
+        self.types.get(value)?
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Value, Type)> + '_ {
-        self.open.iter().filter_map(|(&value, &ty)| Some((value, ty?)))
+        self.open.iter().filter_map(|&value| Some((value, self.refined(value)?)))
     }
 }
 

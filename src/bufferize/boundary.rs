@@ -4,21 +4,21 @@ use super::{Context, LayoutChoice};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{AffineMap, Attr, AttrKind, Layout, Module, Op, TensorBoundary, Type, TypeKind};
+use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, TensorBoundary, Type, TypeKind};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
 
 impl Context<'_> {
     /// Whether code that bufsat does not see may call the function, or is the function.
-    pub fn has_plain_convention(&self, module: &Module, function: Op) -> bool {
-        self.options.conventions && !self.calls.is_internal(module, function)
+    pub fn has_plain_convention(&self, function: Op) -> bool {
+        self.options.conventions && !self.calls.is_internal(function)
     }
 
     pub fn is_writable(&self, module: &Module, function: Op, index: usize) -> bool {
         let attr = |name| module.signature_attr(function, Side::Params, index, name);
         let stated = attr(WRITABLE).map(|flag| module.as_int(flag) != Some(0));
-        if !self.has_plain_convention(module, function) {
+        if !self.has_plain_convention(function) {
             return stated.unwrap_or(true);
         }
         let is_donated = attr("tf.aliasing_output").is_some()
@@ -66,9 +66,9 @@ impl Context<'_> {
     pub fn convert_signature(&self, module: &mut Module, function: Op) -> Result<()> {
         let (inputs, results) = module.signature(function);
         let (mut inputs, mut results) = (inputs.to_vec(), results.to_vec());
-        let are_tensors = |types: &[Type]| -> Vec<bool> { types.iter().map(|&ty| module.is_tensor_type(ty)).collect() };
+        let are_tensors = |types: &[Type]| -> Mask { types.iter().map(|&ty| module.is_tensor_type(ty)).collect() };
         let (tensor_params, tensor_results) = (are_tensors(&inputs), are_tensors(&results));
-        let is_plain = self.has_plain_convention(module, function);
+        let is_plain = self.has_plain_convention(function);
         let writable_params =
             (0..inputs.len()).map(|index| tensor_params[index] && self.is_writable(module, function, index)).collect();
         let boundary = TensorBoundary { tensor_params, writable_params, tensor_results };

@@ -91,7 +91,7 @@ fn analyse<'o>(module: &Module, context: &mut Context<'o>, members: &[Op]) -> Re
         let mut analysis = Analysis::new(module, context, function)?;
         refuse_shared_memrefs(module, &analysis)?;
         if let Some(mut summary) = context.summaries.get(&function).cloned() {
-            let is_plain = context.has_plain_convention(module, function);
+            let is_plain = context.has_plain_convention(function);
             if is_plain {
                 analysis.make_results_fresh(module);
             }

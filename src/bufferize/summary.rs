@@ -62,7 +62,7 @@ impl Summary {
     pub fn assumed(module: &Module, context: &Context, function: Op, is_wary: bool) -> Summary {
         let (inputs, outputs) = module.signature(function);
         let is_external = module.is_external(function);
-        let is_settled = is_wary || is_external || context.has_plain_convention(module, function);
+        let is_settled = is_wary || is_external || context.has_plain_convention(function);
         let result = Returned {
             identity: if is_settled { Identity::Other } else { Identity::Unsettled },
             ..Returned::default()

@@ -32,7 +32,7 @@ pub(super) fn tell_statistics(Rewritten { module, outcome, .. }: &Rewritten) {
     row("allocation ops", &count(Role::Alloc));
     row("copy ops", &count(Role::Copy));
     row("layouts narrowed", &changed(&outcome.layouts));
-    row("slots", &conventions.variables.len());
+    row("slots", &conventions.variables.entries().len());
     row("slots changed", &changed(conventions));
     row("cost of the choices", &conventions.cost.round());
     row("lower bound on that cost", &conventions.lower_bound.round());

@@ -88,7 +88,7 @@ pub(crate) struct Offer {
 #[derive(Clone, Debug)]
 pub(crate) struct Temporary {
     pub buffer: Value,
-    /// The erased op that allocated it, of which each caller gets a copy.
+    /// An erased op that allocates one like it, of which each caller gets a copy.
     pub alloc: Op,
     /// One per axis.
     pub sizes: Vec<Term>,

@@ -23,8 +23,8 @@ impl Stage<'_> {
                 }
             }
             let choice: &Choice = selection.choice((function, Slot::Temporaries));
-            let (summary, promoted) = self.coalesce_function(module, context, choice, function);
-            supplier.take_back(module, &promoted);
+            let (summary, mut promoted) = self.coalesce_function(module, context, choice, function);
+            supplier.take_back(module, &mut promoted);
             context.grants.extend(promoted.iter().map(|temporary| (temporary.buffer, SCRATCH_GRANT)));
             selection.temporaries.extend((!promoted.is_empty()).then_some((function, promoted)));
             self.keep_results_plain(module, context, function, summary)
@@ -33,7 +33,7 @@ impl Stage<'_> {
 
     /// Callers that are not known own each tensor result, so one that may not be new is copied.
     fn keep_results_plain(&self, module: &mut Module, context: &Context, function: Op, summary: Summary) -> Summary {
-        let boundary = module.boundaries.get(&function).filter(|_| !self.graph.is_internal(module, function));
+        let boundary = module.boundaries.get(&function).filter(|_| !self.graph.is_internal(function));
         let tensors =
             boundary.into_iter().flat_map(|boundary| boundary.tensor_results.iter().zip(&summary.results).enumerate());
         let is_lent = |origin: &Origin| !origin.mutable && (origin.foreign || !origin.params.is_empty());

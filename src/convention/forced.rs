@@ -9,7 +9,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{AttrKind, DYNAMIC, Layout, Module, Op, Strided, Type};
+use crate::ir::{AttrKind, DYNAMIC, Layout, Mask, Module, Op, Strided, Type};
 
 /// The options of `buffer-results-to-out-params`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,7 +51,7 @@ fn emit(module: &mut Module, graph: &CallGraph, function: Op, choices: Vec<Choic
     let results = choices.into_iter().map(ResultPlan::of).collect();
     let convention = Convention {
         function,
-        kept_params: vec![true; module.signature(function).0.len()],
+        kept_params: Mask::from_elem(true, module.signature(function).0.len()),
         results,
         is_recorded: false,
     };

@@ -24,7 +24,7 @@ fn require(holds: bool, otherwise: &'static str) -> Verdict {
 impl Judge<'_> {
     /// `rivals` are all the choices offered for the slot.
     pub fn check<'c>(&self, slot: Slot, choice: &Choice, rivals: impl Iterator<Item = &'c Choice>) -> Verdict {
-        if !self.graph.is_internal(self.module, self.function) {
+        if !self.graph.is_internal(self.function) {
             let is_recordable = matches!(
                 choice,
                 Choice::Plain
@@ -92,8 +92,7 @@ impl Judge<'_> {
             .get(&self.function)
             .is_some_and(|boundary| boundary.tensor_params.get(param) == Some(&true));
         require(was_tensor || grant.exclusive, "the parameter may be an alias of another buffer")?;
-        let is_ours =
-            self.graph.is_internal(module, self.function) && (grant.disposable || !summary.params[param].writes);
+        let is_ours = self.graph.is_internal(self.function) && (grant.disposable || !summary.params[param].writes);
         require(was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")
     }
 }

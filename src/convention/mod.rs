@@ -15,6 +15,7 @@ pub(crate) mod selection;
 pub(crate) mod stage;
 mod survey;
 pub(crate) mod tally;
+pub(crate) mod variables;
 
 pub use cost::CostModel;
 pub(crate) use egraph::{Inspection, Picture, Reasoning, Saturator, Statistics};

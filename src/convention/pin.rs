@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::choice::{Choice, Slot};
-use super::selection::{Key, Selection, Variable};
+use super::selection::Selection;
+use super::variables::{Key, Variable};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::ir::{Map, Module, Op, OrderedMap, Type};
@@ -204,7 +205,8 @@ impl Pins<'_> {
                 self.restrict(selection, function, *slot, choice)?;
             }
             if pin.is_rest_plain && !self.of_layouts {
-                let slots = selection.variables.keys().filter(|key| key.0 == function).map(|key| key.1);
+                let slots =
+                    selection.variables.entries().iter().filter(|(key, _)| key.0 == function).map(|(key, _)| key.1);
                 let rest: Vec<Slot> = slots.filter(|&slot| pin.choices.iter().all(|named| named.0 != slot)).collect();
                 rest.into_iter().try_for_each(|slot| self.restrict(selection, function, slot, "plain"))?;
             }
@@ -229,7 +231,7 @@ impl Pins<'_> {
             return Err(refuse("there is no such slot").with_help(format!("{counts}, and both count from 0")));
         }
         let mut absent = Variable::default();
-        let variable = selection.variables.get_mut(&(function, slot)).unwrap_or(&mut absent);
+        let variable = selection.variables.get_mut((function, slot)).unwrap_or(&mut absent);
         let names = if variable.offers.is_empty() { vec![Choice::Plain.name()] } else { variable.names() };
         if !names.iter().any(|name| covers(wanted, name)) {
             let refused = variable.refused.iter().find(|(offer, _)| covers(wanted, &offer.choice.name()));

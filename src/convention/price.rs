@@ -6,9 +6,10 @@
 use super::choice::{Choice, Offer, Slot};
 use super::cost::CostModel;
 use super::legality::{agree, aliases_of};
-use super::selection::{Key, Ledger};
+use super::selection::Ledger;
 use super::survey::{Demanded, Disposal, Fate, ResultSurvey, Site, SiteResult, Surveys};
 use super::tally::Tally;
+use super::variables::Key;
 use crate::analysis::buffers::Context;
 use crate::analysis::frequency::Frequencies;
 use crate::ir::{DYNAMIC, Layout, List, Module, Op, Set, Strided, Type};

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::choice::{Choice, Offer, Slot, Temporary};
+use super::choice::{Choice, Offer, Temporary};
 use super::cost::CostModel;
 use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
 use super::pin::Pins;
 use super::tally::Tally;
+use super::variables::{Key, Variables};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{List, Map, Op, OrderedMap};
+use crate::ir::{List, Op, Table};
 
 /// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
 pub(crate) const RESOLUTION: f64 = 256.0;
@@ -29,23 +30,9 @@ pub enum Extractor {
     Random(u64),
 }
 
-/// A slot of a function.
-pub(crate) type Key = (Op, Slot);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Variable {
-    /// The legal offers. The first is `Plain`.
-    pub offers: Arc<[Offer]>,
-    /// The offers that memory does not allow, each with the reason.
-    pub refused: Vec<(Offer, &'static str)>,
-    /// The offers that a pin rules out.
-    pub barred: Vec<usize>,
-    pub chosen: usize,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
-    pub variables: OrderedMap<Key, Variable>,
+    pub variables: Variables,
     pub problem: Problem,
     /// The cost of the choices, and a cost that no choices can be below.
     pub cost: f64,
@@ -55,7 +42,7 @@ pub(crate) struct Selection {
     /// Why the pins cannot hold, if they cannot. Every choice is `Plain` then.
     pub unmet_pin: Option<Diagnostic>,
     /// By function, the temporaries that became its last parameters.
-    pub temporaries: Map<Op, Vec<Temporary>>,
+    pub temporaries: Table<Op, Vec<Temporary>>,
 }
 
 /// Takes down costs: of all options for the solver or, once those are made, of the choices.
@@ -66,8 +53,12 @@ pub(super) struct Ledger<'a> {
 }
 
 impl Selection {
+    pub(super) fn with_capacity(variables: usize) -> Selection {
+        Selection { variables: Variables::with_capacity(variables), ..Selection::default() }
+    }
+
     pub fn choice(&self, key: Key) -> &Choice {
-        self.variables.get(&key).map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice)
+        self.variables.get(key).map_or(&Choice::Plain, |variable| &variable.offers[variable.chosen].choice)
     }
 
     pub(super) fn solve(
@@ -97,7 +88,7 @@ impl Selection {
         if cost != Cost::INFINITE {
             self.variables.values_mut().zip(options).for_each(|(variable, option)| variable.chosen = option);
         } else if self.variables.values().any(|variable| !variable.barred.is_empty()) {
-            let key = |variable: usize| self.variables.keys()[variable];
+            let key = |variable: usize| self.variables.entries()[variable].0;
             self.unmet_pin = Some(pins.conflict(self.problem.clash().map(|pair| pair.map(key))));
         }
         [self.cost, self.lower_bound] = [cost, lower_bound].map(amount);
@@ -127,12 +118,12 @@ impl Ledger<'_> {
     pub fn offers(&self, key: Key, choice: &Choice) -> bool {
         self.selection
             .variables
-            .get(&key)
+            .get(key)
             .is_some_and(|variable| variable.offers.iter().any(|offer| offer.choice == *choice))
     }
 
     pub fn all_offers(&self, key: Key) -> Arc<[Offer]> {
-        self.selection.variables.get(&key).map_or_else(Arc::default, |variable| variable.offers.clone())
+        self.selection.variables.get(key).map_or_else(Arc::default, |variable| variable.offers.clone())
     }
 
     /// A slot that is no variable is `Plain`.
@@ -144,8 +135,8 @@ impl Ledger<'_> {
         let selection = &mut *self.selection;
         if self.is_solved {
             selection.predicted = selection.predicted + cost(selection.choice(key)).unwrap_or_default();
-        } else if let Some((index, _, variable)) = selection.variables.get_full(&key) {
-            for (option, offer) in variable.offers.iter().enumerate() {
+        } else if let Some(index) = selection.variables.number(key) {
+            for (option, offer) in selection.variables.entries()[index].1.offers.iter().enumerate() {
                 selection.problem.add_cost(index, option, weigh(self.model, cost(&offer.choice)));
             }
         }
@@ -159,11 +150,10 @@ impl Ledger<'_> {
                 selection.predicted + cost(selection.choice(a), selection.choice(b)).unwrap_or_default();
             return;
         }
-        match (selection.variables.get_full(&a), selection.variables.get_full(&b)) {
-            (Some((a, _, left)), Some((b, _, right))) => {
-                selection
-                    .problem
-                    .add_edge(a, b, |x, y| weigh(self.model, cost(&left.offers[x].choice, &right.offers[y].choice)));
+        match (selection.variables.number(a), selection.variables.number(b)) {
+            (Some(a), Some(b)) => {
+                let [left, right] = [a, b].map(|number| &selection.variables.entries()[number].1.offers);
+                selection.problem.add_edge(a, b, |x, y| weigh(self.model, cost(&left[x].choice, &right[y].choice)));
             }
             (Some(_), None) => self.enter(a, |choice| cost(choice, &Choice::Plain)),
             (None, _) => self.enter(b, |choice| cost(&Choice::Plain, choice)),

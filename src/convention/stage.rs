@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use cranelift_entity::EntitySet;
+
 use super::choice::{Choice, Facts, Offer, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
@@ -9,15 +11,16 @@ use super::emit::{Convention, ResultPlan};
 use super::legality::Judge;
 use super::pin::{Pin, Pins, why_fixed};
 use super::price::{Pricer, layout_cost};
-use super::selection::{Extractor, Ledger, Selection, Variable};
+use super::selection::{Extractor, Ledger, Selection};
 use super::survey::{self, Disposal, Surveys};
 use super::tally::Tally;
+use super::variables::{Key, Variable};
 use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::grants::Outlook;
 use crate::analysis::layouts::{ProvenLayouts, proven_layouts};
-use crate::ir::{Map, Module, Op, Set, Type, Value};
+use crate::ir::{List, Mask, Module, Op, Set, Table, Type, Value};
 use crate::memory::narrow;
 use crate::memory::policy::Policy;
 
@@ -42,30 +45,18 @@ impl<'a> Stage<'a> {
 
     /// A layout that is proven holds whatever else is chosen, so these slots can be settled first.
     pub fn narrow_layouts(&mut self, module: &mut Module) -> Selection {
-        let proven = proven_layouts(module, self.graph);
-        let mut selection = Selection::default();
-        let functions: Vec<Op> =
-            self.graph.functions().iter().copied().filter(|function| proven.contains_key(function)).collect();
-        let types = proven.values().flat_map(|layouts| layouts.params.iter().chain(&layouts.results));
-        selection.variables.reserve(types.flatten().count());
-        for &function in &functions {
-            let params =
-                proven[&function].params.iter().map(|&proven| ParamFacts { proven, ..ParamFacts::default() }).collect();
-            let results = proven[&function]
-                .results
-                .iter()
-                .map(|&proven| ResultFacts { proven, ..ResultFacts::default() })
-                .collect();
-            let slots = self.saturator.layouts(
-                module,
-                function,
-                &Facts { is_changeable: true, params, results, ..Facts::default() },
-            );
-            selection.variables.extend(
-                slots.into_iter().map(|(slot, offers)| ((function, slot), Variable { offers, ..Variable::default() })),
-            );
+        let mut layouts: Vec<(Op, ProvenLayouts)> = proven_layouts(module, self.graph);
+        let types = layouts.iter().flat_map(|(_, proven)| proven.params.iter().chain(&proven.results));
+        let mut selection: Selection = Selection::with_capacity(types.flatten().count());
+        for (function, proven) in &layouts {
+            let params = proven.params.iter().map(|&proven| ParamFacts { proven, ..ParamFacts::default() }).collect();
+            let results =
+                proven.results.iter().map(|&proven| ResultFacts { proven, ..ResultFacts::default() }).collect();
+            let facts: Facts = Facts { is_changeable: true, params, results, ..Facts::default() };
+            let slots = self.saturator.layouts(module, *function, &facts).into_iter();
+            selection.variables.add(*function, slots.map(|(slot, offers)| (slot, Variable::of(offers))));
         }
-        let keys: Vec<(Op, Slot)> = selection.variables.keys().copied().collect();
+        let keys: Vec<Key> = selection.variables.entries().iter().map(|(key, _)| *key).collect();
         self.solve(&mut selection, self.pins(module, true), |ledger| {
             for &(function, slot) in &keys {
                 let declared = match slot {
@@ -79,26 +70,29 @@ impl<'a> Stage<'a> {
                 ledger.single((function, slot), |choice| Tally::other(cost(choice) * runs));
             }
         });
-        let chosen = |function: Op| {
-            let types = |slot: fn(usize) -> Slot, count: usize| -> Vec<Option<Type>> {
-                (0..count).map(|index| layout(selection.choice((function, slot(index))))).collect()
-            };
-            let params = types(Slot::ParamLayout, proven[&function].params.len());
-            (function, ProvenLayouts { params, results: types(Slot::ResultLayout, proven[&function].results.len()) })
-        };
-        narrow::apply(module, self.graph, &functions.into_iter().map(chosen).collect::<Vec<(Op, ProvenLayouts)>>());
+        for (function, ProvenLayouts { params, results }) in &mut layouts {
+            let chosen = |slot: Slot| layout(selection.choice((*function, slot)));
+            params.iter_mut().enumerate().for_each(|(index, ty)| *ty = chosen(Slot::ParamLayout(index)));
+            results.iter_mut().enumerate().for_each(|(index, ty)| *ty = chosen(Slot::ResultLayout(index)));
+        }
+        narrow::apply(module, self.graph, &layouts);
         selection
     }
 
     /// The parameters whose layouts were narrowed by choice, and not by a pin.
-    pub fn widenable(&self, module: &Module, layouts: &Selection) -> Set<Value> {
-        let narrowed =
-            layouts.variables.iter().filter(|(_, variable)| variable.barred.is_empty() && variable.chosen > 0);
-        let param = |(&(function, slot), _): (&(Op, Slot), _)| match slot {
+    pub fn widenable(&self, module: &Module, layouts: &Selection) -> EntitySet<Value> {
+        let narrowed = layouts
+            .variables
+            .entries()
+            .iter()
+            .filter(|(_, variable)| variable.barred.is_empty() && variable.chosen > 0);
+        let param = |&((function, slot), _): &(Key, Variable)| match slot {
             Slot::ParamLayout(index) if !self.graph.is_recursive(function) => Some(module.params(function)[index]),
             _ => None,
         };
-        narrowed.filter_map(param).collect()
+        let mut widenable: EntitySet<Value> = EntitySet::new();
+        widenable.extend(narrowed.filter_map(param));
+        widenable
     }
 
     /// `context` must have the summary of every function; it gains the grants.
@@ -110,10 +104,11 @@ impl<'a> Stage<'a> {
             demands = survey::survey_callers(module, graph, hoped, Outlook::Hopeful);
         }
         let (is_hopeful, hoped) = (hoped.is_some(), hoped.as_ref().unwrap_or(context));
-        let (mut surveys, mut selection, mut ownerships) = (Surveys::default(), Selection::default(), Map::default());
+        let mut selection: Selection =
+            Selection::with_capacity(demands.values().map(|results| results.len() + 1).sum());
+        let mut surveys: Surveys = Surveys::with_capacity(graph.functions().len());
+        let mut ownerships: Table<Op, List<Ownership>> = Table::with_capacity(graph.functions().len());
         let is_reported: bool = self.tallies || self.saturator.inspection.is_some();
-        surveys.reserve(graph.functions().len());
-        selection.variables.reserve(demands.values().map(|results| results.len() + 1).sum());
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
@@ -142,7 +137,7 @@ impl<'a> Stage<'a> {
                 if let Some(survey) = surveys.get_mut(&function) {
                     survey.note_sizes(&selection, function);
                 }
-                ownerships.insert(function, facts.results.iter().map(|result| result.ownership).collect::<Vec<_>>());
+                ownerships.insert(function, facts.results.iter().map(|result| result.ownership).collect());
             }
         }
         let donated = donated_params(&surveys);
@@ -200,7 +195,7 @@ impl<'a> Stage<'a> {
         function: Op,
     ) -> Convention {
         let chosen = |index: usize| selection.choice((function, Slot::Result(index)));
-        let kept_params: Vec<bool> = (0..module.params(function).len())
+        let kept_params: Mask = (0..module.params(function).len())
             .map(|index| *selection.choice((function, Slot::Param(index))) == Choice::Plain)
             .collect();
         let mut taken: Set<usize> = (0..ownerships.len())
@@ -228,7 +223,7 @@ impl<'a> Stage<'a> {
             plan
         };
         let results = ownerships.iter().enumerate().map(plan).collect();
-        Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(module, function) }
+        Convention { function, kept_params, results, is_recorded: !self.graph.is_internal(function) }
     }
 }
 
@@ -237,14 +232,15 @@ fn layout(choice: &Choice) -> Option<Type> {
 }
 
 fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
-    for (slot, offers) in slots {
+    let judged = |(slot, offers): (Slot, Arc<[Offer]>)| {
         let refusal = |offer: &Offer| judge.check(slot, &offer.choice, offers.iter().map(|rival| &rival.choice)).err();
-        let refused: Vec<(Offer, &str)> =
+        let refused: Box<[(Offer, &str)]> =
             offers.iter().filter_map(|offer| refusal(offer).map(|reason| (offer.clone(), reason))).collect();
         let legal = offers.iter().filter(|&offer| refused.iter().all(|(other, _)| other != offer)).cloned();
-        let offers: Arc<[Offer]> = if refused.is_empty() { offers.clone() } else { legal.collect() };
-        selection.variables.insert((judge.function, slot), Variable { offers, refused, ..Variable::default() });
-    }
+        let offers: Arc<[Offer]> = if refused.is_empty() { offers } else { legal.collect() };
+        (slot, Variable { refused, ..Variable::of(offers) })
+    };
+    selection.variables.add(judge.function, slots.into_iter().map(judged));
 }
 
 /// The parameters for which some call passes a buffer that dies there.

@@ -1,7 +1,7 @@
 //! Signatures of functions.
 
 use super::Role;
-use crate::ir::{Attr, AttrKind, List, Map, Module, Op, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, List, Module, Op, Table, Type, TypeKind, Value};
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,8 +55,8 @@ impl Module {
     }
 
     /// The type of every function. Their bodies are not visited.
-    pub fn function_types(&self) -> Map<Op, Type> {
-        let (mut types, mut pending) = (Map::default(), vec![self.root()]);
+    pub fn function_types(&self) -> Table<Op, Type> {
+        let (mut types, mut pending) = (Table::default(), vec![self.root()]);
         while let Some(op) = pending.pop() {
             match self.role(op) {
                 Role::Function => types.extend(self.function_type(op).map(|ty| (op, ty))),

@@ -6,7 +6,8 @@ use crate::analysis::call_graph::CallGraph;
 use crate::convention::choice::{Choice, Offer, Slot};
 use crate::convention::pbqp::{Detour, Nearby};
 use crate::convention::pin::why_fixed;
-use crate::convention::selection::{Key, RESOLUTION, Selection};
+use crate::convention::selection::{RESOLUTION, Selection};
+use crate::convention::variables::Key;
 use crate::convention::{Inspection, Reasoning};
 use crate::diagnostic::Span;
 use crate::ir::{Map, Module, Op};
@@ -70,9 +71,10 @@ impl<'a> Choices<'a> {
         let round = self
             .rounds
             .iter()
-            .find_map(|(selection, nearby)| Some((*selection, nearby, selection.variables.get_full(&key)?)));
+            .find_map(|(selection, nearby)| Some((*selection, nearby, selection.variables.number(key)?)));
         let (mut reasons, mut chosen) = (Vec::new(), &Choice::Plain);
-        if let Some((selection, nearby, (number, _, variable))) = round {
+        if let Some((selection, nearby, number)) = round {
+            let (_, variable) = &selection.variables.entries()[number];
             chosen = &variable.offers[variable.chosen].choice;
             reasons.extend(chain(reasoning, chosen).map(|chain| ("rules", chain)));
             for (option, detour) in
@@ -131,9 +133,9 @@ impl<'a> Choices<'a> {
             ..=-1.0 => format!("the module would cost {} less, but a pin or the extractor decided", -extra),
             _ => "the module would cost the same, and a tie goes to the earlier offer".into(),
         };
-        let changes = detour.changes.iter().filter_map(|&(variable, option)| {
-            let (&key, variable) = selection.variables.get_index(variable)?;
-            Some(format!("{} {}", self.subject(key), variable.offers[option].choice.name()))
+        let changes = detour.changes.iter().map(|&(number, option)| {
+            let (key, variable) = &selection.variables.entries()[number];
+            format!("{} {}", self.subject(*key), variable.offers[option].choice.name())
         });
         match listed(changes.collect()) {
             changes if changes.is_empty() => verdict,

@@ -7,7 +7,7 @@ use crate::analysis::summary::Summaries;
 use crate::analysis::timeline::Time;
 use crate::convention::Inspection;
 use crate::convention::choice::Slot;
-use crate::convention::selection::Key;
+use crate::convention::variables::Key;
 use crate::diagnostic::Span;
 use crate::ir::{Map, Module, Op};
 

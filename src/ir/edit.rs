@@ -1,6 +1,7 @@
 //! Changes to the IR. Each keeps the lists of uses right, and marks what must be printed anew.
 
 use cranelift_entity::EntityList;
+use smallvec::SmallVec;
 
 use super::module::{BlockData, OpData, OpDetails, RegionData, ValueData};
 use super::{Attr, Block, Def, Few, List, Module, Name, Op, Point, Region, Type, Use, Value};
@@ -41,7 +42,7 @@ impl Module {
     pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
         let (&OpData { name, class, span, .. }, types) = (&self.ops[op], self.types_of(self.results(op)));
         let copy = self.create_named(name, class, operands, &types, span);
-        self.details[copy].attrs = Few::from_slice(self.attrs(op));
+        self.details[copy].attrs = SmallVec::from_slice(self.attrs(op));
         copy
     }
 
@@ -51,7 +52,7 @@ impl Module {
         let OpData { name, class, span, .. } = self.ops[op];
         let data: &mut OpData = self.touch(spare);
         (data.name, data.class, data.span, data.erased) = (name, class, span, false);
-        self.details[spare].attrs = Few::from_slice(self.attrs(op));
+        self.details[spare].attrs = SmallVec::from_slice(self.attrs(op));
         self.set_operands(spare, operands);
         for index in 0..self.results(op).len() {
             let (result, ty) = (self.result(spare, index), self.type_of(self.result(op, index)));
@@ -73,7 +74,7 @@ impl Module {
 
     /// Replaces all attributes. No name may occur twice.
     pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
-        self.touch_details(op).attrs = Few::from_slice(attrs);
+        self.touch_details(op).attrs = SmallVec::from_slice(attrs);
     }
 
     fn touch(&mut self, op: Op) -> &mut OpData {

@@ -1,4 +1,4 @@
-//! A map from the ids of one function's ops or values, for the analyses that are rebuilt after each rewrite.
+//! A map from the ids of ops or values that is quick to make, for the analyses that are rebuilt after each rewrite.
 
 use std::marker::PhantomData;
 
@@ -10,6 +10,11 @@ const RUN: u32 = 16;
 /// A probe leaves the run that is in its way. The step is odd, so it reaches every slot.
 const STEP: usize = RUN as usize + 1;
 
+const SCATTERING: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// The factor by which each id gets the slot of its own number.
+const IN_ORDER: u64 = (RUN as u64) << 32;
+
 const VACANT: u32 = u32::MAX;
 
 /// Open addressing without removal, so a lookup is one product and mostly one comparison.
@@ -17,6 +22,8 @@ pub(crate) struct IdMap<K, V> {
     /// A power of two, and at most two thirds are taken.
     slots: Vec<(u32, V)>,
     len: usize,
+    /// What spreads the runs over the slots.
+    factor: u64,
     keys: PhantomData<K>,
 }
 
@@ -25,14 +32,23 @@ impl<K: EntityRef, V: Copy + Default> IdMap<K, V> {
         IdMap {
             slots: vec![(VACANT, V::default()); (capacity * 3 / 2 + 1).next_power_of_two()],
             len: 0,
+            factor: SCATTERING,
             keys: PhantomData,
+        }
+    }
+
+    /// For ids below `bound`. If it is to hold much of them, they lie in order, and never collide.
+    pub fn among(capacity: usize, bound: usize) -> IdMap<K, V> {
+        match capacity * 3 >= bound {
+            true => IdMap { factor: IN_ORDER, ..IdMap::with_capacity(capacity.max(bound * 2 / 3)) },
+            false => IdMap::with_capacity(capacity),
         }
     }
 
     /// The slot that has the id, or else the one where it belongs.
     #[inline]
     fn find(&self, id: u32) -> usize {
-        let scattered: u64 = u64::from(id / RUN).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
+        let scattered: u64 = u64::from(id / RUN).wrapping_mul(self.factor) >> 32;
         let mut at: usize = scattered as usize + (id % RUN) as usize;
         loop {
             at &= self.slots.len() - 1;
@@ -75,8 +91,8 @@ mod tests {
     #[test]
     fn it_agrees_with_a_hash_map_for_runs_strides_and_repeats() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (stride, capacity) in [(1, 0), (3, 1), (16, 7), (17, 300), (1 << 20, 2)] {
-            let (mut map, mut wanted) = (IdMap::with_capacity(capacity), Map::default());
+        for (stride, capacity) in [(1, 0), (1, 300), (3, 1), (16, 7), (17, 300), (1 << 20, 2)] {
+            let (mut map, mut wanted) = (IdMap::among(capacity, 700 * stride as usize), Map::default());
             for value in 0..2000 {
                 let [key, asked] = [(); 2].map(|()| Op::from_u32(random.u32(..700) * stride));
                 assert_eq!(map.get(asked), wanted.get(&asked).copied());

@@ -6,23 +6,25 @@
 mod affine;
 mod attributes;
 mod builder;
+mod collections;
 mod description;
 mod edit;
 mod id_map;
 mod marks;
 mod module;
 pub(crate) mod source;
-mod tables;
+mod table;
 mod types;
 mod walk;
 
 pub(crate) use affine::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub(crate) use attributes::{Attr, AttrKind, Text};
 pub(crate) use builder::{Builder, Point};
+pub(crate) use collections::{Few, List, Map, Mask, OrderedMap, OrderedSet, Set};
 pub(crate) use description::{OpDescription, RegionKind};
 pub(crate) use id_map::IdMap;
 pub(crate) use marks::Marks;
 pub use module::MlirVersion;
 pub(crate) use module::{Block, Def, Module, Name, Op, Region, TensorBoundary, Use, Value};
-pub(crate) use tables::{Few, List, Map, OrderedMap, OrderedSet, Set};
+pub(crate) use table::Table;
 pub(crate) use types::{DYNAMIC, Layout, MemRef, Shape, Signedness, Strided, Type, TypeKind};

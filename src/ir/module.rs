@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use smallvec::SmallVec;
 use string_interner::StringInterner;
 use string_interner::backend::StringBackend;
 
+use super::collections::Hashing;
 use super::source::SourceMap;
-use super::tables::Hashing;
 use super::types::TypeFacts;
-use super::{Attr, AttrKind, Few, List, Map, Marks, OpDescription, OrderedSet, Type, TypeKind};
+use super::{Attr, AttrKind, Few, List, Map, Marks, Mask, OpDescription, OrderedSet, Table, Type, TypeKind};
 use crate::diagnostic::Span;
 
 /// Room is reserved for this many ops per line of source, which covers those that stages add.
@@ -105,11 +106,11 @@ pub(crate) enum Def {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TensorBoundary {
     /// Per parameter: it was a tensor.
-    pub tensor_params: Vec<bool>,
+    pub tensor_params: Mask,
     /// Per parameter: it was a tensor that the function may overwrite.
-    pub writable_params: Vec<bool>,
+    pub writable_params: Mask,
     /// Per result: it was a tensor.
-    pub tensor_results: Vec<bool>,
+    pub tensor_results: Mask,
 }
 
 /// What every walk looks at. It fills one cache line, since stages spend much of their time waiting for it.
@@ -138,7 +139,8 @@ const _: () = assert!(size_of::<OpData>() == 64);
 pub(super) struct OpDetails {
     /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
     pub use_slots: List<u32>,
-    pub attrs: Few<(Name, Attr)>,
+    /// A function has three.
+    pub attrs: SmallVec<[(Name, Attr); 3]>,
 }
 
 #[derive(Clone)]
@@ -170,7 +172,7 @@ pub(super) struct RegionData {
 }
 
 /// One MLIR file. Ids index the whole module, so a table that is built per function must be a
-/// hash map and not a vector, or time grows with the square of the input.
+/// hash map and not a `Table` or a vector, or time grows with the square of the input.
 #[derive(Clone)]
 pub(crate) struct Module {
     pub(super) ops: PrimaryMap<Op, OpData>,
@@ -197,7 +199,7 @@ pub(crate) struct Module {
     /// What users said about their own ops, by op name.
     pub descriptions: Arc<Map<String, OpDescription>>,
     /// By function, for those that were bufferized.
-    pub boundaries: Map<Op, TensorBoundary>,
+    pub boundaries: Table<Op, TensorBoundary>,
 }
 
 impl Module {
@@ -226,7 +228,7 @@ impl Module {
             source_map: Arc::default(),
             version: MlirVersion::default(),
             descriptions: Arc::default(),
-            boundaries: Map::default(),
+            boundaries: Table::default(),
         };
         module.names.extend(COMMON_NAMES);
         module.root = module.create_op("builtin.module", &[], &[], Span::default());

@@ -1,5 +1,7 @@
 //! Runs the rewrites that remove copies and allocations from one function, in the order that helps most.
 
+use cranelift_entity::EntitySet;
+
 use super::forward::Forwarding;
 use super::policy::Policy;
 use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, static_sizes};
@@ -8,7 +10,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::grant_by_contract;
 use crate::analysis::reliance::Reliance;
 use crate::analysis::summary::{update_callees_first, without_sharing};
-use crate::ir::{Module, Op, Set, Value};
+use crate::ir::{Module, Op, Set, Table, Value};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
 /// one loop further out.
@@ -132,10 +134,10 @@ pub(crate) fn remove_all_copies(
     module: &mut Module,
     graph: &CallGraph,
     policy: Policy,
-    widenable: Set<Value>,
+    widenable: EntitySet<Value>,
 ) -> Context {
-    let mut context = Context { widenable, reliance: Reliance::new(module, graph), ..Context::default() };
-    context.summaries.reserve(graph.functions().len());
+    let (summaries, reliance) = (Table::with_capacity(graph.functions().len()), Reliance::new(module, graph));
+    let mut context: Context = Context { reliance, summaries, grants: Table::with_capacity(module.room()), widenable };
     grant_by_contract(module, graph, &mut context);
     update_callees_first(module, graph, &mut context, |module, context, function| {
         cleanup::function(module, function);

@@ -8,7 +8,7 @@ use crate::convention::choice::{Choice, Slot, Term};
 use crate::convention::pin::function_names;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
-use crate::ir::{Map, Module, Op, Type};
+use crate::ir::{Module, Op, Table, Type};
 use crate::memory::free::Handing;
 use crate::pipeline::Outcome;
 use crate::rewriter::Rewritten;
@@ -110,7 +110,7 @@ impl Rewritten {
 }
 
 impl Abi {
-    fn new(module: &Module, outcome: &Outcome, old_signatures: &Map<Op, Type>) -> Abi {
+    fn new(module: &Module, outcome: &Outcome, old_signatures: &Table<Op, Type>) -> Abi {
         let graph = &CallGraph::new(module);
         let describe = |(name, function): (String, Op)| {
             let describer = Describer { module, graph, outcome, function, origins: Vec::new(), kept: Vec::new() };

@@ -28,7 +28,9 @@ pub(super) struct OpenSlot {
 pub(super) fn open_slots(outcome: &Outcome) -> Map<Op, Vec<OpenSlot>> {
     let mut slots: Map<Op, Vec<OpenSlot>> = Map::default();
     for selection in [&outcome.conventions, &outcome.layouts] {
-        for ((&(function, slot), variable), regrets) in selection.variables.iter().zip(selection.regrets()) {
+        for (&((function, slot), ref variable), regrets) in
+            selection.variables.entries().iter().zip(selection.regrets())
+        {
             if variable.offers.len() > 1 && !outcome.conventions.is_moot((function, slot)) {
                 let open = OpenSlot { slot, names: variable.names(), regrets, chosen: variable.chosen };
                 slots.entry(function).or_default().push(open);

@@ -4,7 +4,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::convention::RuleSet;
 use crate::convention::choice::Choice;
 use crate::convention::pin::{Pin, function_names};
-use crate::convention::selection::{Key, Variable};
+use crate::convention::variables::{Key, Variable};
 use crate::interp::Budget;
 use crate::pipeline::{Outcome, Step};
 use crate::{Pass, Rewriter, Source};
@@ -111,9 +111,9 @@ impl Trial<'_> {
         for (with, without) in [(&with.layouts, &without.layouts), (&with.conventions, &without.conventions)] {
             let is_new = |key: &Key, choice: &Choice| {
                 let has_it = |old: &Variable| old.offers.iter().any(|offer| offer.choice == *choice);
-                *choice != Choice::Plain && !without.variables.get(key).is_some_and(has_it)
+                *choice != Choice::Plain && !without.variables.get(*key).is_some_and(has_it)
             };
-            for (key @ &(function, slot), variable) in &with.variables {
+            for &(ref key @ (function, slot), ref variable) in with.variables.entries() {
                 let Some((function, _)) = names.iter().find(|(_, named)| **named == function) else { continue };
                 let new = variable.offers.iter().zip(variable.names()).filter(|(offer, _)| is_new(key, &offer.choice));
                 pins.extend(new.map(|(_, name)| Pin {

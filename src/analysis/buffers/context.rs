@@ -1,11 +1,12 @@
 //! What the analysis of one function knows about its callers and callees.
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use crate::analysis::reliance::Reliance;
 use crate::analysis::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{Few, List, Map, Op, Set, Value};
+use crate::ir::{Few, List, Op, Table, Value};
 
 /// What a memref may be. More than one field may be set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -122,10 +123,10 @@ pub(crate) struct Grant {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
     pub reliance: Reliance,
-    pub summaries: Map<Op, Summary>,
-    pub grants: Map<Value, Grant>,
+    pub summaries: Table<Op, Summary>,
+    pub grants: Table<Value, Grant>,
     /// The parameters whose layouts may be widened again, if that saves a caller a copy.
-    pub widenable: Set<Value>,
+    pub widenable: EntitySet<Value>,
 }
 
 impl Context {

@@ -210,10 +210,9 @@ impl<'a> Buffers<'a> {
 
     /// Whether `source` may take the place of `target` without a borrowed buffer being returned
     /// where a new one was.
-    pub fn keeps_results_owned(&self, module: &Module, source: BaseId, target: BaseId) -> bool {
+    pub fn keeps_results_owned(&self, source: BaseId, target: BaseId) -> bool {
         !(self.family(target).is_returned && self.family(source).has_outsider)
-            || (self.family_id(source) == self.family_id(target)
-                && self.graph.is_internal(module, self.timeline.function))
+            || (self.family_id(source) == self.family_id(target) && self.graph.is_internal(self.timeline.function))
     }
 
     /// The same for one of several replacements that are planned together. Two of those could lead
@@ -222,7 +221,7 @@ impl<'a> Buffers<'a> {
         let returns_buffers =
             || module.signature(self.timeline.function).1.iter().any(|&ty| module.memref(ty).is_some());
         let spreads = self.family(source).has_outsider && self.family_id(source) != self.family_id(target);
-        self.keeps_results_owned(module, source, target) && !(spreads && returns_buffers())
+        self.keeps_results_owned(source, target) && !(spreads && returns_buffers())
     }
 
     /// Records that two bases may be the same memory.

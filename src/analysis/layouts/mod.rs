@@ -5,20 +5,20 @@ use super::joins::joins_among;
 use super::refinement::{Refinement, is_identity, widened, with_layout_of};
 use super::summary::Summaries;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Few, Layout, List, Map, MemRef, Module, Op, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Few, Layout, List, MemRef, Module, Op, Table, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct ProvenLayouts {
-    pub params: Vec<Option<Type>>,
-    pub results: Vec<Option<Type>>,
+    pub params: List<Option<Type>>,
+    pub results: Few<Option<Type>>,
 }
 
-/// Has an entry for each internal function.
-pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, ProvenLayouts> {
-    let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(module, function));
+/// Has an entry for each internal function, in the order of the text.
+pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Vec<(Op, ProvenLayouts)> {
+    let internal = graph.functions().iter().copied().filter(|&function| graph.is_internal(function));
     if internal.clone().next().is_none() {
-        return Map::default();
+        return Vec::new();
     }
     let summaries =
         &Summaries::below(module, graph, internal.clone().filter(|&function| may_return_param(module, function)));
@@ -39,10 +39,11 @@ pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Map<Op, 
     });
     let proven = |&function: &Op| {
         let known_results = &boundaries.functions.get(&function)?.results;
-        let known_params: Vec<_> = module.params(function).iter().map(|&param| refinement.refined(param)).collect();
+        let known_params: List<_> = module.params(function).iter().map(|&param| refinement.refined(param)).collect();
         let (inputs, outputs) = module.signature(function);
-        let (inputs, outputs) = (inputs.to_vec(), outputs.to_vec());
-        let (params, results) = (narrowed(module, &inputs, &known_params), narrowed(module, &outputs, known_results));
+        let (inputs, outputs) = (List::from_slice(inputs), List::from_slice(outputs));
+        let params = inputs.into_iter().zip(known_params).map(|(ty, known)| narrowed(module, ty, known?)).collect();
+        let results = outputs.into_iter().zip(known_results).map(|(ty, &known)| narrowed(module, ty, known?)).collect();
         Some((function, ProvenLayouts { params, results }))
     };
     graph.functions().iter().filter_map(proven).collect()
@@ -62,7 +63,7 @@ fn may_return_param(module: &Module, function: Op) -> bool {
 /// The signatures of the internal functions, through which types flow.
 struct Boundaries<'a> {
     graph: &'a CallGraph,
-    functions: Map<Op, Boundary>,
+    functions: Table<Op, Boundary>,
 }
 
 /// Every call looks here, so for most functions it holds no pointer.
@@ -151,12 +152,9 @@ fn prefer_identity(module: &mut Module, ty: Type) -> Type {
     if module.always_casts(ty, identity) { identity } else { ty }
 }
 
-fn narrowed(module: &mut Module, declared: &[Type], known: &[Option<Type>]) -> Vec<Option<Type>> {
-    let narrow = |(&declared, &known): (&Type, &Option<Type>)| {
-        let ty = with_layout_of(module, declared, known?);
-        (module.always_casts(ty, declared) && !module.always_casts(declared, ty)).then_some(ty)
-    };
-    declared.iter().zip(known).map(narrow).collect()
+fn narrowed(module: &mut Module, declared: Type, known: Type) -> Option<Type> {
+    let ty: Type = with_layout_of(module, declared, known);
+    (module.always_casts(ty, declared) && !module.always_casts(declared, ty)).then_some(ty)
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ fn narrowed(mut module: Module) -> Vec<String> {
 
     let proven = proven_layouts(&mut module, &graph);
     let mut signatures = Vec::new();
-    for (function, layouts) in graph.functions().iter().filter_map(|function| proven.get_key_value(function)) {
+    for (function, layouts) in &proven {
         narrow::apply(&mut module, &graph, &[(*function, layouts.clone())]);
         let printed = print_to_string(&module, PrintStyle::Lossless);
         parse(Arc::new(printed.clone()), &ParseOptions::default()).expect(&printed);
@@ -91,6 +91,8 @@ fn any_other_result_may_become_a_copy() {
 fn without_callers_only_tensors_get_the_identity() {
     let mut module = module("func.func private @f(%a: !any, %b: !any) {\n return\n }", "");
     let function = CallGraph::new(&module).functions()[0];
-    module.boundaries.insert(function, TensorBoundary { tensor_params: vec![true, false], ..Default::default() });
+    module
+        .boundaries
+        .insert(function, TensorBoundary { tensor_params: [true, false][..].into(), ..Default::default() });
     assert_eq!(narrowed(module), ["(memref<?xf32>, !any) -> ()"]);
 }

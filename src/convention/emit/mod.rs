@@ -16,7 +16,7 @@ use crate::analysis::buffers::{Context, Grant};
 use crate::analysis::call_graph::CallGraph;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::function::Side;
-use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, MemRef, Module, Op, Type, Use, Value};
+use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, Mask, MemRef, Module, Op, Type, Use, Value};
 
 /// How one result is to be emitted.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl ResultPlan {
 /// The convention of one function, by the positions of its present signature.
 pub(crate) struct Convention {
     pub function: Op,
-    pub kept_params: Vec<bool>,
+    pub kept_params: Mask,
     pub results: Vec<ResultPlan>,
     /// Parameters say which result they hold, for callers outside the module.
     pub is_recorded: bool,

@@ -8,7 +8,7 @@ use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
-use crate::ir::{AttrKind, Def, List, Module, Op, Point, Value};
+use crate::ir::{AttrKind, Def, List, Map, Module, Op, Point, Type, Value};
 use crate::memory::hoist::Carried;
 
 /// How many ops deep a caller recomputes a size.
@@ -26,8 +26,7 @@ pub(in crate::convention) fn promote_temporaries(
     workspace: Option<Value>,
 ) -> (Summary, Vec<Temporary>) {
     let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
-    let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(module, function))
-    else {
+    let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(function)) else {
         return (summary::of_body(module, buffers), Vec::new());
     };
     let temporary = |base: BaseId| {
@@ -71,20 +70,22 @@ pub(in crate::convention) fn promote_temporaries(
     (summary, temporaries)
 }
 
-/// Allocates callees' temporaries at their calls. Reuse erases most of those ops in the same turn, so
-/// they serve again in the next function.
+/// Allocates callees' temporaries at their calls. Reuse and promotion erase most of those ops in the
+/// same turn, so they serve again in the next function.
 #[derive(Default)]
 pub(in crate::convention) struct Supplier {
     placed: Vec<Op>,
     spare: Vec<Op>,
+    /// By type, an erased allocation that stands for all that are like it.
+    models: Map<Type, Op>,
 }
 
 impl Supplier {
     pub fn supply(&mut self, module: &mut Module, call: Op, temporaries: &[Temporary]) {
         let (name, given) = (module.intern("scratch"), List::from_slice(module.operands(call)));
         module.reserve_operands(call, temporaries.len());
-        for Temporary { buffer, alloc, sizes } in temporaries {
-            let (ty, mut builder) = (module.type_of(*buffer), module.before(call));
+        for Temporary { alloc, sizes, .. } in temporaries {
+            let (ty, mut builder) = (module.type_of(module.result(*alloc, 0)), module.before(call));
             let sizes: List<Value> = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
             let copy: Op = match self.spare.pop() {
                 Some(spare) => module.clone_over(spare, *alloc, &sizes),
@@ -99,8 +100,14 @@ impl Supplier {
         }
     }
 
-    /// Ends a function's turn. Its callers will copy the ops that it `promoted`, so those are not spare.
-    pub fn take_back(&mut self, module: &Module, promoted: &[Temporary]) {
+    /// Ends a function's turn. Its callers will copy the models of what it `promoted`, so those are not spare.
+    pub fn take_back(&mut self, module: &Module, promoted: &mut [Temporary]) {
+        for Temporary { alloc, .. } in promoted.iter_mut() {
+            let model: Op = *self.models.entry(module.type_of(module.result(*alloc, 0))).or_insert(*alloc);
+            if module.op_class(model) == module.op_class(*alloc) && module.attrs(model) == module.attrs(*alloc) {
+                *alloc = model;
+            }
+        }
         let is_gone = |op: Op| module.is_erased(op) && module.uses(module.result(op, 0)).is_empty();
         let is_spare = |op: &Op| is_gone(*op) && promoted.iter().all(|temporary| temporary.alloc != *op);
         self.spare.extend(self.placed.drain(..).filter(is_spare));

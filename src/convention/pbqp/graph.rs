@@ -5,8 +5,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::pairs::Pairs;
 use super::{Cost, Problem};
-use crate::ir::{List, Map};
+use crate::ir::List;
 
 /// Wide enough that infinity can be a number above any sum of finite costs, and be added freely.
 pub(super) type Weight = i128;
@@ -19,26 +22,28 @@ fn weight(cost: Cost) -> Weight {
     cost.amount().map_or(FORBIDDEN, |amount| Weight::from(amount) * UNIT)
 }
 
-fn pair([low, high]: [usize; 2]) -> (u32, u32) {
-    (low as u32, high as u32)
-}
-
 #[derive(Clone)]
 struct Variable {
     /// Its weights, in `cells`.
     cells: Range<usize>,
     /// Removed edges stay here until the variable is next visited.
-    edges: List<u32>,
-    degree: usize,
+    edges: SmallVec<[u32; 8]>,
+    degree: u32,
     is_removed: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Edge {
     /// The lower variable, whose options are the rows, and the higher.
-    ends: [usize; 2],
+    ends: [u32; 2],
     start: usize,
     is_removed: bool,
+}
+
+impl Edge {
+    fn ends(self) -> [usize; 2] {
+        self.ends.map(|end| end as usize)
+    }
 }
 
 /// An edge as one of its ends sees it.
@@ -63,7 +68,8 @@ pub(super) struct Graph {
     cells: Vec<Weight>,
     variables: Vec<Variable>,
     edges: Vec<Edge>,
-    edge_between: Map<(u32, u32), u32>,
+    /// The latest edge of each pair, which may be removed.
+    pairs: Pairs,
     /// The removed variables in order, each with its option if it was fixed.
     trail: Vec<(usize, Option<usize>)>,
     /// Variables that may have become reducible.
@@ -78,7 +84,6 @@ impl Graph {
         graph.cells.reserve(alone + 2 * problem.cells.len());
         graph.variables.reserve(problem.variables.len());
         graph.edges.reserve(2 * problem.edges.len());
-        graph.edge_between.reserve(problem.edges.len());
         for costs in &problem.variables {
             graph.add_variable(costs.iter().copied().map(weight));
         }
@@ -94,21 +99,22 @@ impl Graph {
         self.cells.extend(weights);
         self.pending.push(self.variables.len());
         let cells = start..self.cells.len();
-        self.variables.push(Variable { cells, edges: List::new(), degree: 0, is_removed: false });
+        self.variables.push(Variable { cells, edges: SmallVec::new(), degree: 0, is_removed: false });
     }
 
     /// `ends` are in order. An edge that is only a sum of what its ends cost alone is dropped.
     fn add_edge(&mut self, ends: [usize; 2], matrix: impl Fn(&Graph, usize, usize) -> Weight) {
         let [rows, columns] = ends.map(|end| self.options(end));
-        let edge = *self.edge_between.entry(pair(ends)).or_insert_with(|| {
-            self.edges.push(Edge { ends, start: self.cells.len(), is_removed: false });
+        let edge = self.pairs.get(ends).filter(|&edge| !self.edges[edge].is_removed).unwrap_or_else(|| {
+            self.pairs.set(ends, self.edges.len());
+            self.edges.push(Edge { ends: ends.map(|end| end as u32), start: self.cells.len(), is_removed: false });
             self.cells.resize(self.cells.len() + rows * columns, 0);
             for end in ends {
                 self.variables[end].edges.push(self.edges.len() as u32 - 1);
                 self.variables[end].degree += 1;
             }
-            self.edges.len() as u32 - 1
-        }) as usize;
+            self.edges.len() - 1
+        });
         let start = self.edges[edge].start;
         for row in 0..rows {
             for column in 0..columns {
@@ -125,8 +131,7 @@ impl Graph {
 
     fn remove_edge(&mut self, edge: usize) {
         self.edges[edge].is_removed = true;
-        self.edge_between.remove(&pair(self.edges[edge].ends));
-        for end in self.edges[edge].ends {
+        for end in self.edges[edge].ends() {
             self.variables[end].degree -= 1;
             self.pending.push(end);
         }
@@ -146,7 +151,7 @@ impl Graph {
     }
 
     pub fn degree(&self, variable: usize) -> usize {
-        self.variables[variable].degree
+        self.variables[variable].degree as usize
     }
 
     pub fn is_removed(&self, variable: usize) -> bool {
@@ -158,7 +163,7 @@ impl Graph {
     }
 
     fn arc(&self, variable: usize, edge: usize) -> Arc {
-        let Edge { ends: [low, high], start, .. } = self.edges[edge];
+        let ([low, high], start) = (self.edges[edge].ends(), self.edges[edge].start);
         let columns = self.options(high);
         if variable == low {
             Arc { other: high, other_options: columns, start, own_stride: columns, other_stride: 1 }

@@ -3,6 +3,7 @@
 
 mod graph;
 mod nearby;
+mod pairs;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -11,8 +12,9 @@ use std::iter::Sum;
 use std::ops::Add;
 
 pub(crate) use nearby::{Detour, Nearby};
+use pairs::Pairs;
 
-use crate::ir::{List, OrderedMap};
+use crate::ir::List;
 
 /// The matrix cells that branch and bound may visit: some ten milliseconds of work.
 pub(crate) const DEFAULT_STEPS: u64 = 2_000_000;
@@ -59,8 +61,9 @@ impl Sum for Cost {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Problem {
     variables: Vec<List<Cost>>,
-    /// By the lower and the higher variable, where their matrix starts in `cells`.
-    edges: OrderedMap<(u32, u32), usize>,
+    /// The lower and the higher variable, and where their matrix starts in `cells`.
+    edges: Vec<([u32; 2], usize)>,
+    pairs: Pairs,
     /// A matrix has a row per option of the lower variable.
     cells: Vec<Cost>,
 }
@@ -94,8 +97,13 @@ impl Problem {
         }
         let (low, high) = (a.min(b), a.max(b));
         let (rows, columns) = (self.variables[low].len(), self.variables[high].len());
-        let start: usize = *self.edges.entry((low as u32, high as u32)).or_insert(self.cells.len());
-        self.cells.resize(self.cells.len().max(start + rows * columns), Cost::ZERO);
+        let edge: usize = self.pairs.get([low, high]).unwrap_or_else(|| {
+            self.pairs.set([low, high], self.edges.len());
+            self.edges.push(([low as u32, high as u32], self.cells.len()));
+            self.cells.resize(self.cells.len() + rows * columns, Cost::ZERO);
+            self.edges.len() - 1
+        });
+        let start: usize = self.edges[edge].1;
         for row in 0..rows {
             for (column, cell) in self.cells[start + row * columns..][..columns].iter_mut().enumerate() {
                 *cell = *cell + if a == low { matrix(row, column) } else { matrix(column, row) };
@@ -105,8 +113,7 @@ impl Problem {
 
     /// The lower and the higher variable of an edge, and its matrix.
     fn edge(&self, edge: usize) -> ([usize; 2], &[Cost]) {
-        let ((low, high), start) = (self.edges.keys()[edge], self.edges[edge]);
-        let ends: [usize; 2] = [low as usize, high as usize];
+        let (ends, start) = (self.edges[edge].0.map(|end| end as usize), self.edges[edge].1);
         (ends, &self.cells[start..][..self.variables[ends[0]].len() * self.variables[ends[1]].len()])
     }
 
@@ -158,7 +165,11 @@ impl Problem {
 
     /// The cheapest assignment, or a good one if branch and bound needs more than `steps`.
     pub fn solve(&self, steps: u64) -> Solution {
-        let (options, lower_bound) = search::solve(graph::Graph::of(self), steps);
+        let cheapest = |costs: &List<Cost>| (0..costs.len()).min_by_key(|&option| costs[option]).unwrap_or(0);
+        let (options, lower_bound) = match self.edges.is_empty() {
+            true => (self.variables.iter().map(cheapest).collect(), Cost::INFINITE),
+            false => search::solve(graph::Graph::of(self), steps),
+        };
         let cost = self.evaluate(&options);
         Solution { options, cost, lower_bound: lower_bound.min(cost) }
     }

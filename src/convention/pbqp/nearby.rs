@@ -81,7 +81,7 @@ impl<'a> Nearby<'a> {
 
     fn pair(&self, a: (usize, usize), b: (usize, usize)) -> Cost {
         let ((low, row), (high, column)) = (a.min(b), a.max(b));
-        let start: usize = self.problem.edges[&(low as u32, high as u32)];
-        self.problem.cells[start + row * self.problem.variables[high].len() + column]
+        let (_, cells) = self.problem.edge(self.problem.pairs.get([low, high]).expect("they are neighbours"));
+        cells[row * self.problem.variables[high].len() + column]
     }
 }

@@ -5,7 +5,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants;
 use crate::analysis::grants::Outlook;
 use crate::dialect::Role;
-use crate::ir::{Layout, Map, Module, Op, RegionKind, Type, Use, Value};
+use crate::ir::{Few, Layout, Module, Op, RegionKind, Table, Type, Use, Value};
 use crate::memory::forward::{Forwarding, unshaping};
 use crate::memory::motion;
 
@@ -22,12 +22,15 @@ pub(in crate::convention) fn survey_callers(
     graph: &CallGraph,
     context: &mut Context,
     outlook: Outlook,
-) -> Map<Op, Vec<Demand>> {
-    let mut demands: Map<Op, Vec<Demand>> = Map::default();
+) -> Table<Op, Few<Demand>> {
+    let mut demands: Table<Op, Few<Demand>> = Table::with_capacity(graph.functions().len());
     for &function in graph.functions() {
         grants::grant_hopefully(module, graph, context, function, outlook);
-        let is_read = !graph.is_internal(module, function) || graph.call_sites(function).is_empty();
-        demands.insert(function, vec![Demand { is_read, destination: None }; module.signature(function).1.len()]);
+        let is_read = !graph.is_internal(function) || graph.call_sites(function).is_empty();
+        demands.insert(
+            function,
+            Few::from_elem(Demand { is_read, destination: None }, module.signature(function).1.len()),
+        );
     }
     for &caller in graph.components().iter().rev().flatten().filter(|&&caller| !graph.calls_in(caller).is_empty()) {
         let buffers = Buffers::new(module, graph, context, caller);
@@ -43,7 +46,7 @@ pub(in crate::convention) fn survey_callers(
                         && !demands[&caller][at.index()].is_read
                 };
                 let is_read = !module.uses(result).iter().all(is_passed_on);
-                let demand = &mut demands.entry(callee).or_default()[index];
+                let demand = &mut demands[&callee][index];
                 demand.is_read |= is_read;
                 if let Some(wanted) = wanted
                     .filter(|&wanted| module.memref(wanted).is_some_and(|memref| memref.layout != Layout::Identity))
@@ -123,12 +126,12 @@ pub(in crate::convention) fn with_results_detached(
     context: &Context,
 ) -> Option<Context> {
     let mut hoped: Option<Context> = None;
-    for &function in graph.functions().iter().filter(|&&function| graph.is_internal(module, function)) {
+    for &function in graph.functions().iter().filter(|&&function| graph.is_internal(function)) {
         let Some(boundary) = module.boundaries.get(&function) else { continue };
         for (index, origin) in context.summaries[&function].results.iter().enumerate() {
             let is_made = boundary.tensor_results.get(index) == Some(&true) && origin.fresh && !origin.mutable;
             if is_made && (!origin.is_new() || graph.is_recursive(function)) {
-                let summary = hoped.get_or_insert_with(|| context.clone()).summaries.entry(function).or_default();
+                let summary = &mut hoped.get_or_insert_with(|| context.clone()).summaries[&function];
                 summary.results[index] = Origin { fresh: true, siblings: origin.siblings.clone(), ..Origin::default() };
             }
         }

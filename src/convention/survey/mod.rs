@@ -11,12 +11,14 @@ pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, SiteResult
 
 use std::cell::LazyCell;
 
+use smallvec::SmallVec;
+
 use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::choice::{Choice, Slot};
 use crate::convention::selection::Selection;
-use crate::ir::{List, Map, Module, Op, Value};
+use crate::ir::{List, Map, Module, Op, Table, Value};
 use crate::memory::hoist::Carried;
 use crate::memory::policy::Policy;
 use crate::memory::reuse::{self, Plan};
@@ -24,7 +26,7 @@ use crate::memory::reuse::{self, Plan};
 #[derive(Default)]
 pub(super) struct Survey {
     /// None for a result that is no ranked memref.
-    pub results: Vec<Option<ResultSurvey>>,
+    pub results: SmallVec<[Option<ResultSurvey>; 1]>,
     pub sites: Vec<Site>,
     pub temporaries: Temporaries,
     /// The bytes of the copies that no convention removes.
@@ -37,7 +39,7 @@ impl Survey {
     }
 }
 
-pub(super) type Surveys = Map<Op, Survey>;
+pub(super) type Surveys = Table<Op, Survey>;
 
 /// One function, as the memory stages would treat it if every call result were an out-param.
 struct Surveyor<'a> {
@@ -109,7 +111,7 @@ impl Survey {
     pub fn note_sizes(&mut self, selection: &Selection, function: Op) {
         for (index, result) in self.results.iter_mut().enumerate() {
             let Some((result, variable)) =
-                result.as_mut().zip(selection.variables.get(&(function, Slot::Result(index))))
+                result.as_mut().zip(selection.variables.get((function, Slot::Result(index))))
             else {
                 continue;
             };
@@ -143,7 +145,7 @@ impl Survey {
                 },
                 proven: None,
                 destination: demand.destination,
-                donors: self.result(index).map(|result| result.donors.clone()).unwrap_or_default(),
+                donors: self.result(index).map(|result| result.donors.to_vec()).unwrap_or_default(),
             }
         });
         Facts {

@@ -6,7 +6,7 @@ use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Layout, List, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Few, Layout, List, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::frequency;
 use crate::memory::retype::{Returns, widen};
 
@@ -49,9 +49,9 @@ pub(in crate::convention) struct ResultSurvey {
     pub suits_destination: bool,
     /// Temporaries would share its buffer, which they cannot if that is a slice.
     pub hosts_temporaries: bool,
-    pub donors: Vec<usize>,
+    pub donors: Few<usize>,
     /// The donors that are still needed when a temporary would start to use the result's buffer.
-    pub late_donors: Vec<usize>,
+    pub late_donors: Few<usize>,
 }
 
 impl Surveyor<'_> {
@@ -100,7 +100,7 @@ impl Surveyor<'_> {
         if survey.is_replaceable && (only_donor.is_some() || (survey.copies == 0.0 && !roots.is_empty())) {
             survey.donors = self.donors(module, plain, &roots, only_donor);
             survey.late_donors = survey.donors.clone();
-            survey.late_donors.retain(|&donor| roots.iter().any(|&root| self.displaces(module, donor, root)));
+            survey.late_donors.retain(|&mut donor| roots.iter().any(|&root| self.displaces(module, donor, root)));
         }
         Some(survey)
     }
@@ -216,7 +216,7 @@ impl Surveyor<'_> {
         }
     }
 
-    fn donors(&self, module: &Module, plain: Type, roots: &[BaseId], only: Option<usize>) -> Vec<usize> {
+    fn donors(&self, module: &Module, plain: Type, roots: &[BaseId], only: Option<usize>) -> Few<usize> {
         let (buffers, function) = (self.buffers, self.buffers.timeline.function);
         let fits = |param: Value| {
             let ty = module.type_of(param);

@@ -205,7 +205,7 @@ impl Surveyor<'_> {
 
     fn donors_of(&self, module: &Module, call: Op, result: usize) -> Few<usize> {
         match self.callee_survey(call) {
-            Some(callee) => callee.result(result).map_or(Few::new(), |result| result.donors.iter().copied().collect()),
+            Some(callee) => callee.result(result).map_or(Few::new(), |result| result.donors.clone()),
             None => (0..module.operands(call).len()).collect(),
         }
     }

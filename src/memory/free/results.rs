@@ -5,7 +5,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::function::Side;
-use crate::ir::{List, Map, Module, Op, Set, Use, Value};
+use crate::ir::{List, Map, Mask, Module, Op, Set, TensorBoundary, Use, Value};
 
 /// How a result reaches the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ impl Handing {
         match origin {
             _ if origin.is_unique() => Handing::Owned,
             Origin { fresh: false, .. } => Handing::Borrowed,
-            _ if graph.is_internal(module, function) => Handing::Flagged,
+            _ if graph.is_internal(function) => Handing::Flagged,
             Origin { foreign: false, .. } if module.can_compare_buffers() => Handing::Compared,
             _ => Handing::Borrowed,
         }
@@ -76,7 +76,10 @@ pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: im
     for &function in graph.functions() {
         if module.is_external(function) && applies(module, function) {
             let count = module.signature(function).1.len();
-            module.boundaries.entry(function).or_default().tensor_results = vec![true; count];
+            let known: TensorBoundary = module.boundaries.get(&function).cloned().unwrap_or_default();
+            module
+                .boundaries
+                .insert(function, TensorBoundary { tensor_results: Mask::from_elem(true, count), ..known });
         }
     }
     let mut context = Context::default();

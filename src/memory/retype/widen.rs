@@ -60,7 +60,7 @@ fn widen_below(module: &mut Module, buffers: &Buffers, old: Value, ty: Type) -> 
 /// The callee, and the type that its parameter needs to take a `ty` too.
 fn widened(module: &mut Module, buffers: &Buffers, at: Use, ty: Type) -> Option<(Op, Type)> {
     let callee = buffers.graph.callee(at.op)?;
-    let param = *module.params(callee).get(at.index()).filter(|param| buffers.context.widenable.contains(param))?;
+    let param = *module.params(callee).get(at.index()).filter(|param| buffers.context.widenable.contains(**param))?;
     let wider = module.join_types(module.type_of(param), ty)?;
     // Gaps between elements would slow the callee down for its other callers.
     let is_dense = module.strided(module.memref(wider)?)?.strides.last().is_none_or(|&stride| stride == 1);

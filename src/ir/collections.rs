@@ -14,6 +14,8 @@ pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, Hashing>;
 pub(crate) type List<T> = smallvec::SmallVec<[T; 4]>;
 /// A smaller `List`, for tables that have one per op or value.
 pub(crate) type Few<T> = smallvec::SmallVec<[T; 2]>;
+/// One truth per parameter or result.
+pub(crate) type Mask = smallvec::SmallVec<[bool; 16]>;
 
 pub(super) type Hashing = BuildHasherDefault<NeighbourHasher>;
 
