@@ -233,7 +233,7 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
         if buffers.group(base).flows { Interval { end: Time::MAX, ..touched } } else { touched }
     };
     let lifetimes = bases.iter().map(|base| base.map(lifetime)).collect();
-    let mut sharing = Sharing { lifetimes, overlaid: vec![List::new(); bases.len()] };
+    let mut sharing = Sharing { lifetimes, overlaid: List::new() };
     let outputs = bases
         .iter()
         .enumerate()
@@ -249,7 +249,7 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
                 && !sharing.allows(index, output)
                 && precedes(module, buffers, input, base)
             {
-                sharing.overlaid[output].push(index as u32);
+                sharing.overlaid.push((output as u32, index as u32));
             }
         }
     }

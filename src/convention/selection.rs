@@ -54,7 +54,8 @@ pub(super) struct Ledger<'a> {
 
 impl Selection {
     pub(super) fn with_capacity(variables: usize) -> Selection {
-        Selection { variables: Variables::with_capacity(variables), ..Selection::default() }
+        let problem: Problem = Problem::with_capacity(variables);
+        Selection { variables: Variables::with_capacity(variables), problem, ..Selection::default() }
     }
 
     pub fn choice(&self, key: Key) -> &Choice {

@@ -209,6 +209,7 @@ impl Module {
         }
         covers(source.sizes(), target.sizes())
             && (source.layout == target.layout
+                || matches!((&source.layout, &target.layout), (Layout::Identity, Layout::Strided(any)) if any.is_dynamic())
                 || match (self.strided(source), self.strided(target)) {
                     (Some(actual), _) if target.layout == Layout::Identity => {
                         actual == Strided::row_major(source.sizes()) && !actual.strides.contains(&DYNAMIC)

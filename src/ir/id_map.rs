@@ -15,6 +15,9 @@ const SCATTERING: u64 = 0x9E37_79B9_7F4A_7C15;
 /// The factor by which each id gets the slot of its own number.
 const IN_ORDER: u64 = (RUN as u64) << 32;
 
+/// To clear this many takes less time than the collisions in a fuller table do.
+const CHEAP_SLOTS: usize = 128;
+
 const VACANT: u32 = u32::MAX;
 
 /// Open addressing without removal, so a lookup is one product and mostly one comparison.
@@ -29,8 +32,9 @@ pub(crate) struct IdMap<K, V> {
 
 impl<K: EntityRef, V: Copy + Default> IdMap<K, V> {
     pub fn with_capacity(capacity: usize) -> IdMap<K, V> {
+        let slots: usize = (capacity * 3 / 2 + 1).max((capacity * 4).min(CHEAP_SLOTS));
         IdMap {
-            slots: vec![(VACANT, V::default()); (capacity * 3 / 2 + 1).next_power_of_two()],
+            slots: vec![(VACANT, V::default()); slots.next_power_of_two()],
             len: 0,
             factor: SCATTERING,
             keys: PhantomData,

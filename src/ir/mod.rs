@@ -27,4 +27,4 @@ pub(crate) use marks::Marks;
 pub use module::MlirVersion;
 pub(crate) use module::{Block, Def, Module, Name, Op, Region, TensorBoundary, Use, Value};
 pub(crate) use table::Table;
-pub(crate) use types::{DYNAMIC, Layout, MemRef, Shape, Signedness, Strided, Type, TypeKind};
+pub(crate) use types::{DYNAMIC, Layout, MemRef, Relative, Shape, Signedness, Strided, Type, TypeKind};

@@ -16,7 +16,7 @@ use crate::diagnostic::Span;
 
 /// Room is reserved for this many ops per line of source, which covers those that stages add.
 /// Room that stays unused takes only address space.
-const OPS_PER_LINE: usize = 4;
+const OPS_PER_LINE: usize = 3;
 const MOST_RESERVED_OPS: usize = 1 << 22;
 
 /// The attributes that stages ask for most. Every module interns them first, so their ids are known.

@@ -79,13 +79,25 @@ pub(crate) struct Strided {
 #[derive(Clone, Copy)]
 pub(super) struct TypeFacts {
     element_count: Option<u64>,
-    /// None until it is first asked for.
-    with_identity: Option<Type>,
+    /// By `Relative`. None until it is first asked for.
+    relatives: [Option<Type>; 3],
+}
+
+/// A type that stages often make from another.
+#[derive(Clone, Copy)]
+pub(crate) enum Relative {
+    IdentityLayout,
+    DynamicLayout,
+    PlainBuffer,
 }
 
 impl Strided {
     pub fn dynamic(rank: usize) -> Strided {
         Strided { offset: DYNAMIC, strides: Shape::from_elem(DYNAMIC, rank) }
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        self.offset == DYNAMIC && self.strides.iter().all(|&stride| stride == DYNAMIC)
     }
 
     /// The strides of the identity layout.
@@ -167,7 +179,7 @@ impl Module {
         if is_new {
             let times = |count: u64, &size: &i64| count.checked_mul(u64::try_from(size).ok()?);
             let element_count: Option<u64> = self.shape(ty).and_then(|shape| shape.iter().try_fold(1, times));
-            self.type_facts.push(TypeFacts { element_count, with_identity: None });
+            self.type_facts.push(TypeFacts { element_count, relatives: [None; 3] });
         }
         ty
     }
@@ -247,12 +259,17 @@ impl Module {
     /// The memref type `ty` with another layout. Unranked and other types stay as they are.
     pub fn with_layout(&mut self, ty: Type, layout: Layout) -> Type {
         if layout == Layout::Identity {
-            return self.type_facts[ty.0 as usize].with_identity.unwrap_or_else(|| {
-                let identity: Type = self.intern_with_layout(ty, layout);
-                *self.type_facts[ty.0 as usize].with_identity.insert(identity)
-            });
+            return self.relative(ty, Relative::IdentityLayout, |module| module.intern_with_layout(ty, layout));
         }
         self.intern_with_layout(ty, layout)
+    }
+
+    /// Calls `make` only the first time.
+    pub fn relative(&mut self, ty: Type, relative: Relative, make: impl FnOnce(&mut Module) -> Type) -> Type {
+        self.type_facts[ty.0 as usize].relatives[relative as usize].unwrap_or_else(|| {
+            let made: Type = make(self);
+            *self.type_facts[ty.0 as usize].relatives[relative as usize].insert(made)
+        })
     }
 
     fn intern_with_layout(&mut self, ty: Type, layout: Layout) -> Type {

@@ -137,7 +137,7 @@ pub(crate) fn remove_all_copies(
     widenable: EntitySet<Value>,
 ) -> Context {
     let (summaries, reliance) = (Table::with_capacity(graph.functions().len()), Reliance::new(module, graph));
-    let mut context: Context = Context { reliance, summaries, grants: Table::with_capacity(module.room()), widenable };
+    let mut context: Context = Context { reliance, summaries, widenable, ..Context::default() };
     grant_by_contract(module, graph, &mut context);
     update_callees_first(module, graph, &mut context, |module, context, function| {
         cleanup::function(module, function);

@@ -65,7 +65,7 @@ impl<'a> Buffers<'a> {
         }
         let room = values.len() + 1;
         bases.reserve_exact(room);
-        groups.reserve_exact(room);
+        groups.resize_with(room, Group::default);
         let mut buffers = Buffers {
             graph,
             context,
@@ -74,9 +74,9 @@ impl<'a> Buffers<'a> {
             bases,
             views: IdMap::with_capacity(room),
             groups,
-            group_ids: UnionFind::with_capacity(room),
-            families: Vec::with_capacity(room),
-            family_ids: UnionFind::with_capacity(room),
+            group_ids: UnionFind::new(room),
+            families: vec![Family::default(); room],
+            family_ids: UnionFind::new(room),
             touches_shared: false,
             borrowed_inits: Vec::new(),
         };
@@ -86,7 +86,7 @@ impl<'a> Buffers<'a> {
             } else {
                 Incoming::default()
             };
-        buffers.push_base(Base {
+        buffers.bases.push(Base {
             value: Value::from_u32(0),
             kind: Kind::Other,
             sources: Few::new(),
@@ -124,18 +124,10 @@ impl<'a> Buffers<'a> {
     }
 
     #[inline(always)]
-    fn push_base(&mut self, base: Base) -> BaseId {
-        self.bases.push(base);
-        self.groups.push(Group::default());
-        self.families.push(Family::default());
-        self.group_ids.new_set();
-        self.family_ids.new_set()
-    }
-
-    #[inline(always)]
     fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: Few<Use>, origin: Origin) -> BaseId {
         let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
-        let id = self.push_base(Base { value, kind, sources, origin });
+        let id: BaseId = self.bases.len() as BaseId;
+        self.bases.push(Base { value, kind, sources, origin });
         self.views.insert(value, (id, Cover::Same));
         self.groups[id as usize].defined =
             Some((self.timeline.defined_at(module, value), module.defining_block(value), id));

@@ -67,8 +67,8 @@ impl Origin {
 pub(crate) struct Sharing {
     /// Per parameter, the time in which the function touches it; None if that is not known.
     pub lifetimes: Vec<Option<Interval>>,
-    /// Per output, the inputs whose lifetimes meet its own, but harmlessly.
-    pub overlaid: Vec<List<u32>>,
+    /// The outputs in order, each with an input whose lifetime meets its own, but harmlessly.
+    pub overlaid: List<(u32, u32)>,
 }
 
 impl Sharing {
@@ -81,9 +81,11 @@ impl Sharing {
     pub fn inputs_for(&self, output: usize) -> impl Fn(usize) -> bool {
         let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
         let start: Time = lifetime(output).map_or(0, |output| output.start);
-        let overlaid: &[u32] = self.overlaid.get(output).map_or(&[], |inputs| inputs);
+        let from = |output: usize| self.overlaid.partition_point(|&(one, _)| (one as usize) < output);
+        let overlaid: &[(u32, u32)] = &self.overlaid[from(output)..from(output + 1)];
         move |input| {
-            lifetime(input).is_some_and(|input| input.end < start) || overlaid.iter().any(|&one| one as usize == input)
+            lifetime(input).is_some_and(|input| input.end < start)
+                || overlaid.iter().any(|&(_, one)| one as usize == input)
         }
     }
 }

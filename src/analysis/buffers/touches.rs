@@ -76,8 +76,11 @@ impl Touches {
     pub fn range(&self, range: Range<Touch>) -> Iter<'_> {
         match self {
             Touches::Few(list) => {
-                let from = &list[list.partition_point(|touch| touch.time < range.start.time)..];
-                Iter::Few(from[..from.partition_point(|touch| touch.time < range.end.time)].iter())
+                let before = |bound: Touch| match list.spilled() {
+                    true => list.partition_point(|touch| touch.time < bound.time),
+                    false => list.iter().filter(|touch| touch.time < bound.time).count(),
+                };
+                Iter::Few(list[before(range.start)..before(range.end)].iter())
             }
             Touches::Many(tree) => Iter::Many(tree.range(range)),
         }

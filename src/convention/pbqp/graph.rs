@@ -106,7 +106,7 @@ impl Graph {
     fn add_edge(&mut self, ends: [usize; 2], matrix: impl Fn(&Graph, usize, usize) -> Weight) {
         let [rows, columns] = ends.map(|end| self.options(end));
         let edge = self.pairs.get(ends).filter(|&edge| !self.edges[edge].is_removed).unwrap_or_else(|| {
-            self.pairs.set(ends, self.edges.len());
+            self.pairs.set(ends, self.edges.len(), self.variables.len());
             self.edges.push(Edge { ends: ends.map(|end| end as u32), start: self.cells.len(), is_removed: false });
             self.cells.resize(self.cells.len() + rows * columns, 0);
             for end in ends {

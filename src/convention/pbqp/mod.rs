@@ -34,7 +34,8 @@ impl Cost {
 
     /// The nearest finite cost.
     pub fn rounded(amount: f64) -> Cost {
-        Cost::finite(amount.round() as u64)
+        // `round` is a call into the C library, and this is done for every cell.
+        Cost::finite((amount + 0.5) as u64)
     }
 
     /// None for infinity.
@@ -79,6 +80,10 @@ pub(crate) struct Solution {
 }
 
 impl Problem {
+    pub fn with_capacity(variables: usize) -> Problem {
+        Problem { variables: Vec::with_capacity(variables), ..Problem::default() }
+    }
+
     /// Adds a variable with a cost per option, of which there must be one at least.
     pub fn add_variable(&mut self, costs: impl IntoIterator<Item = Cost>) -> usize {
         self.variables.push(costs.into_iter().collect());
@@ -98,7 +103,7 @@ impl Problem {
         let (low, high) = (a.min(b), a.max(b));
         let (rows, columns) = (self.variables[low].len(), self.variables[high].len());
         let edge: usize = self.pairs.get([low, high]).unwrap_or_else(|| {
-            self.pairs.set([low, high], self.edges.len());
+            self.pairs.set([low, high], self.edges.len(), self.variables.len());
             self.edges.push(([low as u32, high as u32], self.cells.len()));
             self.cells.resize(self.cells.len() + rows * columns, Cost::ZERO);
             self.edges.len() - 1

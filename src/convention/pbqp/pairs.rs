@@ -26,8 +26,8 @@ impl Pairs {
         }
     }
 
-    pub fn set(&mut self, [low, high]: [usize; 2], edge: usize) {
-        self.near.resize_with(self.near.len().max(high + 1), SmallVec::new);
+    pub fn set(&mut self, [low, high]: [usize; 2], edge: usize, variables: usize) {
+        self.near.resize_with(variables, SmallVec::new);
         let (near, entry) = (&mut self.near[high], (low as u32, edge as u32));
         match near.iter().position(|&(other, _)| other == entry.0) {
             Some(at) => near[at] = entry,

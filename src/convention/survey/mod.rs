@@ -123,7 +123,7 @@ impl Survey {
                 }
                 _ => None,
             });
-            result.sized_by = offered.min_by_key(List::len);
+            result.sized_by = offered.min_by_key(List::len).map(List::into_boxed_slice);
         }
     }
 

@@ -6,7 +6,7 @@ use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
 use crate::analysis::timeline::Interval;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Few, Layout, List, Module, Op, RegionKind, Set, Type, Use, Value};
+use crate::ir::{DYNAMIC, Def, Few, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::frequency;
 use crate::memory::retype::{Returns, widen};
 
@@ -36,7 +36,7 @@ pub(in crate::convention) struct ResultSurvey {
     /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
     pub kept_in: Option<(usize, f64)>,
     /// The parameters, or axes of them, from which callers could compute its sizes.
-    pub sized_by: Option<List<(usize, Option<usize>)>>,
+    pub sized_by: Option<Box<[(usize, Option<usize>)]>>,
     /// How often it is not a new buffer of its own.
     pub lent: f64,
     /// Callers cannot tell it from a copy.
