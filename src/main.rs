@@ -9,7 +9,5 @@ fn main() -> std::process::ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     // A full page stays with its thread, where freeing takes no atomic operation.
     mimalloc::option_set(mimalloc::sys::mi_option_page_full_retain, -1);
-    // A table that grows takes those pages too, and not new ones.
-    mimalloc::option_set(mimalloc::sys::mi_option_remap_threshold, 0);
     bufsat::cli::main()
 }

@@ -1,5 +1,7 @@
 //! What a call does to its tensor operands, and where its tensor results lie.
 
+use smallvec::SmallVec;
+
 use super::Context;
 use super::analysis::{ANY_BUFFER, Analysis};
 use super::facts::Roots;
@@ -7,7 +9,7 @@ use super::graph::{OperandId, TensorId};
 use super::outcome::Reason;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{AttrKind, List, Map, Module, Op};
+use crate::ir::{AttrKind, Few, List, Map, Module, Op};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Param {
@@ -17,7 +19,7 @@ pub(super) struct Param {
     pub is_kept: bool,
     /// The results that may lie in its buffer, in order. Each has a flag that is false if the result
     /// can get the buffer only by taking it over.
-    pub results: List<(usize, bool)>,
+    pub results: SmallVec<[(usize, bool); 1]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +39,7 @@ pub(super) struct Returned {
     pub is_foreign: bool,
     pub is_read_only: bool,
     /// The earlier results that it may overlap.
-    pub siblings: List<usize>,
+    pub siblings: Few<usize>,
 }
 
 /// It only grows while a recursive cycle is iterated.
