@@ -73,7 +73,7 @@ impl Timeline {
             now: 0,
         };
         timeline.number(module, function);
-        timeline.intervals = IdMap::with_capacity(timeline.numbered.len());
+        timeline.intervals = IdMap::among(timeline.numbered.len(), module.op_capacity());
         for (op, interval) in std::mem::take(&mut timeline.numbered) {
             timeline.intervals.insert(op, interval);
         }

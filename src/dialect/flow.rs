@@ -191,7 +191,7 @@ impl Incoming {
     /// From all the ops of a function.
     pub fn among(module: &Module, ops: &[Op]) -> Incoming {
         let mut incoming = Incoming::default();
-        for &op in ops {
+        for &op in ops.iter().take_while(|_| module.may_branch()) {
             for (index, &block) in module.successors(op).iter().enumerate() {
                 incoming.0.entry(block).or_default().push((op, index));
             }

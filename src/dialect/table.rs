@@ -106,6 +106,11 @@ impl Module {
         }
     }
 
+    /// False only if no op's row has this role. It spares a walk over a module that has no such op.
+    pub fn may_have(&self, role: Role) -> bool {
+        self.op_classes().any(|class| ROLES[usize::from(class)] == role)
+    }
+
     fn refined_role(&self, op: Op, role: Role) -> Role {
         match role {
             Role::Unknown if self.description(op).is_some() => Role::Described,

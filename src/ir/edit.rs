@@ -315,10 +315,12 @@ impl Module {
     }
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
+        self.has_branched |= !successors.is_empty();
         self.touch(op).successors = EntityList::from_slice(successors, &mut self.successor_lists);
     }
 
     pub fn push_successor(&mut self, op: Op, successor: Block) {
+        self.has_branched = true;
         self.ops[op].successors.push(successor, &mut self.successor_lists);
         self.touch(op);
     }

@@ -190,6 +190,8 @@ pub(crate) struct Module {
     names: StringInterner<StringBackend<Name>, Hashing>,
     classify: fn(&str) -> u16,
     name_classes: Map<Name, u16>,
+    /// Some op has, or had, a successor.
+    pub(super) has_branched: bool,
     pub(super) marks: Marks,
     source: Arc<String>,
     room: usize,
@@ -221,6 +223,7 @@ impl Module {
             names: StringInterner::with_capacity(room / OPS_PER_LINE),
             classify,
             name_classes: Map::default(),
+            has_branched: false,
             marks: Marks::default(),
             source,
             room,
@@ -276,6 +279,16 @@ impl Module {
 
     pub(super) fn class_of(&mut self, name: Name) -> u16 {
         *self.name_classes.entry(name).or_insert_with(|| (self.classify)(self.names.resolve(name).unwrap_or_default()))
+    }
+
+    /// The classes of all ops, even those that are gone.
+    pub fn op_classes(&self) -> impl Iterator<Item = u16> {
+        self.name_classes.values().copied()
+    }
+
+    /// False only if no op has a successor.
+    pub fn may_branch(&self) -> bool {
+        self.has_branched
     }
 
     /// Where the op was written or, for a new op, the op that it was made for.

@@ -10,7 +10,7 @@ const SEARCH_LIMIT: usize = 64;
 /// Returns whether anything changed. The analysis is then out of date.
 pub(crate) fn refill(module: &mut Module, buffers: &mut Buffers) -> bool {
     let found = |&copy: &Op| Some((copy, last_fill(module, buffers, copy)?));
-    let copies: Vec<(Op, Op)> = buffers.timeline.ops.iter().filter_map(found).collect();
+    let copies: Vec<(Op, Op)> = buffers.copies.iter().filter_map(found).collect();
     for &(copy, fill) in &copies {
         let operands = [module.operand(fill, 0), module.operand(copy, 1)];
         let refill = module.clone_op(fill, &operands);

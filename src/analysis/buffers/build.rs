@@ -72,20 +72,16 @@ impl<'a> Buffers<'a> {
             timeline,
             sizes: Sizes::new(function),
             bases,
-            views: IdMap::with_capacity(room),
+            views: IdMap::among(room, module.value_capacity()),
             groups,
             group_ids: UnionFind::new(room),
             families: vec![Family::default(); room],
             family_ids: UnionFind::new(room),
             touches_shared: false,
             borrowed_inits: Vec::new(),
+            copies: Vec::new(),
         };
-        let incoming =
-            if module.blocks_in(function).count() > 1 || ops.iter().any(|&op| !module.successors(op).is_empty()) {
-                Incoming::among(module, &ops)
-            } else {
-                Incoming::default()
-            };
+        let incoming: Incoming = Incoming::among(module, &ops);
         buffers.bases.push(Base {
             value: Value::from_u32(0),
             kind: Kind::Other,
@@ -98,6 +94,7 @@ impl<'a> Buffers<'a> {
         let mut frees = Vec::new();
         for &op in ops.iter().filter(|&&op| !matches!(module.role(op), Role::Alloc | Role::Constant)) {
             buffers.record_uses(module, op, &mut frees);
+            buffers.copies.extend(module.as_copy(op).map(|_| op));
         }
         buffers.timeline.ops = ops;
         buffers.connect(module);

@@ -130,6 +130,8 @@ pub(crate) struct Buffers<'a> {
     pub touches_shared: bool,
     /// Initial values of loops that alone keep a carried buffer from being unique.
     pub borrowed_inits: Vec<Use>,
+    /// The ops that were copies when the analysis was made, in the order of time.
+    pub copies: Vec<Op>,
 }
 
 impl<'a> Buffers<'a> {

@@ -108,7 +108,7 @@ impl Surveyor<'_> {
         for &call in buffers.graph.calls_in(function) {
             survey.sites.extend(self.site(module, call, &mut forwarded));
         }
-        for &op in buffers.timeline.ops.iter().filter(|op| !forwarded.contains(*op)) {
+        for &op in buffers.copies.iter().filter(|op| !forwarded.contains(*op)) {
             if let Some((source, _)) = module.as_copy(op).filter(|_| module.regions(op).is_empty())
                 && !self.is_built_in_target(module, source, op)
             {

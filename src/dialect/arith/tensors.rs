@@ -193,6 +193,9 @@ fn lower_constant(to: &mut Lowering, op: Op) {
 impl Module {
     /// Erases the globals that were made for constants whose every use has since become a fill, or gone.
     pub fn erase_unused_constants(&mut self) {
+        if !self.may_have(Role::Global) {
+            return;
+        }
         let (mut unused, mut used) = (Vec::new(), Set::default());
         for op in self.nested_ops(self.root()) {
             match self.role(op) {

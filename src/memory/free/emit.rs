@@ -125,6 +125,9 @@ impl Emitter<'_> {
         let has_flag =
             |join: &Value| self.buffers.base_of(*join).is_some_and(|base| self.holds(base) == Holds::Sometimes);
         let mut flagged = OrderedMap::default();
+        if returned.is_none() && !self.plan.holds.contains(&Holds::Sometimes) {
+            return flagged;
+        }
         for edge in self.buffers.timeline.ops.iter().flat_map(|&op| Edge::all(module, op)).map(|edge| self.edge(edge)) {
             let positions = edge.uses(module).enumerate().filter(|&(position, at)| match module.role(edge.op) {
                 Role::Return => returned.is_some_and(|results| results.contains(&position)),

@@ -23,6 +23,9 @@ pub(crate) use results::Handing;
 /// Removes the deallocations that `place` can make anew. Those of parameters and of buffers that
 /// escape stay, with all others of the same family.
 pub(crate) fn strip(module: &mut Module, graph: &CallGraph) {
+    if !module.may_have(Role::Dealloc) {
+        return;
+    }
     let frees = module.nested_ops(module.root()).into_iter().filter(|&op| module.role(op) == Role::Dealloc);
     let functions: OrderedSet<Op> =
         frees.filter_map(|op| module.ancestors(op).find(|&outer| module.role(outer) == Role::Function)).collect();
@@ -65,14 +68,16 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
     warnings
 }
 
-fn may_own_buffers(module: &Module, function: Op) -> bool {
-    let mut found = false;
-    module.walk(function, |op| {
-        found |= !matches!(module.role(op), Role::View(_) | Role::GetGlobal)
-            && module.results(op).iter().any(|&result| module.is_memref(result));
-        !found
-    });
-    found
+/// Recurses over the nesting of regions, which the parser limits.
+fn may_own_buffers(module: &Module, owner: Op) -> bool {
+    let makes_one = |op: Op| {
+        !matches!(module.role(op), Role::View(_) | Role::GetGlobal)
+            && module.results(op).iter().any(|&result| module.is_memref(result))
+    };
+    module
+        .blocks_in(owner)
+        .flat_map(|block| module.ops_in(block))
+        .any(|op| makes_one(op) || may_own_buffers(module, op))
 }
 
 /// The deallocation passes. The caller of a function for which `clones_results` holds owns all its results.

@@ -16,7 +16,7 @@ pub(super) struct Changes {
 impl Changes {
     pub fn of(module: &Module) -> Changes {
         let mut changes = Changes::default();
-        for op in std::iter::once(module.root()).chain(module.nested_ops(module.root())) {
+        let mut note = |op: Op| {
             if module.is_changed(op) {
                 changes.mark_op(module, op);
             }
@@ -32,7 +32,10 @@ impl Changes {
                     changes.touch(module, op);
                 }
             }
-        }
+            true
+        };
+        note(module.root());
+        module.walk(module.root(), note);
         changes
     }
 
