@@ -5,14 +5,15 @@ use petgraph::unionfind::UnionFind;
 use super::body::{NEVER, Place};
 use super::graph::{Graph, Link, OperandId, Storage, TensorId};
 use super::intervals::{Forest, Intervals};
+use super::numbered::Numbered;
 use crate::ir::List;
 
 /// A reason why a buffer must not be written for a while.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
-    pub operand: u32,
+    pub operand: OperandId,
     /// The definition that the operand reads; None if the operand holds the buffer.
-    pub definition: Option<u32>,
+    pub definition: Option<TensorId>,
 }
 
 /// Tensors that may overlap in memory while they are live.
@@ -24,7 +25,7 @@ pub(super) struct AliasSet {
     pub is_read: bool,
     /// Parallel iterations write it.
     pub is_raced: bool,
-    pub read_only: Option<u32>,
+    pub read_only: Option<TensorId>,
     /// It may have been handed the buffer of another set.
     pub inherits: bool,
 }
@@ -33,7 +34,7 @@ pub(super) struct AliasSet {
 #[derive(Clone, Default)]
 pub(super) struct Marks {
     /// It may lie in the read-only buffer of that tensor.
-    pub read_only: Option<u32>,
+    pub read_only: Option<TensorId>,
     /// It may lie in a buffer that is neither new nor a parameter's.
     pub is_foreign: bool,
     /// It may lie in such a buffer that is read-only.
@@ -42,20 +43,20 @@ pub(super) struct Marks {
     pub is_written: bool,
     /// Its buffer may be referred to for ever.
     pub is_kept: bool,
-    upstream: List<u32>,
-    downstream: List<u32>,
+    upstream: List<TensorId>,
+    downstream: List<TensorId>,
 }
 
 pub(super) struct Aliases {
-    members: UnionFind<u32>,
-    sets: Vec<AliasSet>,
+    members: UnionFind<TensorId>,
+    sets: Numbered<AliasSet>,
     /// Tensors that may have the same buffer at any time: sets, joined by hand-overs.
-    families: UnionFind<u32>,
+    families: UnionFind<TensorId>,
     /// By family, the first place that defines a member.
-    first_places: Vec<Place>,
-    pub marks: Vec<Marks>,
+    first_places: Numbered<Place>,
+    pub marks: Numbered<Marks>,
     pub claims: Forest<Claim>,
-    pub writes: Forest<u32>,
+    pub writes: Forest<OperandId>,
 }
 
 impl Aliases {
@@ -64,44 +65,44 @@ impl Aliases {
         let count = graph.tensors.len();
         let mut aliases = Aliases {
             members: UnionFind::new(count),
-            sets: vec![AliasSet::default(); count],
+            sets: Numbered::beside(&graph.tensors, AliasSet::default()),
             families: UnionFind::new(count),
             first_places: graph.tensors.iter().map(|tensor| tensor.place).collect(),
-            marks: vec![Marks::default(); count],
+            marks: Numbered::beside(&graph.tensors, Marks::default()),
             claims: Forest::with_capacity(graph.operands.len()),
             writes: Forest::with_capacity(count),
         };
-        for (id, tensor) in graph.tensors.iter().enumerate() {
+        for (id, tensor) in graph.tensors.numbered() {
             let (marks, is_foreign) = (&mut aliases.marks[id], matches!(tensor.storage, Storage::Foreign { .. }));
             if let Storage::Parameter { writable: false } | Storage::Foreign { writable: false } = tensor.storage {
-                (marks.read_only, marks.is_constant) = (Some(id as u32), is_foreign);
+                (marks.read_only, marks.is_constant) = (Some(id), is_foreign);
             }
             (marks.is_foreign, aliases.sets[id].read_only) = (is_foreign, marks.read_only);
         }
-        for (id, operand) in graph.operands.iter().enumerate().filter(|(_, operand)| operand.reads) {
+        for (id, operand) in graph.operands.numbered().filter(|(_, operand)| operand.reads) {
             let set = &mut aliases.sets[operand.tensor];
             set.is_read = true;
             for &definition in &graph.facts[operand.tensor].definitions {
-                let made = &graph.tensors[definition as usize];
+                let made = &graph.tensors[definition];
                 let start = if made.is_argument { made.place } else { graph.body.sites[made.place].end };
-                let claim = Claim { operand: id as u32, definition: Some(definition) };
+                let claim = Claim { operand: id, definition: Some(definition) };
                 aliases.claims.insert(&mut set.claims, (start, graph.body.horizon(made.block, operand.place)), claim);
             }
         }
         aliases
     }
 
-    /// A number that all members of the tensor's set share.
-    pub fn leader(&self, id: TensorId) -> usize {
-        self.members.find(id as u32) as usize
+    /// The member that stands for the tensor's set.
+    pub fn leader(&self, id: TensorId) -> TensorId {
+        self.members.find(id)
     }
 
     pub fn set(&self, id: TensorId) -> &AliasSet {
         &self.sets[self.leader(id)]
     }
 
-    pub fn family(&self, id: TensorId) -> usize {
-        self.families.find(id as u32) as usize
+    pub fn family(&self, id: TensorId) -> TensorId {
+        self.families.find(id)
     }
 
     /// Whether the tensor's family has a member from before the op at `place`.
@@ -112,7 +113,7 @@ impl Aliases {
     pub fn merge(&mut self, a: TensorId, b: TensorId) {
         self.relate(a, b);
         let (one, other) = (*self.set(a), *self.set(b));
-        if self.members.union(a as u32, b as u32) {
+        if self.members.union(a, b) {
             let leader = self.leader(a);
             self.sets[leader] = AliasSet {
                 claims: self.claims.merge(one.claims, other.claims),
@@ -127,7 +128,7 @@ impl Aliases {
 
     fn relate(&mut self, a: TensorId, b: TensorId) {
         let first = self.first_places[self.family(a)].min(self.first_places[self.family(b)]);
-        self.families.union(a as u32, b as u32);
+        self.families.union(a, b);
         let family = self.family(a);
         self.first_places[family] = first;
     }
@@ -137,13 +138,13 @@ impl Aliases {
         let (operand, leader) = (&graph.operands[id], self.leader(graph.operands[id].tensor));
         let set = &mut self.sets[leader];
         if operand.writes {
-            self.writes.insert(&mut set.writes, graph.duration(id), id as u32);
+            self.writes.insert(&mut set.writes, graph.duration(id), id);
             set.is_raced |= races;
         }
         if let Some(range) = graph.claimed_range(id) {
-            self.claims.insert(&mut set.claims, range, Claim { operand: id as u32, definition: None });
+            self.claims.insert(&mut set.claims, range, Claim { operand: id, definition: None });
         }
-        self.mark_upstream(operand.tensor, operand.writes, operand.holds().is_some_and(|range| range.1 == NEVER));
+        self.mark_upstream(operand.tensor, operand.writes, operand.holds.is_some_and(|range| range.1 == NEVER));
         for &(target, link) in &operand.targets {
             if link == Link::HandedOver {
                 self.relate(operand.tensor, target);
@@ -152,17 +153,17 @@ impl Aliases {
             } else {
                 self.merge(operand.tensor, target);
             }
-            self.marks[operand.tensor].downstream.push(target as u32);
-            self.marks[target].upstream.push(operand.tensor as u32);
+            self.marks[operand.tensor].downstream.push(target);
+            self.marks[target].upstream.push(operand.tensor);
             self.mark_upstream(operand.tensor, self.marks[target].is_written, self.marks[target].is_kept);
             self.mark_downstream(operand.tensor, target);
         }
     }
 
     fn mark_upstream(&mut self, id: TensorId, is_written: bool, is_kept: bool) {
-        let mut pending = List::from_elem(id as u32, 1);
+        let mut pending = List::from_elem(id, 1);
         while let Some(id) = pending.pop() {
-            let marks = &mut self.marks[id as usize];
+            let marks = &mut self.marks[id];
             if is_written && !marks.is_written || is_kept && !marks.is_kept {
                 (marks.is_written, marks.is_kept) = (marks.is_written || is_written, marks.is_kept || is_kept);
                 pending.extend_from_slice(&marks.upstream);
@@ -172,9 +173,9 @@ impl Aliases {
 
     fn mark_downstream(&mut self, source: TensorId, target: TensorId) {
         let Marks { read_only, is_foreign, is_constant, .. } = self.marks[source];
-        let mut pending = List::from_elem(target as u32, 1);
+        let mut pending = List::from_elem(target, 1);
         while let Some(id) = pending.pop() {
-            let marks = &mut self.marks[id as usize];
+            let marks = &mut self.marks[id];
             let joined =
                 (marks.read_only.or(read_only), marks.is_foreign || is_foreign, marks.is_constant || is_constant);
             if joined != (marks.read_only, marks.is_foreign, marks.is_constant) {
@@ -200,6 +201,6 @@ impl Graph {
                 && start == operand.place
                 && self.operands.get(node.operands.end).is_none_or(|next| next.place > end)
         };
-        operand.holds().filter(|range| !is_alone(range))
+        operand.holds.filter(|range| !is_alone(range))
     }
 }

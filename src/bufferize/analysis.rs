@@ -4,6 +4,7 @@ use super::aliases::Aliases;
 use super::body::Place;
 use super::conflicts::Obstacle;
 use super::graph::{Choice, Graph, Link, OperandId, TensorId};
+use super::numbered::Numbered;
 use super::outcome::Reason;
 use super::{Context, Heuristic, Options};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -22,7 +23,7 @@ pub(super) struct Analysis<'o> {
     /// What made each operand take a copy, in the order of the decisions.
     pub obstacles: Vec<Obstacle>,
     /// By tensor, the first tensor that certainly has the very same buffer.
-    pub buffers: Vec<TensorId>,
+    pub buffers: Numbered<TensorId>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -62,7 +63,7 @@ impl<'o> Analysis<'o> {
     }
 
     fn copy_before_every_write(&mut self) {
-        for id in 0..self.graph.operands.len() {
+        for id in self.graph.operands.ids() {
             let operand = &self.graph.operands[id];
             if operand.writes && !operand.in_place_only {
                 self.graph.choose_copy(id, Reason::NotAnalysed);
@@ -77,7 +78,7 @@ impl<'o> Analysis<'o> {
             earlier.iter().for_each(|&sibling| self.aliases.merge(result, sibling));
         }
         let mut writes = Vec::new();
-        for id in 0..self.graph.operands.len() {
+        for id in self.graph.operands.ids() {
             let operand = &self.graph.operands[id];
             if operand.in_place_only && operand.writes {
                 writes.push(id);
@@ -134,7 +135,7 @@ impl<'o> Analysis<'o> {
     /// The ops that make what each terminator yields, from the terminator upwards.
     fn yielded_chains(&self, post_order: &[Place]) -> Vec<Place> {
         let graph = &self.graph;
-        let (mut found, mut seen) = (Vec::new(), vec![false; graph.tensors.len()]);
+        let (mut found, mut seen) = (Vec::new(), Numbered::beside(&graph.tensors, false));
         for &exit in post_order {
             if !matches!(graph.nodes[exit].behaviour, Behaviour::Yields(_) | Behaviour::Feeds | Behaviour::Returns) {
                 continue;
@@ -184,8 +185,8 @@ impl<'o> Analysis<'o> {
             Obstacle::Race => Reason::Parallel,
             Obstacle::ReadOnly(source) => Reason::ReadOnly { definition: span(self.definer(source)) },
             Obstacle::Overwrites { write, claim } => {
-                let read = &graph.operands[claim.operand as usize];
-                let definition = span(self.definer(claim.definition.map_or(read.tensor, |made| made as usize)));
+                let read = &graph.operands[claim.operand];
+                let definition = span(self.definer(claim.definition.unwrap_or(read.tensor)));
                 Reason::Conflict { definition, write: span(graph.operands[write].place), read: span(read.place) }
             }
         };
@@ -205,7 +206,7 @@ impl<'o> Analysis<'o> {
     }
 
     fn find_buffers(&mut self) {
-        self.buffers = (0..self.graph.tensors.len()).collect();
+        self.buffers = self.graph.tensors.ids().collect();
         self.graph.unsettled.iter().for_each(|&result| self.buffers[result] = ANY_BUFFER);
         // A reshape may turn out to be a copy, which only mlir-opt's notion of equivalence ignores.
         let is_exact = |link| {

@@ -21,7 +21,7 @@ fn string(module: &mut Module, text: &str) -> Attr {
 
 impl Analysis<'_> {
     pub fn annotate(&self, module: &mut Module, summary: Option<&Summary>, counters: &mut Counters) {
-        for (place, node) in self.graph.nodes.iter().enumerate().filter(|(_, node)| !node.operands.is_empty()) {
+        for (place, node) in self.graph.nodes.numbered().filter(|(_, node)| !node.operands.is_empty()) {
             let op = self.graph.op(place);
             let mut marks = vec![string(module, "none"); module.operands(op).len()];
             for operand in &self.graph.operands[node.operands.clone()] {
@@ -81,16 +81,12 @@ impl Analysis<'_> {
                 counters.read_only += 1;
             }
             Obstacle::Overwrites { write, claim } => {
-                let (number, read) = (counters.conflicts, &graph.operands[claim.operand as usize]);
+                let (number, read) = (counters.conflicts, &graph.operands[claim.operand]);
                 for (label, at) in [("CONFL-WRITE", graph.operands[write].at), ("READ", read.at)] {
                     module.set_attr_kind(at.op, &format!("C_{number}[{label}: {}]", at.index), AttrKind::Unit);
                 }
                 let label = if module.version == crate::ir::MlirVersion::V15 { "LAST-WRITE" } else { "DEF" };
-                mark_tensor(
-                    module,
-                    claim.definition.map_or(read.tensor, |made| made as usize),
-                    format!("C_{number}[{label}"),
-                );
+                mark_tensor(module, claim.definition.unwrap_or(read.tensor), format!("C_{number}[{label}"));
                 counters.conflicts += 1;
             }
         }
@@ -98,12 +94,12 @@ impl Analysis<'_> {
 
     fn annotate_alias_sets(&self, module: &mut Module) {
         let graph = &self.graph;
-        let mut members: Map<usize, Vec<Attr>> = Map::default();
-        for (id, tensor) in graph.tensors.iter().enumerate().rev() {
+        let mut members: Map<TensorId, Vec<Attr>> = Map::default();
+        for (id, tensor) in graph.tensors.numbered().rev() {
             let name = format!("%{}", module.value_name(tensor.value).map_or("", |name| module.str(name)));
             members.entry(self.aliases.leader(id)).or_default().push(string(module, &name));
         }
-        let sets: Map<usize, Attr> =
+        let sets: Map<TensorId, Attr> =
             members.into_iter().map(|(leader, names)| (leader, module.intern_attr(AttrKind::Array(names)))).collect();
         let sets_of = |values: &[Value]| -> Vec<Attr> {
             values.iter().filter_map(|value| Some(sets[&self.aliases.leader(*graph.ids.get(value)?)])).collect()

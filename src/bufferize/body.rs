@@ -3,15 +3,19 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 
+use super::numbered::Numbered;
 use crate::dialect::Role;
 use crate::ir::{Block, List, Map, Module, Op, Region, RegionKind, Set};
 
 /// The place of an op in the line. A definition comes before its uses, and an op before what it
 /// holds. Place 0 is the function itself.
-pub(super) type Place = usize;
+pub(super) type Place = u32;
+
+/// Index into `Body::blocks`.
+pub(super) type BlockId = u32;
 
 /// The place after all others.
-pub(super) const NEVER: Place = u32::MAX as usize;
+pub(super) const NEVER: Place = Place::MAX;
 
 /// Room for this many ops is made at once.
 const USUAL_OPS: usize = 32;
@@ -43,16 +47,14 @@ struct Branching {
     parallel: Place,
     /// When a search from the entry was done with each block that it reached.
     finished: Map<Block, usize>,
-    /// Positions in `Body::blocks`.
-    indices: Map<Block, usize>,
+    indices: Map<Block, BlockId>,
 }
 
 pub(super) struct Site {
     pub op: Op,
     /// The last place inside the op.
     pub end: Place,
-    /// Index into `Body::blocks`.
-    pub block: usize,
+    pub block: BlockId,
     repeats: bool,
     is_conditional: bool,
 }
@@ -66,7 +68,7 @@ pub(super) struct Stretch {
     pub parallel: Place,
     /// The cycles of branches that the block lies on, innermost first.
     cycles: Vec<Cycle>,
-    predecessors: List<usize>,
+    predecessors: List<BlockId>,
 }
 
 /// Whether a write can come after a definition and before a read of it.
@@ -80,8 +82,8 @@ pub(super) enum Order {
 }
 
 pub(super) struct Body {
-    pub sites: Vec<Site>,
-    pub blocks: Vec<Stretch>,
+    pub sites: Numbered<Site>,
+    pub blocks: Numbered<Stretch>,
     /// All places but 0, each after what it holds.
     pub post_order: Vec<Place>,
 }
@@ -90,8 +92,8 @@ impl Body {
     /// The ops inside `owner`, without the functions among them.
     pub fn new(module: &Module, owner: Op) -> Body {
         let root = Site { op: owner, end: 0, block: 0, repeats: false, is_conditional: false };
-        let (sites, post_order) = (Vec::with_capacity(USUAL_OPS), Vec::with_capacity(USUAL_OPS));
-        let mut body = Body { sites, blocks: Vec::new(), post_order };
+        let (sites, post_order) = (Numbered::with_capacity(USUAL_OPS), Vec::with_capacity(USUAL_OPS));
+        let mut body = Body { sites, blocks: Numbered::default(), post_order };
         body.sites.push(root);
         body.add_regions(module, 0, 0);
         body
@@ -105,11 +107,11 @@ impl Body {
                 _ => self.add_branching_region(module, region, owner, parallel),
             }
         }
-        self.sites[owner].end = self.sites.len() - 1;
+        self.sites[owner].end = self.sites.next_id() - 1;
     }
 
-    fn add_block(&mut self, module: &Module, block: Block, owner: Place, parallel: Place) -> usize {
-        let (index, region, first) = (self.blocks.len(), module.region_of(block), self.sites.len());
+    fn add_block(&mut self, module: &Module, block: Block, owner: Place, parallel: Place) -> BlockId {
+        let (index, region, first) = (self.blocks.next_id(), module.region_of(block), self.sites.next_id());
         self.blocks.push(Stretch {
             block,
             region,
@@ -120,7 +122,7 @@ impl Body {
             predecessors: List::new(),
         });
         for op in module.ops_in(block) {
-            let place = self.sites.len();
+            let place = self.sites.next_id();
             let mut site = Site { op, end: place, block: index, repeats: false, is_conditional: false };
             if module.regions(op).is_empty() {
                 self.sites.push(site);
@@ -158,7 +160,7 @@ impl Body {
             let is_cycle = nodes.len() > 1 || edges.contains_edge(nodes[0], nodes[0]);
             let mut members: Vec<Block> = nodes.into_iter().map(|node| edges[node]).collect();
             members.sort_by_key(|block| std::cmp::Reverse(branching.finished.get(block)));
-            let (first, is_divided) = (self.sites.len(), depth < DEEPEST_CYCLE);
+            let (first, is_divided) = (self.sites.next_id(), depth < DEEPEST_CYCLE);
             let (plain, inner) = members.split_at(if is_divided { 1 } else { members.len() });
             for &block in plain {
                 branching.indices.insert(block, self.add_block(module, block, branching.owner, branching.parallel));
@@ -166,7 +168,7 @@ impl Body {
             if !inner.is_empty() {
                 self.add_blocks(module, &branches_among(module, inner), branching, depth + 1);
             }
-            let cycle = Cycle { first, last: self.sites.len() - 1, is_divided };
+            let cycle = Cycle { first, last: self.sites.next_id() - 1, is_divided };
             for block in members.iter().filter(|_| is_cycle) {
                 self.blocks[branching.indices[block]].cycles.push(cycle);
             }
@@ -188,13 +190,13 @@ impl Body {
     }
 
     /// `read` and the ops around it, up to the one in the region of the block `defined`.
-    fn outwards_to(&self, read: Place, defined: usize) -> impl Iterator<Item = Place> + '_ {
+    fn outwards_to(&self, read: Place, defined: BlockId) -> impl Iterator<Item = Place> + '_ {
         let limit = self.blocks[defined].owner;
         self.outwards(read).take_while(move |&place| place > limit)
     }
 
     /// The last place that may run before a `read` of something that the block `defined` made.
-    pub fn horizon(&self, defined: usize, read: Place) -> Place {
+    pub fn horizon(&self, defined: BlockId, read: Place) -> Place {
         let reach = |place: Place| {
             let site = &self.sites[place];
             // Every way round a divided cycle that holds the definition passes it, or stays in an inner cycle.
@@ -213,7 +215,7 @@ impl Body {
     }
 
     /// `write` is known not to come before the definition, which lies in the block `defined`.
-    pub fn order(&self, defined: usize, write: Place, read: Place) -> Order {
+    pub fn order(&self, defined: BlockId, write: Place, read: Place) -> Order {
         for place in self.outwards_to(read, defined) {
             let (site, block) = (&self.sites[place], self.block_at(place));
             if place != read && site.repeats && self.contains(place, write) {
@@ -231,7 +233,7 @@ impl Body {
     }
 
     /// Whether `early` may run before or during `late`, with no entry to the block `barrier` between.
-    pub fn may_precede(&self, early: Place, late: Place, barrier: Option<usize>) -> bool {
+    pub fn may_precede(&self, early: Place, late: Place, barrier: Option<BlockId>) -> bool {
         if self.contains(early, late) || self.contains(late, early) {
             return true;
         }
@@ -250,7 +252,7 @@ impl Body {
     }
 
     /// Whether branches lead from one block to another without entering `barrier`.
-    fn leads_to(&self, from: usize, to: usize, barrier: Option<usize>) -> bool {
+    fn leads_to(&self, from: BlockId, to: BlockId, barrier: Option<BlockId>) -> bool {
         let earliest = self.blocks[from].cycles.last().map_or(self.blocks[from].first, |cycle| cycle.first);
         let (mut seen, mut pending) = (Set::default(), vec![to]);
         while let Some(block) = pending.pop() {

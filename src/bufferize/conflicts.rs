@@ -2,7 +2,7 @@
 
 use super::aliases::{AliasSet, Claim};
 use super::analysis::Analysis;
-use super::body::{NEVER, Order};
+use super::body::{BlockId, NEVER, Order, Place};
 use super::graph::{Link, Operand, OperandId, TensorId};
 use crate::dialect::Role;
 use crate::dialect::tensors::{Behaviour, Relation};
@@ -29,7 +29,7 @@ impl Analysis<'_> {
         let aliased = operand.targets.iter().filter(|target| target.1 != Link::HandedOver).map(|target| target.0);
         let sets = self.distinct_sets(std::iter::once(operand.tensor).chain(aliased));
         if let Some(source) = self.written_read_only(operand, &sets) {
-            return Some(Obstacle::ReadOnly(source as usize));
+            return Some(Obstacle::ReadOnly(source));
         }
         let is_read = sets.iter().any(|set| set.is_read);
         if self.races(id) && (is_read || !self.may_race_unread(module, operand))
@@ -39,21 +39,21 @@ impl Analysis<'_> {
         }
         let own = |set: &AliasSet| {
             let overwritten = operand.writes.then(|| self.overwritten_by(module, id, set));
-            let claim = Claim { operand: id as u32, definition: None };
+            let claim = Claim { operand: id, definition: None };
             overwritten.flatten().or_else(|| self.overwriting(module, claim, self.graph.claimed_range(id)?, set))
         };
         sets.iter().find_map(own).or_else(|| self.clash(module, &sets))
     }
 
     pub fn distinct_sets(&self, tensors: impl Iterator<Item = TensorId>) -> List<AliasSet> {
-        let mut leaders: List<usize> = tensors.map(|tensor| self.aliases.leader(tensor)).collect();
+        let mut leaders: List<TensorId> = tensors.map(|tensor| self.aliases.leader(tensor)).collect();
         leaders.sort_unstable();
         leaders.dedup();
         leaders.into_iter().map(|leader| *self.aliases.set(leader)).collect()
     }
 
     /// mlir-opt refuses any write in a set with a read-only member. Only a write that comes after it does harm.
-    fn written_read_only(&self, operand: &Operand, sets: &[AliasSet]) -> Option<u32> {
+    fn written_read_only(&self, operand: &Operand, sets: &[AliasSet]) -> Option<TensorId> {
         let marks = &self.aliases.marks;
         let is_written = operand.writes || operand.targets.iter().any(|target| marks[target.0].is_written);
         let downstream = marks[operand.tensor].read_only.filter(|_| is_written);
@@ -96,7 +96,7 @@ impl Analysis<'_> {
         let (graph, mut found, mut next) = (&self.graph, List::from_elem(tensor, 1), 0);
         while let Some(&tensor) = found.get(next) {
             next += 1;
-            for made in graph.facts[tensor].definitions.iter().map(|&made| made as usize) {
+            for made in graph.facts[tensor].definitions.iter().copied() {
                 // Outside the default pipeline, a loop counts as writing its inits and copies what it is fed from outside.
                 let follows_loops = self.options.conventions;
                 let passes_on = |&&(source, link): &&(OperandId, Link)| {
@@ -122,7 +122,7 @@ impl Analysis<'_> {
     fn is_unowned(&self, tensor: TensorId) -> bool {
         let graph = &self.graph;
         let is_owned = |&insert: &OperandId| self.lies_in_inserted_part(tensor, insert) || self.inserts_whole(insert);
-        graph.facts[tensor].definitions.iter().map(|&shared| shared as usize).any(|shared| {
+        graph.facts[tensor].definitions.iter().any(|&shared| {
             graph.tensors[shared].is_argument
                 && matches!(graph.nodes[self.definer(shared)].behaviour, Behaviour::Shares(_))
                 && !self.parallel_inserts.get(&shared).into_iter().flatten().any(is_owned)
@@ -146,9 +146,7 @@ impl Analysis<'_> {
             .flat_map(|(at, writer)| sets[..at].iter().chain(&sets[at + 1..]).map(move |reader| (writer, reader)));
         pairs.find_map(|(writer, reader)| {
             if writer.writes.len() <= reader.claims.len() {
-                writes.find(writer.writes, everywhere, &mut |_, write| {
-                    self.overwritten_by(module, write as usize, reader)
-                })
+                writes.find(writer.writes, everywhere, &mut |_, write| self.overwritten_by(module, write, reader))
             } else {
                 claims
                     .find(reader.claims, everywhere, &mut |range, claim| self.overwriting(module, claim, range, writer))
@@ -161,21 +159,19 @@ impl Analysis<'_> {
         self.aliases.claims.find(set.claims, range, &mut |_, claim| self.breach(module, write, claim, &mut spared))
     }
 
-    fn overwriting(&self, module: &Module, claim: Claim, range: (usize, usize), set: &AliasSet) -> Option<Obstacle> {
+    fn overwriting(&self, module: &Module, claim: Claim, range: (Place, Place), set: &AliasSet) -> Option<Obstacle> {
         let mut spared = 0;
-        self.aliases
-            .writes
-            .find(set.writes, range, &mut |_, write| self.breach(module, write as usize, claim, &mut spared))
+        self.aliases.writes.find(set.writes, range, &mut |_, write| self.breach(module, write, claim, &mut spared))
     }
 
     /// The write is known to lie in the claim's range.
     fn breach(&self, module: &Module, write: OperandId, claim: Claim, spared: &mut usize) -> Option<Obstacle> {
         let roots = |id: OperandId| self.graph.facts[self.graph.operands[id].tensor].roots;
-        let may_overlap = roots(write) & roots(claim.operand as usize) != 0;
+        let may_overlap = roots(write) & roots(claim.operand) != 0;
         let breaks = match claim.definition {
-            None => may_overlap && self.breaks_hold(write, claim.operand as usize),
+            None => may_overlap && self.breaks_hold(write, claim.operand),
             Some(_) if !may_overlap && self.options.conventions => false,
-            Some(definition) => self.breaks_read(module, write, claim.operand as usize, definition as usize),
+            Some(definition) => self.breaks_read(module, write, claim.operand, definition),
         };
         *spared += usize::from(self.options.conventions);
         (breaks || *spared > MOST_SPARED).then_some(Obstacle::Overwrites { write, claim })
@@ -185,7 +181,7 @@ impl Analysis<'_> {
         let graph = &self.graph;
         let (writer, holder) = (&graph.operands[write], &graph.operands[hold]);
         let is_newer = matches!(graph.nodes[holder.place].behaviour, Behaviour::Feeds)
-            && holder.holds().is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
+            && holder.holds.is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
         write != hold
             && !is_newer
             && (writer.place < holder.place || graph.body.may_precede(holder.place, writer.place, None))
@@ -249,7 +245,14 @@ impl Analysis<'_> {
     }
 
     /// Whether the write leaves alone the part of the buffer that the read needs.
-    fn spares_part(&self, module: &Module, write: OperandId, read: OperandId, is_direct: bool, defined: usize) -> bool {
+    fn spares_part(
+        &self,
+        module: &Module,
+        write: OperandId,
+        read: OperandId,
+        is_direct: bool,
+        defined: BlockId,
+    ) -> bool {
         let graph = &self.graph;
         let (writer, reader) = (&graph.operands[write], &graph.operands[read]);
         let is_insertion = |operand: &Operand| operand.writes && operand.slice.is_some();

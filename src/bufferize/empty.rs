@@ -3,7 +3,8 @@
 use super::Options;
 use super::body::Place;
 use super::context::Context;
-use super::graph::{Graph, Link, OperandId};
+use super::graph::{Graph, Link, OperandId, TensorId};
+use super::numbered::Numbered;
 use super::prepare::is_empty;
 use crate::diagnostic::Result;
 use crate::dialect::tensors::{Behaviour, Relation};
@@ -15,8 +16,8 @@ pub(crate) fn eliminate_empty_tensors(module: &mut Module) -> Result<()> {
     let context = Context::new(module, &options, &mut Vec::new());
     for &function in context.calls.functions().iter().filter(|function| !context.untouched.contains(function)) {
         let graph = Graph::new(module, &context, function);
-        let places: Map<Op, Place> = graph.body.sites.iter().zip(0..).map(|(site, place)| (site.op, place)).collect();
-        let (mut seen, mut replaced) = (vec![false; graph.operands.len()], Vec::new());
+        let places: Map<Op, Place> = graph.body.sites.numbered().map(|(place, site)| (site.op, place)).collect();
+        let (mut seen, mut replaced) = (Numbered::beside(&graph.operands, false), Vec::new());
         for &place in &graph.body.post_order {
             let insertion = graph.op(place);
             let is_known = matches!(graph.nodes[place].behaviour, Behaviour::Computes(_));
@@ -44,7 +45,7 @@ pub(crate) fn eliminate_empty_tensors(module: &mut Module) -> Result<()> {
 }
 
 /// The uses of empty tensors whose buffer becomes that of `source`.
-fn starts(module: &Module, graph: &Graph, source: OperandId, seen: &mut [bool]) -> Vec<OperandId> {
+fn starts(module: &Module, graph: &Graph, source: OperandId, seen: &mut Numbered<bool>) -> Vec<OperandId> {
     let (mut found, mut pending) = (Vec::new(), vec![source]);
     while let Some(id) = pending.pop() {
         let tensor = &graph.tensors[graph.operands[id].tensor];
@@ -80,7 +81,7 @@ fn is_ready(module: &Module, graph: &Graph, places: &Map<Op, Place>, value: Valu
 
 impl Graph {
     /// Whether the loop at `place` yields nothing but updates of the argument for `result`.
-    fn stays_in_lane(&self, place: Place, result: usize) -> bool {
+    fn stays_in_lane(&self, place: Place, result: TensorId) -> bool {
         let slots = &self.slots[&place];
         let is_update = |feed: OperandId, argument| self.facts[self.operands[feed].tensor].anchor == argument;
         slots.iter().any(|slot| slot.result == Some(result) && self.lane(slots, slot, is_update).is_some())

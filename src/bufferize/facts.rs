@@ -18,7 +18,7 @@ pub(super) struct Facts {
     /// Something needs its contents.
     pub is_read: bool,
     /// The tensors whose contents it shows. There are none if it is undefined.
-    pub definitions: List<u32>,
+    pub definitions: List<TensorId>,
     /// The outermost parallel op around its definitions, or around its allocation if it has none.
     pub parallel: Place,
     /// The nearest slice that it lies in, or else its `base`. It may be a private copy instead.
@@ -33,13 +33,13 @@ pub(super) struct Facts {
 impl Graph {
     pub fn find_facts(&mut self, options: &Options) {
         let mut bit: Roots = 1;
-        for (id, tensor) in self.tensors.iter().enumerate() {
+        for (id, tensor) in self.tensors.numbered() {
             let is_branch_target = tensor.is_argument && !tensor.sources.is_empty() || tensor.is_opaque;
             let is_view = !tensor.sources.is_empty() && tensor.sources.iter().all(|source| is_certain(source.1));
             bit = bit.rotate_left(u32::from(!is_view));
             self.facts.push(Facts {
                 is_read: false,
-                definitions: List::from_elem(id as u32, usize::from(!tensor.is_undefined)),
+                definitions: List::from_elem(id, usize::from(!tensor.is_undefined)),
                 parallel: self.body.blocks[tensor.block].parallel,
                 anchor: id,
                 base: id,
@@ -74,10 +74,10 @@ impl Graph {
             (own.roots, own.earliest) = (own.roots | other.roots, own.earliest.min(other.earliest));
         }
         if let Some(first) = facts().next().filter(|_| !tensor.is_opaque) {
-            let mut shown: List<u32> = facts().flat_map(|facts| facts.definitions.iter().copied()).collect();
+            let mut shown: List<TensorId> = facts().flat_map(|facts| facts.definitions.iter().copied()).collect();
             shown.sort_unstable();
             shown.dedup();
-            let is_made_inside = shown.iter().any(|&shown| self.tensors[shown as usize].place > tensor.place);
+            let is_made_inside = shown.iter().any(|&shown| self.tensors[shown].place > tensor.place);
             if !is_made_inside && sources().all(|(source, link)| !source.writes && is_certain(link)) {
                 own.parallel = facts().map(|facts| facts.parallel).fold(own.parallel, Place::min);
                 if shown.len() <= MOST_DEFINITIONS {

@@ -3,13 +3,14 @@
 //! Each set is a treap ordered by start, in which a node knows the last end below it.
 
 use super::body::Place;
+use super::numbered::Numbered;
 
 const NONE: u32 = u32::MAX;
 
 struct Node<T> {
-    start: u32,
-    end: u32,
-    last_end: u32,
+    start: Place,
+    end: Place,
+    last_end: Place,
     priority: u32,
     children: [u32; 2],
     item: T,
@@ -35,18 +36,18 @@ impl Intervals {
 }
 
 pub(super) struct Forest<T> {
-    nodes: Vec<Node<T>>,
+    nodes: Numbered<Node<T>>,
     priorities: fastrand::Rng,
 }
 
 impl<T: Copy> Forest<T> {
     pub fn with_capacity(intervals: usize) -> Forest<T> {
-        Forest { nodes: Vec::with_capacity(intervals), priorities: fastrand::Rng::with_seed(0) }
+        Forest { nodes: Numbered::with_capacity(intervals), priorities: fastrand::Rng::with_seed(0) }
     }
 
     /// Both ends belong to the interval.
     pub fn insert(&mut self, set: &mut Intervals, (start, end): (Place, Place), item: T) {
-        let (start, end, root) = (start as u32, end as u32, self.nodes.len() as u32);
+        let root: u32 = self.nodes.next_id();
         self.nodes.push(Node {
             start,
             end,
@@ -67,17 +68,16 @@ impl<T: Copy> Forest<T> {
         if a == NONE || b == NONE {
             return a.min(b);
         }
-        let (top, other) =
-            if self.nodes[a as usize].priority > self.nodes[b as usize].priority { (a, b) } else { (b, a) };
-        let [before, after] = self.split(other, (self.nodes[top as usize].start, top));
-        let [left, right] = self.nodes[top as usize].children;
+        let (top, other) = if self.nodes[a].priority > self.nodes[b].priority { (a, b) } else { (b, a) };
+        let [before, after] = self.split(other, (self.nodes[top].start, top));
+        let [left, right] = self.nodes[top].children;
         let children = [self.unite(left, before), self.unite(right, after)];
         self.adopt(top, children)
     }
 
     /// The nodes before `key`, and those after it.
     fn split(&mut self, tree: u32, key: (u32, u32)) -> [u32; 2] {
-        let Some(&Node { start, children: [left, right], .. }) = self.nodes.get(tree as usize) else {
+        let Some(&Node { start, children: [left, right], .. }) = self.nodes.get(tree) else {
             return [NONE; 2];
         };
         if (start, tree) < key {
@@ -90,8 +90,8 @@ impl<T: Copy> Forest<T> {
     }
 
     fn adopt(&mut self, parent: u32, children: [u32; 2]) -> u32 {
-        let [left, right] = children.map(|child| self.nodes.get(child as usize).map_or(0, |child| child.last_end));
-        let node = &mut self.nodes[parent as usize];
+        let [left, right] = children.map(|child| self.nodes.get(child).map_or(0, |child| child.last_end));
+        let node = &mut self.nodes[parent];
         (node.children, node.last_end) = (children, node.end.max(left).max(right));
         parent
     }
@@ -103,9 +103,9 @@ impl<T: Copy> Forest<T> {
         range: (Place, Place),
         test: &mut impl FnMut((Place, Place), T) -> Option<R>,
     ) -> Option<R> {
-        let node = self.nodes.get(set.root as usize).filter(|node| node.last_end as Place >= range.0)?;
+        let node = self.nodes.get(set.root).filter(|node| node.last_end >= range.0)?;
         let [left, right] = node.children.map(|root| Intervals { root, len: 0 });
-        let own = (node.start as Place, node.end as Place);
+        let own = (node.start, node.end);
         let found = self.find(left, range, test);
         if found.is_some() || own.0 > range.1 {
             return found;
@@ -124,8 +124,8 @@ mod tests {
         let (mut random, mut forest) = (fastrand::Rng::with_seed(1), Forest::with_capacity(0));
         let (mut sets, mut all) = ([Intervals::default(); 7], Vec::new());
         for item in 0..500 {
-            let start = random.usize(..300);
-            all.push((start, start + random.usize(..20)));
+            let start = random.u32(..300);
+            all.push((start, start + random.u32(..20)));
             forest.insert(&mut sets[item % 7], all[item], item);
         }
         let merged = sets.into_iter().fold(Intervals::default(), |a, b| forest.merge(a, b));

@@ -138,7 +138,7 @@ impl Analysis<'_> {
                 let operand = &mut self.graph.operands[init];
                 operand.targets = reached.iter().map(|&result| (result, link)).collect();
                 operand.writes = is_exclusive;
-                operand.hold(is_exclusive.then_some(holds));
+                operand.holds = is_exclusive.then_some(holds);
                 inits.push(init);
             }
         }
@@ -157,7 +157,7 @@ impl Analysis<'_> {
         let link = if is_outer { Link::Is(Relation::Maybe) } else { Link::HandedOver };
         let operand = &mut self.graph.operands[slot.feed];
         operand.targets = results.iter().map(|&result| (result, link)).collect();
-        operand.hold(is_outer.then_some((place, self.graph.body.sites[place].end)));
+        operand.holds = is_outer.then_some((place, self.graph.body.sites[place].end));
         self.decide(module, slot.feed);
     }
 
@@ -221,7 +221,7 @@ impl Analysis<'_> {
                 }
             }
         }
-        for (id, operand) in graph.operands.iter().enumerate().filter(|_| !options.allow_return_allocs) {
+        for (id, operand) in graph.operands.numbered().filter(|_| !options.allow_return_allocs) {
             let is_exit = matches!(graph.nodes[operand.place].behaviour, Behaviour::Returns | Behaviour::Yields(_));
             let owner = graph.body.block_at(operand.place).owner;
             let is_new = |tensor: TensorId| {

@@ -14,6 +14,7 @@ mod graph;
 mod indices;
 mod intervals;
 mod loops;
+mod numbered;
 mod options;
 mod outcome;
 mod plan;

@@ -2,7 +2,9 @@
 //! what its body yields.
 
 use super::Context;
+use super::body::Place;
 use super::graph::{Choice, Graph, Link, OperandId, Storage, TensorId};
+use super::numbered::Numbered;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::tensors::{Behaviour, Form, Relation};
 use crate::ir::{Def, Layout, Module, Op, Type};
@@ -16,16 +18,16 @@ struct Planner<'a> {
     module: &'a mut Module,
     context: &'a Context<'a>,
     graph: &'a Graph,
-    types: Vec<Option<Type>>,
+    types: Numbered<Option<Type>>,
     round: usize,
     is_settled: bool,
 }
 
 /// By tensor.
-pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph) -> Result<Vec<Type>> {
+pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph) -> Result<Numbered<Type>> {
     let mut planner =
-        Planner { module, context, graph, types: vec![None; graph.tensors.len()], round: 0, is_settled: false };
-    for (id, tensor) in graph.tensors.iter().enumerate() {
+        Planner { module, context, graph, types: Numbered::beside(&graph.tensors, None), round: 0, is_settled: false };
+    for (id, tensor) in graph.tensors.numbered() {
         if tensor.is_opaque {
             let user = graph.op(if tensor.is_argument { graph.body.blocks[tensor.block].owner } else { tensor.place });
             planner.types[id] = Some(context.unknown_type(planner.module, tensor.ty, user)?);
@@ -39,10 +41,10 @@ pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph
         if planner.round == MOST_ROUNDS {
             return Err(Diagnostic::error(planner.module.span(graph.op(0)), "tensors here are defined by each other"));
         }
-        (1..graph.nodes.len()).try_for_each(|place| planner.visit(place))?;
+        graph.nodes.ids().skip(1).try_for_each(|place| planner.visit(place))?;
         planner.round += 1;
     }
-    Ok((0..graph.tensors.len()).map(|id| planner.type_of(id)).collect())
+    Ok(graph.tensors.ids().map(|id| planner.type_of(id)).collect())
 }
 
 /// Whether a copy for the operand is made of the op's result: a slice, a cast, a ranked tensor in
@@ -62,7 +64,7 @@ pub(super) fn copies_result(module: &Module, graph: &Graph, id: OperandId) -> bo
         }
         Behaviour::Calls => {
             link == Link::Is(Relation::Maybe)
-                && operand.holds().is_none()
+                && operand.holds.is_none()
                 && is_ranked(result)
                 && graph.tensors[result].sources.len() == 1
                 && size(result).zip(size(operand.tensor)).is_none_or(|(part, whole)| part < whole)
@@ -120,7 +122,7 @@ impl Planner<'_> {
         self.types[id] = Some(joined);
     }
 
-    fn visit(&mut self, place: usize) -> Result<()> {
+    fn visit(&mut self, place: Place) -> Result<()> {
         let (graph, op) = (self.graph, self.graph.op(place));
         let node = &graph.nodes[place];
         match node.behaviour {

@@ -3,6 +3,7 @@
 use super::analysis::Analysis;
 use super::body::Place;
 use super::graph::{Choice, Graph, OperandId};
+use super::numbered::Numbered;
 use super::outcome::{InsertedCopy, Reason};
 use super::{Context, plan};
 use crate::diagnostic::{Diagnostic, Result};
@@ -33,11 +34,11 @@ pub(super) fn rewrite(
         return Ok(());
     }
     let types = plan::buffer_types(to.module, context, graph)?;
-    let idle: Vec<bool> = (0..graph.nodes.len()).map(|place| analysis.is_idle_insertion(to.module, place)).collect();
+    let idle: Numbered<bool> = graph.nodes.ids().map(|place| analysis.is_idle_insertion(to.module, place)).collect();
     let mut rewriter = Rewriter { to, context, graph, copies, bridges: Set::default(), adapters: Set::default() };
     rewriter.refuse_unknown_ops()?;
     rewriter.retype(&types);
-    for (place, &is_idle) in idle.iter().enumerate().skip(1) {
+    for (place, &is_idle) in idle.numbered().skip(1) {
         let (op, node) = (graph.op(place), &graph.nodes[place]);
         if is_idle {
             rewriter.to.replace(op, rewriter.to.module.operand(op, 1));
@@ -59,7 +60,7 @@ pub(super) fn rewrite(
 impl Rewriter<'_, '_> {
     fn refuse_unknown_ops(&self) -> Result<()> {
         let module = &*self.to.module;
-        let unknown = self.graph.nodes.iter().enumerate().find(|(place, node)| {
+        let unknown = self.graph.nodes.numbered().find(|(place, node)| {
             matches!(node.behaviour, Behaviour::Unknown)
                 && !(node.operands.is_empty() && node.results.is_empty())
                 && self.context.is_required(module, self.graph.op(*place))
@@ -74,11 +75,11 @@ impl Rewriter<'_, '_> {
     }
 
     /// Gives each tensor its buffer type. The known users of a tensor that stays get a `to_buffer`.
-    fn retype(&mut self, types: &[Type]) {
+    fn retype(&mut self, types: &Numbered<Type>) {
         let (graph, module) = (self.graph, &mut *self.to.module);
-        let mut needs_buffer = vec![false; types.len()];
+        let mut needs_buffer = Numbered::beside(types, false);
         let mut known_uses = Vec::new();
-        for operand in &graph.operands {
+        for operand in graph.operands.iter() {
             let (op, tensor) = (operand.at.op, &graph.tensors[operand.tensor]);
             if tensor.is_opaque && module.role(op) == Role::ToBuffer && operand.choice != Choice::Copy {
                 self.bridges.insert(op);
@@ -87,8 +88,8 @@ impl Rewriter<'_, '_> {
                 known_uses.extend(tensor.is_opaque.then_some(operand));
             }
         }
-        let mut buffers: Vec<Value> = graph.tensors.iter().map(|tensor| tensor.value).collect();
-        for (id, tensor) in graph.tensors.iter().enumerate() {
+        let mut buffers: Numbered<Value> = graph.tensors.iter().map(|tensor| tensor.value).collect();
+        for (id, tensor) in graph.tensors.numbered() {
             let bridge =
                 module.defining_op(tensor.value).filter(|&op| !needs_buffer[id] && module.role(op) == Role::ToTensor);
             if let Some(bridge) = bridge.filter(|_| !module.uses(tensor.value).is_empty()) {

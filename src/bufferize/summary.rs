@@ -102,8 +102,8 @@ impl Analysis<'_> {
         returns.map(|node| node.operands.clone()).collect()
     }
 
-    fn params_by_family(&self, module: &Module) -> Map<usize, List<(usize, TensorId)>> {
-        let mut families: Map<usize, List<_>> = Map::default();
+    fn params_by_family(&self, module: &Module) -> Map<TensorId, List<(usize, TensorId)>> {
+        let mut families: Map<TensorId, List<_>> = Map::default();
         self.params(module)
             .into_iter()
             .for_each(|param| families.entry(self.aliases.family(param.1)).or_default().push(param));
@@ -118,7 +118,7 @@ impl Analysis<'_> {
     pub fn make_results_fresh(&mut self, module: &Module) {
         let params = self.params_by_family(module);
         for operands in self.returns() {
-            let mut taken: Map<usize, Roots> = Map::default();
+            let mut taken: Map<TensorId, Roots> = Map::default();
             for id in operands {
                 let tensor = self.graph.operands[id].tensor;
                 let (roots, taken) =
@@ -146,7 +146,7 @@ impl Analysis<'_> {
         }
         let params = self.params_by_family(module);
         for operands in self.returns().into_iter().filter(|_| !has_fresh_results) {
-            let mut groups: Map<usize, List<(usize, TensorId)>> = Map::default();
+            let mut groups: Map<TensorId, List<(usize, TensorId)>> = Map::default();
             for operand in &self.graph.operands[operands] {
                 let (index, tensor, leader) = (operand.at.index(), operand.tensor, self.aliases.leader(operand.tensor));
                 let related = params.get(&self.aliases.family(tensor)).map_or(&[][..], |related| related);

@@ -2,7 +2,7 @@
 
 use super::{Choice, Graph, Link, Node, Operand, OperandId, Slot, Storage, Tensor, TensorId};
 use crate::bufferize::Context;
-use crate::bufferize::body::{Body, NEVER, Place};
+use crate::bufferize::body::{BlockId, Body, NEVER, Place};
 use crate::bufferize::indices::Indices;
 use crate::bufferize::summary::Identity;
 use crate::dialect::Role;
@@ -20,7 +20,7 @@ impl Graph {
         if !graph.tensors.is_empty() {
             graph.operands.reserve(graph.tensors.iter().map(|tensor| module.uses(tensor.value).len()).sum());
             graph.facts.reserve(graph.tensors.len());
-            for place in 1..graph.nodes.len() {
+            for place in graph.nodes.ids().skip(1) {
                 graph.add_operands(module, context, place);
             }
             graph.add_slices(module);
@@ -31,8 +31,8 @@ impl Graph {
         graph
     }
 
-    fn add_tensor(&mut self, module: &Module, value: Value, place: Place, block: usize) -> &mut Tensor {
-        self.ids.insert(value, self.tensors.len());
+    fn add_tensor(&mut self, module: &Module, value: Value, place: Place, block: BlockId) -> &mut Tensor {
+        self.ids.insert(value, self.tensors.next_id());
         self.tensors.push_mut(Tensor {
             value,
             ty: module.type_of(value),
@@ -51,16 +51,15 @@ impl Graph {
         let has_unknown_branch = self.body.sites.iter().any(|site| {
             !module.successors(site.op).is_empty() && !matches!(context.behaviour(module, site.op), Behaviour::Chooses)
         });
-        let count = self.body.sites.len();
         let results = self.body.sites.iter().flat_map(|site| module.results(site.op));
         let arguments = self.body.blocks.iter().flat_map(|stretch| module.args(stretch.block));
         let tensors = results.chain(arguments).filter(|value| is_tensor(value)).count();
         self.tensors.reserve_exact(tensors);
         self.ids.reserve(tensors);
-        self.nodes.reserve_exact(count);
+        self.nodes.reserve_exact(self.body.sites.len());
         self.nodes.push(Node { behaviour: Behaviour::Unknown, operands: 0..0, results: 0..0 });
-        for place in 1..count {
-            let (op, first) = (self.op(place), self.tensors.len());
+        for place in self.body.sites.ids().skip(1) {
+            let (op, first) = (self.op(place), self.tensors.next_id());
             let names_tensors = module.operands(op).iter().chain(module.results(op)).any(is_tensor);
             let is_known = names_tensors && (module.successors(op).is_empty() || !has_unknown_branch);
             let behaviour = if is_known { context.behaviour(module, op) } else { Behaviour::Unknown };
@@ -77,9 +76,9 @@ impl Graph {
                     _ => {}
                 }
             }
-            self.nodes.push(Node { behaviour, operands: 0..0, results: first..self.tensors.len() });
+            self.nodes.push(Node { behaviour, operands: 0..0, results: first..self.tensors.next_id() });
         }
-        for index in 0..self.body.blocks.len() {
+        for index in self.body.blocks.ids() {
             let (block, owner, first) =
                 (self.body.blocks[index].block, self.body.blocks[index].owner, self.body.blocks[index].first);
             let (owner_op, is_entry) = (self.op(owner), module.blocks(module.region_of(block))[0] == block);
@@ -100,7 +99,7 @@ impl Graph {
     }
 
     fn add_operands(&mut self, module: &Module, context: &Context, place: Place) {
-        let (op, first, behaviour) = (self.op(place), self.operands.len(), self.nodes[place].behaviour);
+        let (op, first, behaviour) = (self.op(place), self.operands.next_id(), self.nodes[place].behaviour);
         for (index, value) in module.operands(op).iter().enumerate() {
             let Some(&tensor) = module.is_tensor(*value).then(|| self.ids.get(value)).flatten() else { continue };
             let at = Use::new(op, index);
@@ -111,18 +110,18 @@ impl Graph {
                 reads: true,
                 writes: false,
                 in_place_only: false,
-                held: None,
+                holds: None,
                 targets: Default::default(),
                 slice: None,
                 choice: Choice::Open,
             };
             self.describe(module, context, behaviour, &mut operand);
             for &(target, link) in &operand.targets {
-                self.tensors[target].sources.push((self.operands.len(), link));
+                self.tensors[target].sources.push((self.operands.next_id(), link));
             }
             self.operands.push(operand);
         }
-        self.nodes[place].operands = first..self.operands.len();
+        self.nodes[place].operands = first..self.operands.next_id();
         if let Behaviour::Calls = behaviour {
             self.describe_call_results(module, context, op);
         }
@@ -146,7 +145,7 @@ impl Graph {
                     Some((*self.ids.get(module.results(op).get::<usize>(result)?)?, Link::Is(relation)))
                 };
                 operand.targets = results.iter().filter_map(target).collect();
-                operand.hold((writes && duration.1 > duration.0 + 1).then_some(duration));
+                operand.holds = (writes && duration.1 > duration.0 + 1).then_some(duration);
             }
             Behaviour::Chooses => (operand.reads, operand.targets) = (false, joins(&self.ids)),
             Behaviour::Yields(_) => (operand.in_place_only, operand.targets) = (true, joins(&self.ids)),
@@ -158,7 +157,7 @@ impl Graph {
                 // Otherwise it reads if its argument is read.
                 operand.reads = module.constant_trip_count(op, |bound| module.constant_int(bound)).unwrap_or(0) == 0;
                 operand.writes = true;
-                operand.hold(Some(duration));
+                operand.holds = Some(duration);
             }
             Behaviour::Calls => self.describe_call_operand(module, context, operand),
             Behaviour::CallsIndirectly | Behaviour::Returns | Behaviour::Encloses => {}
@@ -171,7 +170,7 @@ impl Graph {
                 operand.writes = !context.options.conventions;
                 operand.in_place_only = context.options.conventions;
                 if context.options.conventions && !operand.targets.is_empty() {
-                    operand.hold(Some((operand.place, NEVER)));
+                    operand.holds = Some((operand.place, NEVER));
                 }
             }
         }
@@ -193,9 +192,9 @@ impl Graph {
             operand.targets.push((self.ids[&module.result(call, result)], link));
         }
         if is_handed_over || param.is_kept {
-            operand.hold(Some((self.body.earliest_successor(operand.place), NEVER)));
+            operand.holds = Some((self.body.earliest_successor(operand.place), NEVER));
         } else if param.writes {
-            operand.hold(Some((operand.place, operand.place)));
+            operand.holds = Some((operand.place, operand.place));
         }
     }
 
@@ -217,7 +216,7 @@ impl Graph {
 
     fn add_slices(&mut self, module: &Module) {
         let mut indices = Indices::default();
-        for operand in &mut self.operands {
+        for operand in self.operands.iter_mut() {
             let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
             let is_sliced = operand.targets.iter().any(|target| target.1 == Link::Is(Relation::Slice));
             if is_sliced || form.inserts_slice && operand.at.index == 1 {
@@ -229,9 +228,9 @@ impl Graph {
     fn add_slots(&mut self, module: &Module) {
         let is_control =
             |operand: &&Operand| matches!(self.nodes[operand.place].behaviour, Behaviour::Carries | Behaviour::Feeds);
-        let numbered = self.operands.iter().zip(0..).filter(|(operand, _)| is_control(operand));
-        let operand_at: Map<Use, OperandId> = numbered.map(|(operand, id)| (operand.at, id)).collect();
-        for (argument, tensor) in self.tensors.iter().enumerate().filter(|(_, tensor)| tensor.is_argument) {
+        let numbered = self.operands.numbered().filter(|(_, operand)| is_control(operand));
+        let operand_at: Map<Use, OperandId> = numbered.map(|(id, operand)| (operand.at, id)).collect();
+        for (argument, tensor) in self.tensors.numbered().filter(|(_, tensor)| tensor.is_argument) {
             let owner = self.body.blocks[tensor.block].owner;
             if !matches!(self.nodes[owner].behaviour, Behaviour::Carries) {
                 continue;
@@ -262,13 +261,13 @@ impl Graph {
     /// A buffer that is lent to a memref is held until the last use of that memref and its views.
     fn add_lending(&mut self, module: &Module, context: &Context) {
         let mut places: Map<Op, Place> = Map::default();
-        for operand in &mut self.operands {
+        for operand in self.operands.iter_mut() {
             let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
             if module.role(operand.at.op) != Role::ToBuffer || !(form.effect)(module, operand.at).lends {
                 continue;
             }
             if places.is_empty() {
-                places.extend(self.body.sites.iter().zip(0..).map(|(site, place)| (site.op, place)));
+                places.extend(self.body.sites.numbered().map(|(place, site)| (site.op, place)));
             }
             let (mut pending, mut last, mut is_written) =
                 (module.results(operand.at.op).to_vec(), operand.place, false);
@@ -289,7 +288,7 @@ impl Graph {
                 }
             }
             operand.writes &= is_written || !context.options.conventions;
-            operand.hold(Some((operand.place, last)));
+            operand.holds = Some((operand.place, last));
         }
     }
 }

@@ -4,17 +4,18 @@ mod build;
 
 use std::ops::Range;
 
-use super::body::{Body, Place};
+use super::body::{BlockId, Body, Place};
 use super::facts::Facts;
+use super::numbered::Numbered;
 use super::outcome::Reason;
 use crate::dialect::tensors::{Behaviour, Relation};
 use crate::dialect::views::Slice;
-use crate::ir::{List, Map, Op, OrderedSet, Type, Use, Value};
+use crate::ir::{Few, List, Map, Op, OrderedSet, Type, Use, Value};
 
 /// Index into `Graph::tensors`.
-pub(super) type TensorId = usize;
+pub(super) type TensorId = u32;
 /// Index into `Graph::operands`.
-pub(super) type OperandId = usize;
+pub(super) type OperandId = u32;
 
 /// How the buffer of an operand that stays in place reaches another tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +46,13 @@ pub(super) struct Tensor {
     pub ty: Type,
     /// That of its op or, for an argument, the first of its block.
     pub place: Place,
-    pub block: usize,
+    pub block: BlockId,
     pub is_argument: bool,
     pub is_undefined: bool,
     /// An op that is not bufferized makes it, so it stays a tensor.
     pub is_opaque: bool,
     pub storage: Storage,
-    pub sources: smallvec::SmallVec<[(OperandId, Link); 1]>,
+    pub sources: Few<(OperandId, Link)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,22 +71,12 @@ pub(super) struct Operand {
     pub reads: bool,
     pub writes: bool,
     pub in_place_only: bool,
-    held: Option<(u32, u32)>,
-    pub targets: smallvec::SmallVec<[(TensorId, Link); 1]>,
+    /// The places at which nothing else may write the buffer, whatever it holds.
+    pub holds: Option<(Place, Place)>,
+    pub targets: Few<(TensorId, Link)>,
     /// The part that the op extracts from it or inserts into it, as an index into `Graph::slices`.
     pub slice: Option<u32>,
     pub choice: Choice,
-}
-
-impl Operand {
-    /// The places at which nothing else may write the buffer, whatever it holds.
-    pub fn holds(&self) -> Option<(Place, Place)> {
-        self.held.map(|(first, last)| (first as Place, last as Place))
-    }
-
-    pub fn hold(&mut self, places: Option<(Place, Place)>) {
-        self.held = places.map(|(first, last)| (first as u32, last as u32));
-    }
 }
 
 /// An op that names tensors.
@@ -110,10 +101,10 @@ pub(super) struct Slot {
 
 pub(super) struct Graph {
     pub body: Body,
-    pub tensors: Vec<Tensor>,
-    pub operands: Vec<Operand>,
+    pub tensors: Numbered<Tensor>,
+    pub operands: Numbered<Operand>,
     /// By place.
-    pub nodes: Vec<Node>,
+    pub nodes: Numbered<Node>,
     pub ids: Map<Value, TensorId>,
     pub slices: OrderedSet<Slice>,
     /// By the place of a sequential loop.
@@ -122,7 +113,7 @@ pub(super) struct Graph {
     pub siblings: Map<TensorId, List<TensorId>>,
     /// The results of recursive calls of which nothing is known yet.
     pub unsettled: Vec<TensorId>,
-    pub facts: Vec<Facts>,
+    pub facts: Numbered<Facts>,
     /// Why each operand that takes a copy does.
     pub reasons: Map<OperandId, Reason>,
 }
