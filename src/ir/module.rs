@@ -211,7 +211,7 @@ impl Module {
         let mut module = Module {
             ops: PrimaryMap::with_capacity(room),
             details: PrimaryMap::with_capacity(room),
-            result_lists: ListPool::new(),
+            result_lists: ListPool::with_capacity(2 * room),
             region_lists: ListPool::new(),
             successor_lists: ListPool::new(),
             values: PrimaryMap::with_capacity(room),
