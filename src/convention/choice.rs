@@ -36,6 +36,9 @@ pub(crate) enum Term {
     Op { template: Op, operands: Vec<(Term, Type)> },
 }
 
+/// A parameter that a term names, with the axis if only that is measured.
+pub(super) type Named = (usize, Option<usize>);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     /// What every slot starts with: the declared layout, a parameter that is passed, a result that
@@ -138,8 +141,8 @@ pub(crate) struct Facts {
 }
 
 impl Term {
-    /// Adds the parameters that it names, each with the axis if only that is measured.
-    pub(super) fn name_params(&self, named: &mut List<(usize, Option<usize>)>) {
+    /// Adds the parameters that it names.
+    pub(super) fn name_params(&self, named: &mut List<Named>) {
         match self {
             Term::Param(index) => named.push((*index, None)),
             Term::Result(_) | Term::Int(_) => {}

@@ -5,6 +5,7 @@ use super::{Demand, Surveyor, is_donor};
 use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
 use crate::analysis::timeline::Interval;
+use crate::convention::choice::Named;
 use crate::dialect::Role;
 use crate::ir::{DYNAMIC, Def, Few, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
 use crate::memory::hoist::frequency;
@@ -36,7 +37,7 @@ pub(in crate::convention) struct ResultSurvey {
     /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
     pub kept_in: Option<(usize, f64)>,
     /// The parameters, or axes of them, from which callers could compute its sizes.
-    pub sized_by: Option<Box<[(usize, Option<usize>)]>>,
+    pub sized_by: Option<Box<[Named]>>,
     /// How often it is not a new buffer of its own.
     pub lent: f64,
     /// Callers cannot tell it from a copy.
