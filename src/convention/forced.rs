@@ -47,7 +47,7 @@ fn offered(slots: &Slots, index: usize) -> impl Iterator<Item = &Choice> {
     offers.iter().map(|offer| &offer.choice)
 }
 
-fn emit(module: &mut Module, graph: &CallGraph, function: Op, choices: Vec<Choice>) {
+fn emit(module: &mut Module, graph: &CallGraph, context: &mut Context, function: Op, choices: Vec<Choice>) {
     let results = choices.into_iter().map(ResultPlan::of).collect();
     let convention = Convention {
         function,
@@ -56,13 +56,13 @@ fn emit(module: &mut Module, graph: &CallGraph, function: Op, choices: Vec<Choic
         is_recorded: false,
     };
     if convention.changes_anything() {
-        convention.emit(module, graph, &mut Context::default());
+        convention.emit(module, graph, context);
     }
 }
 
 /// `drop-equivalent-buffer-results`.
 pub(crate) fn drop_equivalent_results(module: &mut Module, rules: &RuleSet, modifies_public: bool) {
-    let graph = CallGraph::new(module);
+    let (graph, mut context) = (CallGraph::new(module), Context::default());
     for (function, slots) in offers(module, &graph, rules, modifies_public) {
         let choice = |index: usize| {
             offered(&slots, index)
@@ -77,7 +77,7 @@ pub(crate) fn drop_equivalent_results(module: &mut Module, rules: &RuleSet, modi
             .flat_map(|&exit| module.operands(exit))
             .filter_map(|&value| module.defining_op(value))
             .collect();
-        emit(module, &graph, function, choices);
+        emit(module, &graph, &mut context, function, choices);
         erase_unused_casts(module, casts);
     }
 }
@@ -96,7 +96,7 @@ fn erase_unused_casts(module: &mut Module, mut pending: Vec<Op>) {
 
 /// `buffer-results-to-out-params`. Returns a warning for each result that has to stay.
 pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, options: OutParamOptions) -> Vec<Diagnostic> {
-    let graph = CallGraph::new(module);
+    let (graph, mut context) = (CallGraph::new(module), Context::default());
     let (mut planned, mut warnings) = (Vec::new(), Vec::new());
     for (function, slots) in offers(module, &graph, rules, options.modify_public_functions) {
         let choice = |index: usize| {
@@ -111,7 +111,7 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
     }
     for (function, choices) in planned {
         let first = module.signature(function).0.len();
-        emit(module, &graph, function, choices);
+        emit(module, &graph, &mut context, function, choices);
         let added = first..module.signature(function).0.len();
         let mark = options.add_result_attr.then(|| module.intern_attr(AttrKind::Unit));
         module.set_signature_attr_at(

@@ -40,6 +40,7 @@ impl Variables {
 
     /// Adds all the slots of a function, which must be in order.
     pub fn add(&mut self, function: Op, slots: impl Iterator<Item = (Slot, Variable)>) {
+        debug_assert!(!self.numbers.contains_key(&function));
         let first: usize = self.entries.len();
         self.entries.extend(slots.map(|(slot, variable)| ((function, slot), variable)));
         debug_assert!(self.entries[first..].is_sorted_by_key(|entry| entry.0));

@@ -191,7 +191,10 @@ impl Incoming {
     /// From all the ops of a function.
     pub fn among(module: &Module, ops: &[Op]) -> Incoming {
         let mut incoming = Incoming::default();
-        for &op in ops.iter().take_while(|_| module.may_branch()) {
+        if !module.may_branch() {
+            return incoming;
+        }
+        for &op in ops {
             for (index, &block) in module.successors(op).iter().enumerate() {
                 incoming.0.entry(block).or_default().push((op, index));
             }

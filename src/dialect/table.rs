@@ -106,7 +106,7 @@ impl Module {
         }
     }
 
-    /// False only if no op's row has this role. It spares a walk over a module that has no such op.
+    /// False only if no op has this role, which must be one that `refined_role` never gives. It takes no walk.
     pub fn may_have(&self, role: Role) -> bool {
         self.op_classes().any(|class| ROLES[usize::from(class)] == role)
     }

@@ -10,11 +10,6 @@ const RUN: u32 = 16;
 /// A probe leaves the run that is in its way. The step is odd, so it reaches every slot.
 const STEP: usize = RUN as usize + 1;
 
-const SCATTERING: u64 = 0x9E37_79B9_7F4A_7C15;
-
-/// The factor by which each id gets the slot of its own number.
-const IN_ORDER: u64 = (RUN as u64) << 32;
-
 /// To clear this many takes less time than the collisions in a fuller table do.
 const CHEAP_SLOTS: usize = 128;
 
@@ -22,37 +17,36 @@ const VACANT: u32 = u32::MAX;
 
 /// Open addressing without removal, so a lookup is one product and mostly one comparison.
 pub(crate) struct IdMap<K, V> {
-    /// A power of two, and at most two thirds are taken.
+    /// Unless it `is_direct`, a power of two, and at most two thirds are taken.
     slots: Vec<(u32, V)>,
     len: usize,
-    /// What spreads the runs over the slots.
-    factor: u64,
+    /// Each id has the slot of its own number.
+    is_direct: bool,
     keys: PhantomData<K>,
 }
 
 impl<K: EntityRef, V: Copy + Default> IdMap<K, V> {
+    fn with_slots(slots: usize, is_direct: bool) -> IdMap<K, V> {
+        IdMap { slots: vec![(VACANT, V::default()); slots], len: 0, is_direct, keys: PhantomData }
+    }
+
     pub fn with_capacity(capacity: usize) -> IdMap<K, V> {
         let slots: usize = (capacity * 3 / 2 + 1).max((capacity * 4).min(CHEAP_SLOTS));
-        IdMap {
-            slots: vec![(VACANT, V::default()); slots.next_power_of_two()],
-            len: 0,
-            factor: SCATTERING,
-            keys: PhantomData,
-        }
+        IdMap::with_slots(slots.next_power_of_two(), false)
     }
 
-    /// For ids below `bound`. If it is to hold much of them, they lie in order, and never collide.
-    pub fn among(capacity: usize, bound: usize) -> IdMap<K, V> {
-        match capacity * 3 >= bound {
-            true => IdMap { factor: IN_ORDER, ..IdMap::with_capacity(capacity.max(bound * 2 / 3)) },
-            false => IdMap::with_capacity(capacity),
-        }
+    /// For `capacity` of the module's `ids`. If that is much of them, they lie in order and never collide.
+    pub fn among(capacity: usize, ids: usize) -> IdMap<K, V> {
+        if capacity * 3 >= ids { IdMap::with_slots(ids, true) } else { IdMap::with_capacity(capacity) }
     }
 
-    /// The slot that has the id, or else the one where it belongs.
+    /// The slot that has the id, or else the one where it belongs. In a direct map, that may be past the end.
     #[inline]
     fn find(&self, id: u32) -> usize {
-        let scattered: u64 = u64::from(id / RUN).wrapping_mul(self.factor) >> 32;
+        if self.is_direct {
+            return id as usize;
+        }
+        let scattered: u64 = u64::from(id / RUN).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
         let mut at: usize = scattered as usize + (id % RUN) as usize;
         loop {
             at &= self.slots.len() - 1;
@@ -65,14 +59,16 @@ impl<K: EntityRef, V: Copy + Default> IdMap<K, V> {
 
     #[inline]
     pub fn get(&self, key: K) -> Option<V> {
-        let (id, value) = self.slots[self.find(key.index() as u32)];
+        let &(id, value) = self.slots.get(self.find(key.index() as u32))?;
         (id != VACANT).then_some(value)
     }
 
     #[inline]
     pub fn insert(&mut self, key: K, value: V) {
-        if 3 * (self.len + 1) > 2 * self.slots.len() {
-            self.grow();
+        match self.is_direct {
+            true if key.index() >= self.slots.len() => self.slots.resize(key.index() + 1, (VACANT, V::default())),
+            false if 3 * (self.len + 1) > 2 * self.slots.len() => self.grow(),
+            _ => {}
         }
         let (id, at) = (key.index() as u32, self.find(key.index() as u32));
         self.len += usize::from(std::mem::replace(&mut self.slots[at], (id, value)).0 == VACANT);
@@ -105,5 +101,15 @@ mod tests {
             }
             assert_eq!(map.len, wanted.len());
         }
+    }
+
+    #[test]
+    fn an_id_that_is_newer_than_a_direct_map_needs_no_search() {
+        let mut map = IdMap::among(64, 64);
+        (0..64).for_each(|id| map.insert(Op::from_u32(id), id));
+        assert_eq!(map.get(Op::from_u32(130)), None);
+        map.insert(Op::from_u32(130), 7);
+        assert_eq!(map.find(130), 130);
+        assert_eq!([2, 129, 130].map(|id| map.get(Op::from_u32(id))), [Some(2), None, Some(7)]);
     }
 }

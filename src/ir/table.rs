@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 /// Its entries lie in the order in which they came, so a stage that follows that order reads memory
-/// in a row. It takes room for every id below its keys: one per function would take quadratic time.
+/// in a row. It takes room for every id below its keys, so a table for each function would take quadratic time.
 #[derive(Clone, Debug)]
 pub(crate) struct Table<K: EntityRef, V> {
     /// Per key, where its entry is, or `ABSENT`.

@@ -94,7 +94,9 @@ impl<'a> Buffers<'a> {
         let mut frees = Vec::new();
         for &op in ops.iter().filter(|&&op| !matches!(module.role(op), Role::Alloc | Role::Constant)) {
             buffers.record_uses(module, op, &mut frees);
-            buffers.copies.extend(module.as_copy(op).map(|_| op));
+            if module.as_copy(op).is_some() {
+                buffers.copies.push(op);
+            }
         }
         buffers.timeline.ops = ops;
         buffers.connect(module);

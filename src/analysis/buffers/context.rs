@@ -67,7 +67,7 @@ impl Origin {
 pub(crate) struct Sharing {
     /// Per parameter, the time in which the function touches it; None if that is not known.
     pub lifetimes: Vec<Option<Interval>>,
-    /// The outputs in order, each with an input whose lifetime meets its own, but harmlessly.
+    /// Pairs of an output and an input whose lifetimes meet, but harmlessly. They are sorted by output.
     pub overlaid: List<(u32, u32)>,
 }
 
@@ -122,6 +122,7 @@ pub(crate) struct Grant {
     pub sized_like: Option<Value>,
 }
 
+/// One serves a whole module, since its tables are as large as that.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
     pub reliance: Reliance,

@@ -76,6 +76,7 @@ impl Touches {
     pub fn range(&self, range: Range<Touch>) -> Iter<'_> {
         match self {
             Touches::Few(list) => {
+                // To count a handful takes no branch that could be mispredicted.
                 let before = |bound: Touch| match list.spilled() {
                     true => list.partition_point(|touch| touch.time < bound.time),
                     false => list.iter().filter(|touch| touch.time < bound.time).count(),

@@ -101,6 +101,7 @@ impl Supplier {
     }
 
     /// Ends a function's turn. Its callers will copy the models of what it `promoted`, so those are not spare.
+    /// An op can become spare only in the turn that placed it, so a model that outlasts that turn is safe.
     pub fn take_back(&mut self, module: &Module, promoted: &mut [Temporary]) {
         for Temporary { alloc, .. } in promoted.iter_mut() {
             let model: Op = *self.models.entry(module.type_of(module.result(*alloc, 0))).or_insert(*alloc);

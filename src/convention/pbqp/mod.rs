@@ -170,11 +170,13 @@ impl Problem {
 
     /// The cheapest assignment, or a good one if branch and bound needs more than `steps`.
     pub fn solve(&self, steps: u64) -> Solution {
-        let cheapest = |costs: &List<Cost>| (0..costs.len()).min_by_key(|&option| costs[option]).unwrap_or(0);
-        let (options, lower_bound) = match self.edges.is_empty() {
-            true => (self.variables.iter().map(cheapest).collect(), Cost::INFINITE),
-            false => search::solve(graph::Graph::of(self), steps),
-        };
+        if self.edges.is_empty() {
+            let cheapest = |costs: &List<Cost>| (0..costs.len()).min_by_key(|&option| costs[option]).unwrap_or(0);
+            let options: Vec<usize> = self.variables.iter().map(cheapest).collect();
+            let cost: Cost = self.evaluate(&options);
+            return Solution { options, cost, lower_bound: cost };
+        }
+        let (options, lower_bound) = search::solve(graph::Graph::of(self), steps);
         let cost = self.evaluate(&options);
         Solution { options, cost, lower_bound: lower_bound.min(cost) }
     }

@@ -26,8 +26,9 @@ impl Pairs {
         }
     }
 
+    /// The first call makes room for all of the problem's `variables`.
     pub fn set(&mut self, [low, high]: [usize; 2], edge: usize, variables: usize) {
-        self.near.resize_with(variables, SmallVec::new);
+        self.near.resize_with(variables.max(self.near.len()), SmallVec::new);
         let (near, entry) = (&mut self.near[high], (low as u32, edge as u32));
         match near.iter().position(|&(other, _)| other == entry.0) {
             Some(at) => near[at] = entry,
