@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use common::{Options, Result, bufsat_opt, output_of, print_table};
 use wait4::Wait4;
@@ -16,6 +16,8 @@ const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared");
 const SHAPES: [&str; 4] = ["chain", "layers", "deep", "dense"];
 const MODELS: [&str; 2] = ["train-one-function", "train-many-functions"];
 const MEGABYTE: f64 = 1e6;
+/// Long enough for a virtual machine to hand its free pages back to the host.
+const PAUSE: Duration = Duration::from_secs(5);
 
 const PIPELINE: [&str; 5] = [
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops \
@@ -47,7 +49,7 @@ fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
             write_output(Command::new("gzip").arg("-dc").arg(format!("{SHARED}/corpus/large/{name}.mlir.gz")), input)?;
         }
         let [ours, theirs, round_trip] = Usage::best(
-            options.runs(),
+            options,
             [10, 1, 5],
             [bufsat_opt().arg(input), options.mlir_opt().args(PIPELINE).arg(input), options.mlir_opt().arg(input)],
         )?;
@@ -77,7 +79,7 @@ fn growth(options: &Options, input: &Path) -> Result<()> {
             generate(shape, ops, &path)?;
             command.arg(path);
         }
-        let usages = Usage::best(options.runs(), sizes.map(|ops| sizes[2] / ops), commands.each_mut())?;
+        let usages = Usage::best(options, sizes.map(|ops| sizes[2] / ops), commands.each_mut())?;
         for (index, (ops, usage)) in sizes.into_iter().zip(usages).enumerate() {
             let last = index.checked_sub(1).map(|last| usages[last]);
             let step = |of: fn(Usage) -> f64| last.map_or(String::new(), |last| format!("{:.1}", of(usage) / of(last)));
@@ -101,7 +103,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
     for form in ["resource", "hex"].into_iter().filter(|form| options.selects(&format!("weights/{form}"))) {
         write_weights(form == "resource", if options.quick { 2 } else { 60 }, input)?;
         let size = fs::metadata(input)?.len() as f64;
-        let [usage] = Usage::best(options.runs(), [1], [bufsat_opt().arg(input)])?;
+        let [usage] = Usage::best(options, [1], [bufsat_opt().arg(input)])?;
         rows.push(vec![
             form.into(),
             format!("{:.0}", size / MEGABYTE),
@@ -116,7 +118,7 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
 fn small_file(options: &Options) -> Result<()> {
     if options.selects("small") {
         let input = format!("{SHARED}/corpus/conventions/double-buffer.mlir");
-        let [usage] = Usage::best(10 * options.runs(), [1], [bufsat_opt().arg(input)])?;
+        let [usage] = Usage::best(options, [10], [bufsat_opt().arg(input)])?;
         print_table(&["small file", "ms"], vec![vec!["double-buffer".into(), format!("{:.2}", usage.wall * 1e3)]]);
     }
     Ok(())
@@ -192,22 +194,36 @@ impl Usage {
         Ok(Usage { cpu, system, wall, bytes: used.rusage.maxrss as f64, is_stopped })
     }
 
-    /// The mean times of so many runs in a row.
-    fn mean(command: &mut Command, repeats: u32) -> Result<Usage> {
+    /// The mean times of so many runs in a row. Pages that were just freed are cheaper to get than idle
+    /// ones, so a first run that does not count gives every command the former.
+    fn warm(command: &mut Command, repeats: u32) -> Result<Usage> {
+        let first: Usage = Usage::of(command)?;
+        if first.is_stopped {
+            return Ok(first);
+        }
         let all: Vec<Usage> = (0..repeats).map(|_| Usage::of(command)).collect::<Result<_>>()?;
         let mean = |of: fn(&Usage) -> f64| all.iter().map(of).sum::<f64>() / f64::from(repeats);
         Ok(Usage { cpu: mean(|run| run.cpu), system: mean(|run| run.system), wall: mean(|run| run.wall), ..all[0] })
     }
 
+    fn cold(command: &mut Command) -> Result<Usage> {
+        std::thread::sleep(PAUSE);
+        Usage::of(command)
+    }
+
     /// Per command, the least of each figure. They run in turn, so that a slow spell of the machine
     /// falls on all alike. `repeats` should make their turns about equally long, since a short one
     /// fits more often between two such spells. A command that was stopped is not run again.
-    fn best<const N: usize>(runs: u32, repeats: [u32; N], mut commands: [&mut Command; N]) -> Result<[Usage; N]> {
+    fn best<const N: usize>(
+        options: &Options,
+        repeats: [u32; N],
+        mut commands: [&mut Command; N],
+    ) -> Result<[Usage; N]> {
         let mut all = [Usage::WORST; N];
-        for _ in 0..runs.max(1) {
+        for _ in 0..options.runs() {
             let turns = all.iter_mut().zip(commands.iter_mut().zip(repeats));
             for (best, (command, repeats)) in turns.filter(|(best, _)| !best.is_stopped) {
-                let next = Usage::mean(command, repeats)?;
+                let next = if options.cold { Usage::cold(command)? } else { Usage::warm(command, repeats)? };
                 let faster = if next.cpu < best.cpu { next } else { *best };
                 *best = Usage { wall: best.wall.min(next.wall), bytes: best.bytes.min(next.bytes), ..faster };
             }

@@ -37,6 +37,18 @@ fn stdin_goes_to_stdout_and_reports_to_stderr() {
 }
 
 #[test]
+fn a_large_input_is_read_whole_from_a_pipe_and_from_a_file() {
+    let folder = tempdir().unwrap();
+    for size in [(256 << 10) - 1, 256 << 10, (256 << 10) + 1, 1 << 20] {
+        let last = "func.func private @last()\n";
+        let text = format!("//{}\n{last}", "x".repeat(size - last.len() - 3));
+        fs::write(folder.path().join("in.mlir"), &text).unwrap();
+        assert!(feed(&mut bufsat(folder.path(), &["opt"]), &text).stdout == text.as_bytes(), "{size}");
+        assert!(feed(&mut bufsat(folder.path(), &["opt", "in.mlir"]), "").stdout == text.as_bytes(), "{size}");
+    }
+}
+
+#[test]
 fn an_output_file_is_replaced_whole_or_not_at_all() {
     let folder = tempdir().unwrap();
     let (out, mut command) =

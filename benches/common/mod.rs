@@ -18,6 +18,9 @@ pub struct Options {
     /// How often to run each command; the best run counts.
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Time single runs that follow a pause, and not repeated ones. Only `compile_time` does.
+    #[arg(long)]
+    pub cold: bool,
     /// The seconds after which mlir-opt is stopped.
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     cap: u32,

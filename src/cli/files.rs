@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Result};
+use super::pages;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::source::Source;
 
@@ -44,12 +45,13 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     if size > LARGEST_FILE {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    if input.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
-        Err(too_large())
-    } else {
-        Ok(bytes)
+    let (mut input, mut bytes) = (input.take(LARGEST_FILE + 1), Vec::with_capacity(size as usize));
+    // A pipe tells its size in no other way.
+    if input.by_ref().take(pages::LARGE_INPUT).read_to_end(&mut bytes)? as u64 == pages::LARGE_INPUT {
+        pages::allow_huge(true);
+        input.read_to_end(&mut bytes)?;
     }
+    if bytes.len() as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Reads a file and gives it to `parse`, whose error is shown on the file's line.

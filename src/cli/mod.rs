@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod man;
 mod opt;
+mod pages;
 mod pass_flags;
 mod pieces;
 mod rules;
@@ -63,6 +64,7 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    pages::allow_huge(false);
     let arguments = pass_flags::with_two_dashes(std::env::args_os());
     let command = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command,
@@ -71,6 +73,8 @@ pub fn main() -> ExitCode {
                 .map_or_else(|| error.exit(), Failure::report);
         }
     };
+    // The other commands can work long on a small input. `opt` waits until it reads a large one.
+    pages::allow_huge(!matches!(command, Command::Opt(_)));
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run()) {
         Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),
