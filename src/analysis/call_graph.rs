@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, List, Map, Module, Name, Op, Set, Type};
+use crate::ir::{Attr, AttrKind, List, Map, Module, Name, Op, Set, Table, Type};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]
@@ -29,9 +29,7 @@ struct Call {
 pub(crate) struct CallGraph {
     functions: Vec<Op>,
     /// In the order of `functions`.
-    nodes: Vec<Node>,
-    /// Per function, its place in both.
-    places: SecondaryMap<Op, u32>,
+    nodes: Table<Op, Node>,
     calls: SecondaryMap<Op, Call>,
     symbols: Map<(Name, Op), Op>,
     components: Vec<List<Op>>,
@@ -41,7 +39,7 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub fn new(module: &Module) -> CallGraph {
-        let mut graph = CallGraph { places: SecondaryMap::with_default(u32::MAX), ..CallGraph::default() };
+        let mut graph = CallGraph::default();
         let (mut calls, mut named, mut seen) = (Vec::new(), Set::default(), Set::default());
         module.walk(module.root(), |op| {
             match module.role(op) {
@@ -57,7 +55,8 @@ impl CallGraph {
         });
         graph.calls.resize(calls.iter().map(|call| call.index() + 1).max().unwrap_or(0));
         calls.into_iter().for_each(|call| graph.add_call(module, call));
-        for (&function, node) in graph.functions.iter().zip(&mut graph.nodes) {
+        for &function in &graph.functions {
+            let node: &mut Node = &mut graph.nodes[&function];
             node.is_named_elsewhere |=
                 !named.is_empty() && module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
             node.is_internal = module.is_private(function) && !module.is_external(function) && !node.is_named_elsewhere;
@@ -69,35 +68,26 @@ impl CallGraph {
         graph
     }
 
-    fn node(&self, function: Op) -> &Node {
-        &self.nodes[self.places[function] as usize]
-    }
-
-    fn node_mut(&mut self, function: Op) -> &mut Node {
-        &mut self.nodes[self.places[function] as usize]
-    }
-
     fn add_symbol(&mut self, module: &Module, op: Op) {
         if let (Some(table), Some(name)) = (module.parent_op(op), module.name_attr(op, "sym_name")) {
             self.symbols.insert((name, table), op);
         }
         if module.role(op) == Role::Function {
-            self.places[op] = self.functions.len() as u32;
             self.functions.push(op);
-            self.nodes.push(Node::default());
+            self.nodes.insert(op, Node::default());
         }
     }
 
     fn add_call(&mut self, module: &Module, call: Op) {
-        let is_function = |op: &Op| self.places[*op] != u32::MAX;
+        let is_function = |op: &Op| self.nodes.contains_key(op);
         let Some(callee) = self.lookup(module, call, "callee").filter(is_function) else { return };
         let caller = module.ancestors(call).find(is_function);
         self.calls[call] = Call { caller: caller.into(), callee: callee.into() };
-        let node = self.node_mut(callee);
+        let node = &mut self.nodes[&callee];
         node.call_sites.push(call);
         node.is_named_elsewhere |= caller.is_none();
         if let Some(caller) = caller {
-            self.node_mut(caller).calls.push(call);
+            self.nodes[&caller].calls.push(call);
         }
     }
 
@@ -108,7 +98,7 @@ impl CallGraph {
     fn find_components(&mut self) {
         let mut edges: DiGraph<Op, ()> = DiGraph::new();
         self.functions.iter().for_each(|&function| _ = edges.add_node(function));
-        let index = |function: Op| NodeIndex::from(self.places[function]);
+        let index = |function: Op| NodeIndex::from(self.nodes.place(&function).expect("it is a function"));
         for &function in &self.functions {
             self.callees(function).for_each(|callee| _ = edges.add_edge(index(function), index(callee), ()));
         }
@@ -123,8 +113,8 @@ impl CallGraph {
         components.sort_by_cached_key(|members| (heights[members[0].index()], members[0]));
         for (number, members) in components.into_iter().enumerate() {
             let is_recursive = members.len() > 1 || edges.contains_edge(members[0], members[0]);
-            for member in &members {
-                let node = &mut self.nodes[member.index()];
+            for &member in &members {
+                let node = &mut self.nodes[&edges[member]];
                 (node.component, node.is_recursive) = (number as u32, is_recursive);
             }
             let mut members: List<Op> = members.into_iter().map(|member| edges[member]).collect();
@@ -159,27 +149,27 @@ impl CallGraph {
 
     /// The calls that `function` makes.
     pub fn calls_in(&self, function: Op) -> &[Op] {
-        &self.node(function).calls
+        &self.nodes[&function].calls
     }
 
     /// The calls of `function`.
     pub fn call_sites(&self, function: Op) -> &[Op] {
-        &self.node(function).call_sites
+        &self.nodes[&function].call_sites
     }
 
     pub fn is_recursive(&self, function: Op) -> bool {
-        self.node(function).is_recursive
+        self.nodes[&function].is_recursive
     }
 
     /// Whether the callee may call the caller again.
     pub fn is_recursive_call(&self, call: Op) -> bool {
         let ends = self.caller(call).zip(self.callee(call));
-        ends.is_some_and(|(caller, callee)| self.node(caller).component == self.node(callee).component)
+        ends.is_some_and(|(caller, callee)| self.nodes[&caller].component == self.nodes[&callee].component)
     }
 
     /// Whether its address is taken, or something other than a call in a function names it.
     pub fn is_named_elsewhere(&self, function: Op) -> bool {
-        self.node(function).is_named_elsewhere
+        self.nodes[&function].is_named_elsewhere
     }
 
     /// The functions of the module that an indirect call may call.
@@ -189,7 +179,7 @@ impl CallGraph {
 
     /// Whether all its callers are known and it has a body, so that its signature may change.
     pub fn is_internal(&self, function: Op) -> bool {
-        self.node(function).is_internal
+        self.nodes[&function].is_internal
     }
 }
 

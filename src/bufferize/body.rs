@@ -175,6 +175,10 @@ impl Body {
         }
     }
 
+    pub fn places(&self) -> Map<Op, Place> {
+        self.sites.numbered().map(|(place, site)| (site.op, place)).collect()
+    }
+
     pub fn block_at(&self, place: Place) -> &Stretch {
         &self.blocks[self.sites[place].block]
     }

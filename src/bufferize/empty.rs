@@ -16,7 +16,7 @@ pub(crate) fn eliminate_empty_tensors(module: &mut Module) -> Result<()> {
     let context = Context::new(module, &options, &mut Vec::new());
     for &function in context.calls.functions().iter().filter(|function| !context.untouched.contains(function)) {
         let graph = Graph::new(module, &context, function);
-        let places: Map<Op, Place> = graph.body.sites.numbered().map(|(place, site)| (site.op, place)).collect();
+        let places: Map<Op, Place> = graph.body.places();
         let (mut seen, mut replaced) = (Numbered::beside(&graph.operands, false), Vec::new());
         for &place in &graph.body.post_order {
             let insertion = graph.op(place);

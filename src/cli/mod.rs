@@ -74,7 +74,9 @@ pub fn main() -> ExitCode {
         }
     };
     // The other commands can work long on a small input. `opt` waits until it reads a large one.
-    pages::allow_huge(!matches!(command, Command::Opt(_)));
+    if !matches!(command, Command::Opt(_)) {
+        pages::allow_huge(true);
+    }
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run()) {
         Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),

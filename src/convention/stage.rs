@@ -54,7 +54,9 @@ impl<'a> Stage<'a> {
                 proven.results.iter().map(|&proven| ResultFacts { proven, ..ResultFacts::default() }).collect();
             let facts: Facts = Facts { is_changeable: true, params, results, ..Facts::default() };
             let slots = self.saturator.layouts(module, *function, &facts).into_iter();
-            selection.variables.add(*function, slots.map(|(slot, offers)| (slot, Variable::of(offers))));
+            selection
+                .variables
+                .add(*function, slots.map(|(slot, offers)| (slot, Variable { offers, ..Variable::default() })));
         }
         let keys: Vec<Key> = selection.variables.entries().iter().map(|(key, _)| *key).collect();
         self.solve(&mut selection, self.pins(module, true), |ledger| {
@@ -238,7 +240,7 @@ fn admit(judge: &Judge, slots: Slots, selection: &mut Selection) {
             offers.iter().filter_map(|offer| refusal(offer).map(|reason| (offer.clone(), reason))).collect();
         let legal = offers.iter().filter(|&offer| refused.iter().all(|(other, _)| other != offer)).cloned();
         let offers: Arc<[Offer]> = if refused.is_empty() { offers } else { legal.collect() };
-        (slot, Variable { refused, ..Variable::of(offers) })
+        (slot, Variable { offers, refused, ..Variable::default() })
     };
     selection.variables.add(judge.function, slots.into_iter().map(judged));
 }

@@ -20,12 +20,6 @@ pub(crate) struct Variable {
     pub chosen: usize,
 }
 
-impl Variable {
-    pub fn of(offers: Arc<[Offer]>) -> Variable {
-        Variable { offers, refused: Box::default(), barred: Vec::new(), chosen: 0 }
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Variables {
     entries: Vec<(Key, Variable)>,

@@ -37,7 +37,12 @@ impl<K: EntityRef, V> Table<K, V> {
     }
 
     pub fn contains_key(&self, key: &K) -> bool {
-        self.places[*key] != ABSENT
+        self.place(key).is_some()
+    }
+
+    /// How many keys came before this one.
+    pub fn place(&self, key: &K) -> Option<u32> {
+        Some(self.places[*key]).filter(|&place| place != ABSENT)
     }
 
     pub fn insert(&mut self, key: K, value: V) {
@@ -94,6 +99,7 @@ mod tests {
         let mut table: Table<Op, char> =
             [(7, 'a'), (0, 'b'), (7, 'c')].into_iter().map(|(id, value)| (Op::from_u32(id), value)).collect();
         assert_eq!(table.values().collect::<String>(), "cb");
+        assert_eq!([7, 0, 3].map(|id| table.place(&Op::from_u32(id))), [Some(0), Some(1), None]);
         for (id, wanted) in [(0, Some('b')), (3, None), (7, Some('c')), (8, None)] {
             let key = Op::from_u32(id);
             assert_eq!((table.get(&key).copied(), table.contains_key(&key)), (wanted, wanted.is_some()));

@@ -104,7 +104,7 @@ impl<'m, 'a> Coalescer<'m, 'a> {
 
 fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool {
     let mut changed = dead::delete_unread(module, buffers);
-    let copies: Vec<Op> = buffers.copies.iter().copied().filter(|&op| module.as_copy(op).is_some()).collect();
+    let copies: Vec<Op> = buffers.copies.clone();
     for &copy in &copies {
         if let Some((source, target)) = module.as_copy(copy) {
             changed |= elide::elide(module, buffers, copy, source, target);

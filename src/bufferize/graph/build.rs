@@ -267,7 +267,7 @@ impl Graph {
                 continue;
             }
             if places.is_empty() {
-                places.extend(self.body.sites.numbered().map(|(place, site)| (site.op, place)));
+                places = self.body.places();
             }
             let (mut pending, mut last, mut is_written) =
                 (module.results(operand.at.op).to_vec(), operand.place, false);
