@@ -38,12 +38,60 @@ pub enum Severity {
     Warning,
 }
 
+/// What a diagnostic is about. Messages may be reworded; a kind's [name](DiagnosticKind::name) stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    /// A file cannot be read or written, or is not text.
+    Io,
+    /// The command line, or the arguments of a call, ask for something impossible.
+    Usage,
+    /// The text cannot be parsed.
+    Syntax,
+    /// An op breaks a rule of its definition.
+    InvalidOp,
+    /// A stated limit of size, nesting or work is reached.
+    Limit,
+    /// A rule file is well formed, but makes no sense.
+    RuleFile,
+    /// A cost file is not valid.
+    CostFile,
+    /// A pin cannot be met.
+    Pin,
+    /// An op or a function keeps its tensors.
+    NotBufferized,
+    /// A tensor must be in a certain buffer, and cannot be.
+    Conflict,
+    /// A buffer's memory space follows from nothing.
+    MemorySpace,
+    /// No placement of deallocations frees a buffer exactly once.
+    Ownership,
+    /// A result cannot become an out-param.
+    ResultKept,
+    /// A rule offers or proves something false.
+    UnsoundRule,
+    /// A function could not be run, so it is not verified.
+    NotVerified,
+    /// The rewritten program behaves differently, or is not valid.
+    WrongRewrite,
+    /// A run of the interpreter went wrong.
+    Fault,
+    /// Warnings were denied, and there were some.
+    DeniedWarnings,
+    /// Some of the rewrites of a comparison failed.
+    FailedTrials,
+    /// A fault in bufsat itself.
+    Internal,
+}
+
 /// What is wrong, where, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Error or warning.
     pub severity: Severity,
+    /// What it is about.
+    pub kind: DiagnosticKind,
     /// What is wrong.
     pub message: String,
     /// Where, in the text that was being read.
@@ -54,17 +102,49 @@ pub struct Diagnostic {
 
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
+impl DiagnosticKind {
+    /// The name that text and JSON show.
+    pub fn name(self) -> &'static str {
+        match self {
+            DiagnosticKind::Io => "io",
+            DiagnosticKind::Usage => "usage",
+            DiagnosticKind::Syntax => "syntax",
+            DiagnosticKind::InvalidOp => "invalid-op",
+            DiagnosticKind::Limit => "limit",
+            DiagnosticKind::RuleFile => "rule-file",
+            DiagnosticKind::CostFile => "cost-file",
+            DiagnosticKind::Pin => "pin",
+            DiagnosticKind::NotBufferized => "not-bufferized",
+            DiagnosticKind::Conflict => "conflict",
+            DiagnosticKind::MemorySpace => "memory-space",
+            DiagnosticKind::Ownership => "ownership",
+            DiagnosticKind::ResultKept => "result-kept",
+            DiagnosticKind::UnsoundRule => "unsound-rule",
+            DiagnosticKind::NotVerified => "not-verified",
+            DiagnosticKind::WrongRewrite => "wrong-rewrite",
+            DiagnosticKind::Fault => "fault",
+            DiagnosticKind::DeniedWarnings => "denied-warnings",
+            DiagnosticKind::FailedTrials => "failed-trials",
+            DiagnosticKind::Internal => "internal",
+        }
+    }
+
+    pub(crate) fn error(self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Error, kind: self, message: message.into(), span: span.into(), help: None }
+    }
+
+    pub(crate) fn warning(self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..self.error(span, message) }
+    }
+}
+
 impl Diagnostic {
-    pub(crate) fn error(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Error, message: message.into(), span: span.into(), help: None }
-    }
-
-    pub(crate) fn warning(span: impl Into<Option<Span>>, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(span, message) }
-    }
-
     pub(crate) fn with_help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn with_kind(self, kind: DiagnosticKind) -> Diagnostic {
+        Diagnostic { kind, ..self }
     }
 }
 

@@ -58,7 +58,7 @@ pub use convention::pin::Pin;
 pub use convention::selection::Extractor;
 pub use convention::{Argument, CostModel, Rule, RuleSet};
 pub use descriptions::OpDescriptions;
-pub use diagnostic::{Diagnostic, Severity, Span};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};
 pub use interp::verify::Verdict;
 pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Number, Run};

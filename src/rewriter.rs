@@ -7,7 +7,7 @@ use crate::convention::pin::Pin;
 use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::estimate::estimate;
 use crate::interp::Budget;
 use crate::interp::verify::{Promises, Verdict, verify};
@@ -196,7 +196,9 @@ impl Rewriter {
         budget: Budget,
     ) -> Result<Vec<Verdict>> {
         syntax::verify(after)
-            .map_err(|error| Diagnostic { message: format!("the rewrite is not valid MLIR: {error}"), ..error })
+            .map_err(|error| {
+                DiagnosticKind::WrongRewrite.error(error.span, format!("the rewrite is not valid MLIR: {error}"))
+            })
             .and_then(|()| verify(before, after, self.promises(before, warnings), budget))
     }
 }

@@ -59,7 +59,7 @@ impl Source {
 
 pub(crate) fn render(diagnostic: &Diagnostic, source: Option<&Source>, renderer: &Renderer) -> String {
     let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(&diagnostic.message));
+    let mut group = Group::with_title(level.primary_title(format!("{diagnostic} [{}]", diagnostic.kind.name())));
     group = match (source, diagnostic.span) {
         (Some(source), Some(span)) => source.excerpt(group, span),
         (Some(source), None) => group.element(Origin::path(&source.name)),

@@ -7,7 +7,7 @@ use super::graph::{Choice, Graph, Link, OperandId, TensorId};
 use super::numbered::Numbered;
 use super::outcome::Reason;
 use super::{Context, Heuristic, Options};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::dialect::tensors::{Behaviour, Relation};
 use crate::ir::{List, Map, Module, Op};
 
@@ -103,10 +103,12 @@ impl<'o> Analysis<'o> {
                 (self.span_at(module, self.graph.operands[id].place), "not bufferizable under the given constraints");
             let help = "the destination must be writable, and its old contents must not be needed afterwards";
             if !self.options.conventions {
-                return Err(Diagnostic::error(span, format!("{message}: {cause}")).with_help(help));
+                return Err(DiagnosticKind::Conflict.error(span, format!("{message}: {cause}")).with_help(help));
             }
             self.warnings.push(
-                Diagnostic::warning(span, "the result gets a new buffer instead of its destination's").with_help(help),
+                DiagnosticKind::Conflict
+                    .warning(span, "the result gets a new buffer instead of its destination's")
+                    .with_help(help),
             );
             self.refuse(module, id, obstacle);
         }

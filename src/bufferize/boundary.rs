@@ -1,7 +1,7 @@
 //! The signatures of functions, and what the options say about types that nothing else fixes.
 
 use super::{Context, LayoutChoice};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
 use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, TensorBoundary, Type, TypeKind};
@@ -30,7 +30,7 @@ impl Context<'_> {
     /// The memory space of a buffer for a `tensor` that comes from no other buffer.
     pub fn default_space(&self, module: &Module, tensor: Type, op: Op) -> Result<Option<Attr>> {
         if self.options.must_infer_memory_space {
-            let error = Diagnostic::error(module.span(op), "could not infer memory space");
+            let error = DiagnosticKind::MemorySpace.error(module.span(op), "could not infer memory space");
             return Err(error.with_help("give the tensor a `memory_space`, or leave out `must-infer-memory-space`"));
         }
         Ok(match module.type_kind(tensor) {

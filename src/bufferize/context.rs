@@ -3,7 +3,7 @@
 use super::Options;
 use super::summary::Summary;
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::tensors::Behaviour;
 use crate::ir::{AttrKind, Map, Module, Op, Set, Table, Type, TypeKind};
 
@@ -56,15 +56,15 @@ impl<'o> Context<'o> {
                 .insert(std::iter::once(op).chain(module.ancestors(op)).find(is_function).unwrap_or(root))
             {
                 warnings.push(match trouble {
-                    Some(trouble) => {
-                        Diagnostic::warning(module.span(op), format!("this function keeps its tensors: {trouble}"))
-                    }
+                    Some(trouble) => DiagnosticKind::NotBufferized
+                        .warning(module.span(op), format!("this function keeps its tensors: {trouble}")),
                     None => {
                         let message = format!(
                             "this function keeps its tensors: the syntax of `{}` hides its types",
                             module.op_name(op)
                         );
-                        Diagnostic::warning(module.span(op), message)
+                        DiagnosticKind::NotBufferized
+                            .warning(module.span(op), message)
                             .with_help("print the input with `--mlir-print-op-generic`")
                     }
                 });

@@ -10,7 +10,7 @@ use super::body::{NEVER, Place};
 use super::facts::Roots;
 use super::graph::{Choice, Link, OperandId, Slot, Storage, TensorId};
 use super::outcome::Reason;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::tensors::{Behaviour, Relation};
 use crate::ir::{List, Map, MlirVersion, Module, OrderedMap};
 
@@ -193,7 +193,7 @@ impl Analysis<'_> {
     pub fn check_yields(&self, module: &Module) -> Result<()> {
         let (graph, options) = (&self.graph, self.options);
         let refuse = |id: OperandId, message: String, option: &str| {
-            let error = Diagnostic::error(module.span(graph.operands[id].at.op), message);
+            let error = DiagnosticKind::Conflict.error(module.span(graph.operands[id].at.op), message);
             Err(error.with_help(format!("add `{option}` to the options of one-shot-bufferize")))
         };
         let is_15 = module.version == MlirVersion::V15;

@@ -26,7 +26,7 @@ pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Behaviour, Contents};
 use crate::ir::{Map, Module, Op, OrderedSet, Set};
@@ -118,7 +118,7 @@ fn refuse_shared_memrefs(module: &Module, analysis: &Analysis) -> Result<()> {
             && !module.uses(tensor.value).is_empty()
         {
             let message = "to_tensor ops without `restrict` are not supported by One-Shot Analysis";
-            return Err(Diagnostic::error(module.span(graph.op(tensor.place)), message).with_help(
+            return Err(DiagnosticKind::NotBufferized.error(module.span(graph.op(tensor.place)), message).with_help(
                 "add `restrict` if no other tensor stands for this memref, or run bufsat without pass flags",
             ));
         }

@@ -1,6 +1,6 @@
 //! What can be asked of bufferization.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::ir::MlirVersion;
 
@@ -117,6 +117,6 @@ impl Options {
                 "only one of `must-infer-memory-space` and `use-encoding-for-memory-space` is allowed",
             ),
         ];
-        clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| Err(Diagnostic::error(None, clash.1)))
+        clashes.iter().find(|clash| clash.0).map_or(Ok(()), |clash| Err(DiagnosticKind::Usage.error(None, clash.1)))
     }
 }

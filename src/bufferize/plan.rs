@@ -5,7 +5,7 @@ use super::Context;
 use super::body::Place;
 use super::graph::{Choice, Graph, Link, OperandId, Storage, TensorId};
 use super::numbered::Numbered;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::tensors::{Behaviour, Form, Relation};
 use crate::ir::{Def, Layout, Module, Op, Type};
 
@@ -39,7 +39,8 @@ pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph
     }
     while !std::mem::replace(&mut planner.is_settled, true) {
         if planner.round == MOST_ROUNDS {
-            return Err(Diagnostic::error(planner.module.span(graph.op(0)), "tensors here are defined by each other"));
+            return Err(DiagnosticKind::InvalidOp
+                .error(planner.module.span(graph.op(0)), "tensors here are defined by each other"));
         }
         graph.nodes.ids().skip(1).try_for_each(|place| planner.visit(place))?;
         planner.round += 1;

@@ -6,7 +6,7 @@ use super::graph::{Choice, Graph, OperandId};
 use super::numbered::Numbered;
 use super::outcome::{InsertedCopy, Reason};
 use super::{Context, plan};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Behaviour, Form};
 use crate::dialect::{Role, View};
@@ -67,7 +67,8 @@ impl Rewriter<'_, '_> {
         });
         unknown.map_or(Ok(()), |(place, _)| {
             let op = self.graph.op(place);
-            let error = Diagnostic::error(module.span(op), format!("op was not bufferized: `{}`", module.op_name(op)));
+            let error = DiagnosticKind::NotBufferized
+                .error(module.span(op), format!("op was not bufferized: `{}`", module.op_name(op)));
             Err(error.with_help(
                 "add `allow-unknown-ops` to the options of one-shot-bufferize, or describe the op with `--ops`",
             ))

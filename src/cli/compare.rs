@@ -8,7 +8,7 @@ use super::failure::{Failure, Result};
 use super::files;
 use super::settings::{ReportFlags, Settings, add_rules, cost_model};
 use super::statistics::progress_bar;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::DiagnosticKind;
 use crate::{CostModel, Extractor, Rewriter, RuleSet};
 
 /// Run rule sets, cost models or extractors over a corpus, and report what each is worth
@@ -75,7 +75,7 @@ impl Set {
 }
 
 fn usage(message: String) -> Failure {
-    Failure::usage(Diagnostic::error(None, message))
+    Failure::usage(DiagnosticKind::Usage.error(None, message))
 }
 
 impl Compare {
@@ -99,8 +99,10 @@ impl Compare {
         self.report.write(|format| comparison.render(format))?;
         let failed = comparison.totals.iter().map(|total| total.failed).sum::<usize>();
         let summary = format!("{failed} of {} rewrites failed; the report says why", comparison.trials.len());
-        let failures =
-            unread.into_iter().map(|(_, failure)| failure).chain((failed > 0).then(|| Failure::new(summary)));
+        let failures = unread
+            .into_iter()
+            .map(|(_, failure)| failure)
+            .chain((failed > 0).then(|| Failure::new(DiagnosticKind::FailedTrials, summary)));
         failures.reduce(Failure::and).map_or(Ok(()), Err)
     }
 

@@ -6,7 +6,7 @@ use annotate_snippets::Renderer;
 use anstream::{AutoStream, ColorChoice};
 use clap::Args;
 
-use super::failure::{self, Failure, Result};
+use super::failure::{Failure, Reporter, Result};
 use super::files;
 use super::settings::Settings;
 
@@ -26,11 +26,11 @@ pub(super) struct Explain {
 }
 
 impl Explain {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, reporter: Reporter) -> Result<()> {
         let (rewriter, source) = (self.settings.rewriter()?, files::read(&self.file)?);
         let explanation =
             rewriter.explain(&source, self.function.as_deref()).map_err(|error| Failure::at(&source, error))?;
-        failure::warn(&source, explanation.warnings());
+        reporter.warn(&source, explanation.warnings())?;
         let is_plain = AutoStream::choice(&std::io::stdout()) == ColorChoice::Never;
         files::print(&explanation.render(&if is_plain { Renderer::plain() } else { Renderer::styled() }))
     }

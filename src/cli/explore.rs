@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::failure::{self, Failure, Result};
+use super::failure::{Failure, Reporter, Result};
 use super::files;
 use super::settings::{ReportFlags, Settings};
 
@@ -32,7 +32,7 @@ pub(super) struct Explore {
 }
 
 impl Explore {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, reporter: Reporter) -> Result<()> {
         let mut explore = crate::Explore::new().with_measuring(self.measure);
         if let Some(name) = self.function {
             explore = explore.with_function(name);
@@ -42,7 +42,7 @@ impl Explore {
         }
         let (rewriter, source) = (self.settings.rewriter()?, files::read(&self.file)?);
         let exploration = explore.run(&rewriter, &source).map_err(|error| Failure::at(&source, error))?;
-        failure::warn(&source, exploration.warnings());
+        reporter.warn(&source, exploration.warnings())?;
         self.report.write(|format| exploration.render(format))
     }
 }

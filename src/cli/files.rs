@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Result};
 use super::pages;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{DiagnosticKind, Span};
 use crate::source::Source;
 
 const LARGEST_FILE: u64 = crate::syntax::MOST_BYTES as u64;
@@ -19,9 +19,10 @@ pub(super) fn is_standard(path: &Path) -> bool {
 
 pub(super) fn read(path: &Path) -> Result<Source> {
     let name = if is_standard(path) { "<stdin>".into() } else { path.display().to_string() };
-    let bytes = read_bytes(path).map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+    let bytes =
+        read_bytes(path).map_err(|error| Failure::new(DiagnosticKind::Io, format!("cannot read {name}: {error}")))?;
     if bytes.starts_with(BYTECODE_MAGIC) {
-        let error = Diagnostic::error(None, format!("{name} is MLIR bytecode, and bufsat reads text"));
+        let error = DiagnosticKind::Io.error(None, format!("{name} is MLIR bytecode, and bufsat reads text"));
         return Err(error.with_help(format!("convert it: mlir-opt {} -o text.mlir", path.display())).into());
     }
     match String::from_utf8(bytes) {
@@ -29,7 +30,7 @@ pub(super) fn read(path: &Path) -> Result<Source> {
         Err(error) => {
             let at = error.utf8_error().valid_up_to();
             let shown = Source::new(name, String::from_utf8_lossy(&error.as_bytes()[..=at]));
-            let error = Diagnostic::error(Span::new(at, shown.text().len()), "the text is not valid UTF-8");
+            let error = DiagnosticKind::Io.error(Span::new(at, shown.text().len()), "the text is not valid UTF-8");
             Err(Failure::at(&shown, error.with_help("save the file as UTF-8")))
         }
     }
@@ -67,11 +68,11 @@ pub(super) fn expand(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     }
     let mut paths = fs::read_dir(path)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<PathBuf>>>())
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", path.display())))?;
+        .map_err(|error| Failure::new(DiagnosticKind::Io, format!("cannot read {}: {error}", path.display())))?;
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
     if paths.is_empty() {
-        return Err(Failure::new(format!("{} has no .{extension} file", path.display())));
+        return Err(Failure::new(DiagnosticKind::Io, format!("{} has no .{extension} file", path.display())));
     }
     Ok(paths)
 }
@@ -87,7 +88,7 @@ pub(super) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             let name = if is_standard(path) { Path::new("the output") } else { path };
-            Err(Failure::new(format!("cannot write {}: {error}", name.display())))
+            Err(Failure::new(DiagnosticKind::Io, format!("cannot write {}: {error}", name.display())))
         }
         _ => Ok(()),
     }

@@ -20,9 +20,9 @@ mod statistics;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use failure::{Failure, Result};
+use failure::{Failure, Reporter, Result};
 
-use crate::STACK_SIZE;
+use crate::{DiagnosticKind, STACK_SIZE};
 
 /// Bufferizes MLIR and chooses every function's buffer calling convention.
 #[derive(Parser)]
@@ -30,6 +30,8 @@ use crate::STACK_SIZE;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    reporter: Reporter,
 }
 
 #[derive(Subcommand)]
@@ -47,13 +49,13 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> Result<()> {
+    fn run(self, reporter: Reporter) -> Result<()> {
         match self {
-            Command::Opt(command) => command.run(),
-            Command::Explain(command) => command.run(),
+            Command::Opt(command) => command.run(reporter),
+            Command::Explain(command) => command.run(reporter),
             Command::Rules(command) => command.run(),
             Command::Egraph(command) => command.run(),
-            Command::Explore(command) => command.run(),
+            Command::Explore(command) => command.run(reporter),
             Command::Compare(command) => command.run(),
             Command::Completions(command) => command.run(Cli::command()),
             Command::Man(command) => command.run(Cli::command()),
@@ -66,20 +68,20 @@ impl Command {
 pub fn main() -> ExitCode {
     pages::allow_huge(false);
     let arguments = pass_flags::with_two_dashes(std::env::args_os());
-    let command = match Cli::try_parse_from(&arguments) {
-        Ok(cli) => cli.command,
+    let Cli { command, reporter } = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
         Err(error) => {
             return pass_flags::refusal(&Cli::command(), &arguments, &error)
-                .map_or_else(|| error.exit(), Failure::report);
+                .map_or_else(|| error.exit(), |failure| Reporter::default().fail(failure));
         }
     };
     // The other commands can work long on a small input. `opt` waits until it reads a large one.
     if !matches!(command, Command::Opt(_)) {
         pages::allow_huge(true);
     }
-    let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| command.run()) {
+    let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || command.run(reporter)) {
         Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(error) => Err(Failure::new(format!("cannot start a thread: {error}"))),
+        Err(error) => Err(Failure::new(DiagnosticKind::Io, format!("cannot start a thread: {error}"))),
     };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    result.map_or_else(|failure| reporter.fail(failure), |()| ExitCode::SUCCESS)
 }

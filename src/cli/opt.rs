@@ -7,12 +7,13 @@ use std::time::Instant;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::failure::{self, Failure, Result};
+use super::failure::{Failure, Reporter, Result};
 use super::pass_flags::PassFlags;
 use super::settings::{Settings, one_of};
 use super::{files, pieces, run, statistics};
+use crate::diagnostic::DiagnosticKind;
 use crate::pipeline::Step;
-use crate::{CopyOp, Diagnostic, PrintStyle, Rewriter, Rewritten, Source};
+use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
 
 const STYLES: &[(&str, PrintStyle)] = &[("lossless", PrintStyle::Lossless), ("normal", PrintStyle::Normal)];
 const COPY_OPS: &[(&str, CopyOp)] = &[("memref.copy", CopyOp::Memref), ("linalg.copy", CopyOp::Linalg)];
@@ -69,7 +70,7 @@ fn step() -> impl TypedValueParser<Value = Step> {
 }
 
 impl Opt {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, reporter: Reporter) -> Result<()> {
         let rewriter = self.rewriter()?;
         let started = Instant::now();
         let source = files::read(&self.file)?;
@@ -77,7 +78,7 @@ impl Opt {
         let whole = 0..source.text().len();
         let pieces = if self.split_input_file { pieces::split(source.text()) } else { vec![whole] };
         let results: Vec<Result<Rewritten>> =
-            pieces.iter().map(|piece| self.rewrite(&rewriter, &source, piece.clone())).collect();
+            pieces.iter().map(|piece| self.rewrite(reporter, &rewriter, &source, piece.clone())).collect();
         let rewritten = || results.iter().flatten();
         // Before the output, which any failure must leave as it was.
         if let Some((path, abi)) = self.abi.as_ref().and_then(|path| Some((path, rewritten().next()?.abi()?))) {
@@ -101,11 +102,17 @@ impl Opt {
         failures.reduce(Failure::and).map_or(Ok(()), Err)
     }
 
-    fn rewrite(&self, rewriter: &Rewriter, source: &Source, piece: Range<usize>) -> Result<Rewritten> {
+    fn rewrite(
+        &self,
+        reporter: Reporter,
+        rewriter: &Rewriter,
+        source: &Source,
+        piece: Range<usize>,
+    ) -> Result<Rewritten> {
         let rewritten = pieces::rewrite(rewriter, source, piece).map_err(|error| Failure::at(source, error))?;
-        failure::warn(source, rewritten.warnings());
+        reporter.warn(source, rewritten.warnings())?;
         if self.verify {
-            run::tell_verified(rewritten.verdicts());
+            run::tell_verified(reporter, rewritten.verdicts());
         }
         Ok(rewritten)
     }
@@ -114,8 +121,8 @@ impl Opt {
         let passes = self.passes.passes()?;
         let stray = self.abi.as_ref().map(|_| "--abi").or(self.settings.convention_flag());
         if let Some(flag) = stray.filter(|_| passes.is_some()) {
-            let error =
-                Diagnostic::error(None, format!("{flag} goes with the default pipeline, and not with pass flags"));
+            let error = DiagnosticKind::Usage
+                .error(None, format!("{flag} goes with the default pipeline, and not with pass flags"));
             return Err(Failure::usage(
                 error.with_help("a pass takes options of its own, which `bufsat opt --help` lists"),
             ));

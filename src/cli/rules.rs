@@ -8,6 +8,7 @@ use super::failure::{Failure, Result};
 use super::files;
 use super::settings::add_rules;
 use super::statistics::progress_bar;
+use crate::diagnostic::DiagnosticKind;
 use crate::{Counterexample, Rule, RuleChecker, RuleSet, Soundness};
 
 /// List rewrite rules, or test them
@@ -115,7 +116,7 @@ impl Check {
         }
         let [passed, untested, refuted] = counts;
         files::print(&format!("{table}{refutations}\n{passed} passed, {untested} untested, {refuted} refuted\n"))?;
-        if refuted > 0 { Err(Failure::new("not all rules are sound")) } else { Ok(()) }
+        if refuted > 0 { Err(Failure::new(DiagnosticKind::UnsoundRule, "not all rules are sound")) } else { Ok(()) }
     }
 
     fn refutation(

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::failure::{self, Failure, Result};
+use super::failure::{Failure, Reporter, Result};
 use super::files;
+use crate::diagnostic::DiagnosticKind;
 use crate::{Budget, Counts, Datum, FaultKind, Rewriter, Run, interp};
 
 /// Raised when a field of the JSON changes its meaning or goes away.
@@ -100,7 +101,9 @@ impl RunCommand {
                     counts: run.counts,
                     overhead: run.counts.overhead(),
                 };
-                serde_json::to_string(&json).map_err(|error| Failure::new(error.to_string()))? + "\n"
+                serde_json::to_string(&json)
+                    .map_err(|error| Failure::new(DiagnosticKind::Internal, error.to_string()))?
+                    + "\n"
             }
         })?;
         let leaks = run.leaks.into_iter().filter(|_| !self.allow_leaks).take(LEAKS_SHOWN);
@@ -126,12 +129,12 @@ fn text(run: &Run) -> String {
 }
 
 /// Says on stderr which functions `opt --verify` ran. Those that it could not run are among the warnings.
-pub(super) fn tell_verified(verdicts: &[crate::Verdict]) {
+pub(super) fn tell_verified(reporter: Reporter, verdicts: &[crate::Verdict]) {
     for verdict in verdicts.iter().filter(|verdict| verdict.obstacle.is_none()) {
         let plural = if verdict.runs == 1 { "" } else { "s" };
-        failure::tell(format!("verified @{} in {} run{plural}", verdict.function.escape_debug(), verdict.runs));
+        reporter.note(format!("verified @{} in {} run{plural}", verdict.function.escape_debug(), verdict.runs));
     }
     if verdicts.is_empty() {
-        failure::tell("nothing is verified: the module has no public function");
+        reporter.note("nothing is verified: the module has no public function");
     }
 }

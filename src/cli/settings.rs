@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::failure::{Failure, Result};
 use super::files;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::DiagnosticKind;
 use crate::{CostModel, Extractor, Format, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
@@ -126,7 +126,8 @@ pub(super) fn cost_model(name: &Path) -> Result<CostModel> {
         return Ok(preset);
     }
     if !name.exists() {
-        let error = Diagnostic::error(None, format!("`{}` is neither a cost model nor a file", name.display()));
+        let error =
+            DiagnosticKind::Usage.error(None, format!("`{}` is neither a cost model nor a file", name.display()));
         let presets: Vec<&str> = CostModel::preset_names().collect();
         return Err(error.with_help(format!("the built-in models are {}", presets.join(", "))).into());
     }

@@ -1,6 +1,6 @@
 //! The weights that conventions are priced with, and the files that hold them.
 
-use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 
 const VERSION: &str = "1";
 const LARGEST_WEIGHT: f64 = 1e12;
@@ -89,19 +89,18 @@ impl CostModel {
             .filter(|line| !line.is_empty())
             .map(|line| {
                 let parts = line.split_once('=').map(|(name, value)| (name.trim_end(), value.trim_start()));
-                parts.ok_or_else(|| Diagnostic::error(span(line), "expected `name = number`"))
+                parts.ok_or_else(|| DiagnosticKind::CostFile.error(span(line), "expected `name = number`"))
             });
         match settings.next().transpose()? {
             Some(("version", VERSION)) => {}
             Some(("version", other)) => {
-                let error = Diagnostic::error(span(other), format!("unknown version `{other}` of the cost format"));
+                let error = DiagnosticKind::CostFile
+                    .error(span(other), format!("unknown version `{other}` of the cost format"));
                 return Err(error.with_help(format!("this bufsat reads version {VERSION}")));
             }
             first => {
-                let error = Diagnostic::error(
-                    span(first.map_or(&text[..0], |first| first.0)),
-                    "the cost file states no version",
-                );
+                let error = DiagnosticKind::CostFile
+                    .error(span(first.map_or(&text[..0], |first| first.0)), "the cost file states no version");
                 return Err(error.with_help(format!("start it with `version = {VERSION}`")));
             }
         }
@@ -109,16 +108,20 @@ impl CostModel {
         for setting in settings {
             let (name, value) = setting?;
             if seen.contains(&name) {
-                return Err(Diagnostic::error(span(name), format!("`{name}` is set twice")).with_help("remove one"));
+                return Err(DiagnosticKind::CostFile
+                    .error(span(name), format!("`{name}` is set twice"))
+                    .with_help("remove one"));
             }
             seen.push(name);
             let weight = self.weight_mut(name).ok_or_else(|| {
                 let meant = nearest(name, CostModel::NAMES.iter().copied()).unwrap_or_default();
-                Diagnostic::error(span(name), format!("unknown weight `{name}`"))
+                DiagnosticKind::CostFile
+                    .error(span(name), format!("unknown weight `{name}`"))
                     .with_help(format!("did you mean `{meant}`?"))
             })?;
             *weight = value.parse().ok().filter(|number| (0.0..=LARGEST_WEIGHT).contains(number)).ok_or_else(|| {
-                Diagnostic::error(span(value), format!("`{name}` must be a number from 0 to {LARGEST_WEIGHT:e}"))
+                DiagnosticKind::CostFile
+                    .error(span(value), format!("`{name}` must be a number from 0 to {LARGEST_WEIGHT:e}"))
             })?;
         }
         Ok(self)

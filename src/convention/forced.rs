@@ -6,7 +6,7 @@ use super::emit::{Convention, ResultPlan};
 use super::rules::RuleSet;
 use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
 use crate::ir::{AttrKind, DYNAMIC, Layout, Mask, Module, Op, Strided, Type};
@@ -135,7 +135,9 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
 
 fn out_param(module: &Module, graph: &CallGraph, function: Op, slots: &Slots, index: usize) -> Result<Choice> {
     let ty: Type = module.signature(function).1[index];
-    let stays = |why: &str| Diagnostic::warning(module.span(function), format!("result {index} stays a result: {why}"));
+    let stays = |why: &str| {
+        DiagnosticKind::ResultKept.warning(module.span(function), format!("result {index} stays a result: {why}"))
+    };
     let Some(memref) = module.memref(ty).filter(|memref| memref.shape.is_some()) else { return Ok(Choice::Plain) };
     if memref.layout != Layout::Identity && module.strided(memref) != Some(Strided::dynamic(memref.sizes().len())) {
         let help = "bufferize with function-boundary-type-conversion=identity-layout-map";

@@ -7,7 +7,7 @@ use super::choice::{Choice, Slot};
 use super::selection::Selection;
 use super::variables::{Key, Variable};
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
 use crate::ir::{Map, Module, Op, OrderedMap, Type};
 
 /// Stands for the slots that the pin does not name, layouts apart.
@@ -122,7 +122,7 @@ pub(crate) fn function_names(module: &Module, graph: &CallGraph) -> OrderedMap<S
 pub(crate) fn find_function(names: &OrderedMap<String, Op>, name: &str) -> Result<Op> {
     let name = name.strip_prefix('@').unwrap_or(name);
     names.get(name).copied().ok_or_else(|| {
-        let error = Diagnostic::error(None, format!("there is no function named `{name}`"));
+        let error = DiagnosticKind::Pin.error(None, format!("there is no function named `{name}`"));
         match nearest(name, names.keys().map(String::as_str)) {
             Some(meant) => error.with_help(format!("did you mean `{meant}`?")),
             None => error,
@@ -150,7 +150,7 @@ impl FromStr for Pin {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Pin> {
-        let fault = |message: String| Diagnostic::error(None, message);
+        let fault = |message: String| DiagnosticKind::Pin.error(None, message);
         let form = || fault(format!("`{text}` is no pin: expected FUNCTION:SLOT=CHOICE, as in step:result0=in-place"));
         let (function, settings) = text.rsplit_once(':').ok_or_else(form)?;
         let mut pin = Pin { function: function.into(), choices: Vec::new(), is_rest_plain: false };
@@ -218,7 +218,7 @@ impl Pins<'_> {
         let module = self.module;
         let refuse = |reason: &str| {
             let (name, slot) = (module.symbol_name(function), slot.name());
-            Diagnostic::error(module.span(function), format!("{slot} of @{name} cannot be {wanted}: {reason}"))
+            DiagnosticKind::Pin.error(module.span(function), format!("{slot} of @{name} cannot be {wanted}: {reason}"))
         };
         let (params, results) = module.signature(function);
         let ty = match slot {
@@ -258,10 +258,11 @@ impl Pins<'_> {
     /// For a selection that the solver could not complete. `clash` is two slots that exclude each other.
     pub fn conflict(&self, clash: Option<[(Op, Slot); 2]>) -> Diagnostic {
         let Some([(function, a), (_, b)]) = clash else {
-            return Diagnostic::error(None, "the pins cannot hold together");
+            return DiagnosticKind::Pin.error(None, "the pins cannot hold together");
         };
         let (name, a, b) = (self.module.symbol_name(function), a.name(), b.name());
-        Diagnostic::error(self.module.span(function), format!("the pins on {a} and {b} of @{name} exclude each other"))
+        DiagnosticKind::Pin
+            .error(self.module.span(function), format!("the pins on {a} and {b} of @{name} exclude each other"))
             .with_help(
                 "a parameter holds one result and must be passed, and a result is rebuilt only from one that is kept",
             )

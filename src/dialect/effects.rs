@@ -78,6 +78,15 @@ impl Module {
         }
     }
 
+    /// Whether the op may go on using its operands, and what its regions name, after it has ended.
+    pub fn outlasts(&self, op: Op) -> bool {
+        match self.row_index(op) {
+            _ if self.role(op) == Role::Described => false,
+            Some(row) => super::table::rows()[row].lasts,
+            None => true,
+        }
+    }
+
     /// Whether the op makes a value of another dialect's type. A token or a pointer may stand for a buffer
     /// that the op named, long after the op.
     pub fn gives_handle(&self, op: Op) -> bool {

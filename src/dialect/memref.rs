@@ -132,5 +132,6 @@ pub(super) const OPS: &[Row] = &[
     ops("get_global", Role::GetGlobal, "#name:symbol -> result:memref &get_global", " #name : !result$attrs"),
     ops("alloca_scope", Role::Scope, "{~memref.alloca_scope.return} -> results* &yields", "$results $body$attrs"),
     yields("alloca_scope.return"),
-    kept("dma_start dma_wait prefetch"),
+    kept("dma_start").lasting(),
+    kept("dma_wait prefetch"),
 ];

@@ -20,6 +20,8 @@ pub(crate) struct Row {
     pub former: Option<Former>,
     /// How the op is bufferized, unless its role says that.
     pub form: Option<&'static Form>,
+    /// The op only starts its work, and uses its buffers until a later wait.
+    pub lasts: bool,
 }
 
 /// How older releases wrote an op.
@@ -41,6 +43,7 @@ pub(super) const fn ops(names: &'static str, role: Role, signature: &'static str
         until: MlirVersion::V22,
         former: None,
         form: None,
+        lasts: false,
     }
 }
 
@@ -96,6 +99,10 @@ pub(super) use sliced;
 impl Row {
     pub(super) const fn on_tensors(self, form: &'static Form) -> Row {
         Row { form: Some(form), ..self }
+    }
+
+    pub(super) const fn lasting(self) -> Row {
+        Row { lasts: true, ..self }
     }
 
     pub(super) const fn result_named(self, name: &'static str) -> Row {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::interp::{self, BYTES_PER_ALLOCATION, Budget, Run};
 use crate::ir::Module;
 
@@ -55,5 +55,5 @@ pub(crate) fn measure(module: &Module) -> Result<Usage> {
         peak: counts.peak,
     });
     let usage = usages.reduce(|a, b| Usage { peak: a.peak.max(b.peak), ..a.plus(b) });
-    usage.ok_or_else(|| Diagnostic::error(None, "there is no public function to run"))
+    usage.ok_or_else(|| DiagnosticKind::Usage.error(None, "there is no public function to run"))
 }

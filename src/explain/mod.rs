@@ -14,7 +14,7 @@ pub use egraph::EGraph;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::Inspection;
 use crate::convention::pin::{find_function, function_names};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Step};
 use crate::rewriter::{Rewriter, Rewritten};
@@ -93,7 +93,8 @@ impl Rewriter {
         let Inspected { input, functions, mut inspection, .. } = self.inspect(source, Some(function))?;
         let function = input.symbol_name(functions[0]);
         let picture = inspection.pictures.remove(&functions[0]).ok_or_else(|| {
-            Diagnostic::error(None, format!("@{function} has no e-graph, since the rules contradict each other in it"))
+            DiagnosticKind::UnsoundRule
+                .error(None, format!("@{function} has no e-graph, since the rules contradict each other in it"))
                 .with_help("`bufsat rules check` looks for the unsound rule")
         })?;
         Ok(EGraph::new(function, picture))
@@ -104,10 +105,8 @@ impl Rewriter {
         let names = function_names(&input, &CallGraph::new(&input));
         let only = name.map(|name| find_function(&names, name)).transpose()?;
         if let Some(function) = only.filter(|&function| input.is_external(function)) {
-            return Err(Diagnostic::error(
-                input.span(function),
-                "the function has no body, so nothing is chosen for it",
-            ));
+            return Err(DiagnosticKind::Usage
+                .error(input.span(function), "the function has no body, so nothing is chosen for it"));
         }
         let defined = || names.into_values().filter(|&function| !input.is_external(function)).collect();
         let functions = only.map_or_else(defined, |function| vec![function]);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Span};
 
 /// The kinds of fault that the interpreter finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +109,6 @@ impl std::error::Error for Fault {}
 
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Diagnostic {
-        Diagnostic::error(fault.span, fault.to_string())
+        DiagnosticKind::Fault.error(fault.span, fault.to_string())
     }
 }

@@ -4,7 +4,7 @@ use super::arguments::TRIALS;
 use super::entry::{self, Home, Input, Observed};
 use super::fault::{Fault, FaultKind};
 use super::{Budget, Datum, functions};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::function::Side;
 use crate::ir::{AttrKind, DYNAMIC, Map, Module, Op};
 
@@ -35,7 +35,7 @@ pub struct Verdict {
 impl Verdict {
     pub(crate) fn warning(&self) -> Option<Diagnostic> {
         let fault = self.obstacle.as_ref()?;
-        Some(Diagnostic::warning(fault.span, format!("`@{}` is not verified: {fault}", self.function)))
+        Some(DiagnosticKind::NotVerified.warning(fault.span, format!("`@{}` is not verified: {fault}", self.function)))
     }
 }
 
@@ -52,10 +52,11 @@ pub(crate) fn verify(
         let (name, span) = (before.symbol_name(old), before.span(old));
         let verdict = match rewrites.get(&path(before, old)) {
             Some(&new) => Pair { before, after, old, new, promises }.verdict(budget),
-            None => Err(Diagnostic::error(None, "the function is gone")),
+            None => Err(DiagnosticKind::WrongRewrite.error(None, "the function is gone")),
         };
         verdict.map_err(|error| {
-            Diagnostic::error(error.span.or(Some(span)), format!("the rewrite of `@{name}` is wrong: {error}"))
+            DiagnosticKind::WrongRewrite
+                .error(error.span.or(Some(span)), format!("the rewrite of `@{name}` is wrong: {error}"))
         })
     };
     public.map(verdict).collect()
@@ -162,7 +163,7 @@ impl Pair<'_> {
     }
 
     fn compare(&self, expected: &Observed, found: &Observed, places: &[Place]) -> Result<(), Diagnostic> {
-        let wrong = |message: String| Err(Diagnostic::error(None, message));
+        let wrong = |message: String| Err(DiagnosticKind::WrongRewrite.error(None, message));
         let (params, results) = self.before.signature(self.old);
         for (number, (value, &place)) in expected.run.results.iter().zip(places).enumerate() {
             let (got, home) = match place {
@@ -230,5 +231,5 @@ fn same(what: &str, expected: Option<&Datum>, found: Option<&Datum>) -> Result<(
             format!("{element}{what} is {got}, and not {due}")
         }
     };
-    Err(Diagnostic::error(None, message))
+    Err(DiagnosticKind::WrongRewrite.error(None, message))
 }

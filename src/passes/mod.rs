@@ -14,7 +14,7 @@ use options::Arguments;
 pub(crate) use table::{Definition, PASSES};
 
 use crate::convention::RuleSet;
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
 use crate::ir::{MlirVersion, Module};
 use crate::pipeline::Outcome;
 
@@ -58,7 +58,7 @@ impl Pass {
 }
 
 pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
-    let error = Diagnostic::error(None, format!("unknown {kind} `{word}`"));
+    let error = DiagnosticKind::Usage.error(None, format!("unknown {kind} `{word}`"));
     match nearest(word, known) {
         Some(meant) => error.with_help(format!("the nearest is `{meant}`")),
         None => error.with_help("it takes none"),

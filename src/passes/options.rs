@@ -1,7 +1,7 @@
 //! The options of a pass: `a b=c d=x,y`.
 
 use super::{Definition, unknown};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 
 /// What an option takes.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +77,9 @@ fn split_value(text: &str) -> Result<(&str, &str)> {
         Some(quote @ ('"' | '\'')) => quote,
         _ => return Ok(text.split_once(char::is_whitespace).unwrap_or((text, ""))),
     };
-    text[1..].split_once(closer).ok_or_else(|| Diagnostic::error(None, format!("`{text}` lacks a closing `{closer}`")))
+    text[1..]
+        .split_once(closer)
+        .ok_or_else(|| DiagnosticKind::Usage.error(None, format!("`{text}` lacks a closing `{closer}`")))
 }
 
 fn setting(name: &str, kind: Kind, value: &str) -> Result<Setting> {
@@ -104,5 +106,5 @@ fn setting(name: &str, kind: Kind, value: &str) -> Result<Setting> {
             return Ok(Setting::List(items.map(String::from).collect()));
         }
     };
-    setting.ok_or_else(|| Diagnostic::error(None, format!("`{name}` takes {expected}, not `{value}`")))
+    setting.ok_or_else(|| DiagnosticKind::Usage.error(None, format!("`{name}` takes {expected}, not `{value}`")))
 }

@@ -1,13 +1,14 @@
 //! The text of `--pass-pipeline`. Nesting is checked and then dropped: every pass covers the module.
 
 use super::{Pass, unknown};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 
 const ANCHORS: [&str; 3] = ["builtin.module", "func.func", "any"];
 
 pub(super) fn parse(text: &str) -> Result<Vec<Pass>> {
     let malformed = |what: &str| {
-        Diagnostic::error(None, format!("the pass pipeline {what}"))
+        DiagnosticKind::Usage
+            .error(None, format!("the pass pipeline {what}"))
             .with_help("write it as `builtin.module(one-shot-bufferize{a b=c},func.func(cse))`")
     };
     let (mut passes, mut depth, mut rest) = (Vec::new(), 0usize, text.trim());

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Format, html, json, tables};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::estimate::{Usage, estimate, measure};
 use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
@@ -188,7 +188,8 @@ impl Compare {
 
 /// A panic, be it in a user's predicate, fails one trial and not the corpus.
 fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Diagnostic::error(None, "it ended in a panic")))
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(DiagnosticKind::Internal.error(None, "it ended in a panic")))
 }
 
 fn rewrite(rewriter: &Rewriter, source: &Source) -> Result<(Figures, Rewritten)> {

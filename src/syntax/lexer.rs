@@ -1,6 +1,6 @@
 //! A position in MLIR text. It is cheap to copy, which is how the parser looks ahead.
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'s> {
@@ -169,7 +169,8 @@ impl<'s> Lexer<'s> {
                 _ => break,
             }
         }
-        Err(Diagnostic::error(Span::new(start, start + 1), "this string does not end on its line")
+        Err(DiagnosticKind::Syntax
+            .error(Span::new(start, start + 1), "this string does not end on its line")
             .with_help("add the closing `\"`"))
     }
 
@@ -208,7 +209,7 @@ impl<'s> Lexer<'s> {
         self.advance(literal.len());
         integer_value(literal)
             .and_then(|value| i64::try_from(sign * value).ok())
-            .ok_or_else(|| Diagnostic::error(self.since(start), "this integer does not fit in 64 bits"))
+            .ok_or_else(|| DiagnosticKind::Syntax.error(self.since(start), "this integer does not fit in 64 bits"))
     }
 
     /// Skips from an opening bracket to its match, and returns all of that.
@@ -257,19 +258,19 @@ impl<'s> Lexer<'s> {
 
     /// An error at the next token.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(Span::new(self.at, self.at + self.token().len()), message)
+        DiagnosticKind::Syntax.error(Span::new(self.at, self.at + self.token().len()), message)
     }
 
     /// What is missing at the end of a line is reported there, and not at the next line.
     pub fn expected(&self, what: &str) -> Diagnostic {
         let after_last = Span::new(self.end, self.end);
         if self.is_done() {
-            return Diagnostic::error(after_last, format!("expected {what}, found the end of the file"));
+            return DiagnosticKind::Syntax.error(after_last, format!("expected {what}, found the end of the file"));
         }
         let found: String =
             self.token().chars().take(40).flat_map(|c| c.escape_debug().filter(move |&e| c != '"' || e == c)).collect();
         let message = format!("expected {what}, found `{found}`");
-        if self.starts_line() { Diagnostic::error(after_last, message) } else { self.error(message) }
+        if self.starts_line() { DiagnosticKind::Syntax.error(after_last, message) } else { self.error(message) }
     }
 }
 

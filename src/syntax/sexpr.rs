@@ -6,7 +6,7 @@
 use symbolic_expressions::Sexp;
 use symbolic_expressions::parser::parse_str;
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 
 /// The atoms and lists of one form, at most. This also bounds its depth.
 const LARGEST_FORM: usize = 256;
@@ -48,7 +48,7 @@ impl<'a> Expr<'a> {
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.span, message)
+        DiagnosticKind::Syntax.error(self.span, message)
     }
 }
 
@@ -63,7 +63,7 @@ pub(crate) fn read_versioned<'a>(text: &'a str, format: &str, known: &str) -> Re
             .with_help(format!("this bufsat reads version {known}"))),
         _ => {
             let span = first.as_ref().map_or(Span::default(), |form| form.expr.span);
-            let error = Diagnostic::error(span, format!("the {format} file states no version"));
+            let error = DiagnosticKind::Syntax.error(span, format!("the {format} file states no version"));
             Err(error.with_help(format!("start it with `(version {known})`")))
         }
     }
@@ -71,7 +71,9 @@ pub(crate) fn read_versioned<'a>(text: &'a str, format: &str, known: &str) -> Re
 
 fn read(text: &str) -> Result<Vec<Form<'_>>> {
     if text.len() > LARGEST_FILE {
-        return Err(Diagnostic::error(Span::new(0, 0), format!("the file may have at most {LARGEST_FILE} bytes")));
+        return Err(
+            DiagnosticKind::Limit.error(Span::new(0, 0), format!("the file may have at most {LARGEST_FILE} bytes"))
+        );
     }
     let (mut forms, mut clean, mut doc) = (Vec::new(), String::new(), Vec::new());
     // The spans of the form's atoms and lists in the order they start, and which lists are open.
@@ -85,7 +87,7 @@ fn read(text: &str) -> Result<Vec<Form<'_>>> {
         let is_trailing = line_breaks == 0 && !forms.is_empty();
         end = start
             + token_length(&text[start..])
-                .map_err(|message| Diagnostic::error(Span::new(start, start + 1), message))?;
+                .map_err(|message| DiagnosticKind::Syntax.error(Span::new(start, start + 1), message))?;
         let (token, span) = (&text[start..end], Span::new(start, end));
         match token {
             _ if token.starts_with(';') => {
@@ -94,29 +96,30 @@ fn read(text: &str) -> Result<Vec<Form<'_>>> {
             }
             "(" => open.push(spans.len()),
             ")" => {
-                let list = open.pop().ok_or_else(|| Diagnostic::error(span, "this `)` closes nothing"))?;
+                let list = open.pop().ok_or_else(|| DiagnosticKind::Syntax.error(span, "this `)` closes nothing"))?;
                 spans[list].end = span.end;
             }
             _ if open.is_empty() => {
-                return Err(Diagnostic::error(span, "expected `(`").with_help("a comment starts with `;`"));
+                return Err(DiagnosticKind::Syntax.error(span, "expected `(`").with_help("a comment starts with `;`"));
             }
             _ => {}
         }
         spans.extend((token != ")").then_some(span));
         if spans.len() > LARGEST_FORM {
-            let error = Diagnostic::error(spans[0], format!("this form has more than {LARGEST_FORM} atoms and lists"));
+            let error = DiagnosticKind::Limit
+                .error(spans[0], format!("this form has more than {LARGEST_FORM} atoms and lists"));
             return Err(error.with_help("look for a missing `)`, or split the rule"));
         }
         let is_tight = token == ")" || clean.is_empty() || clean.ends_with('(');
         clean.extend([if is_tight { "" } else { " " }, token]);
         if open.is_empty() {
-            let tree = parse_str(&clean).map_err(|error| Diagnostic::error(spans[0], error.to_string()))?;
+            let tree = parse_str(&clean).map_err(|error| DiagnosticKind::Syntax.error(spans[0], error.to_string()))?;
             let expr = locate(&tree, text, &mut spans.drain(..));
             forms.push(Form { expr, text: std::mem::take(&mut clean), doc: std::mem::take(&mut doc).join(" ") });
         }
     }
     match open.last() {
-        Some(&list) => Err(Diagnostic::error(spans[list], "this `(` is never closed")),
+        Some(&list) => Err(DiagnosticKind::Syntax.error(spans[list], "this `(` is never closed")),
         None => Ok(forms),
     }
 }

@@ -38,7 +38,7 @@ use super::choice::{Choice, Facts, Offer, Slot};
 use super::rules::program::Action;
 use super::rules::{Rule, RuleSet};
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::ir::{List, Map, Module, Op, Set, Type};
 
 /// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
@@ -238,7 +238,8 @@ impl<'a> Saturator<'a> {
             let (choice, name) = (proposal.choice.name(), slice.module.symbol_name(function));
             let message = format!("rule `{rule}` offers `{choice}` for @{name}, which is rejected: {reason}");
             let help = format!("`bufsat rules check {}` looks for a small counterexample", proposal.rule.file());
-            self.warnings.push(Diagnostic::warning(slice.module.span(function), message).with_help(help));
+            self.warnings
+                .push(DiagnosticKind::UnsoundRule.warning(slice.module.span(function), message).with_help(help));
             self.statistics.rejections.insert(rule, reason);
         }
     }
@@ -248,6 +249,7 @@ impl<'a> Saturator<'a> {
         let name = slice.module.symbol_name(slice.function);
         let message = format!("the rules prove that {a} is {b} in @{name}, so it keeps its convention");
         let help = "one of the rules is unsound; `bufsat rules check` looks for it";
-        self.warnings.push(Diagnostic::warning(slice.module.span(slice.function), message).with_help(help));
+        self.warnings
+            .push(DiagnosticKind::UnsoundRule.warning(slice.module.span(slice.function), message).with_help(help));
     }
 }

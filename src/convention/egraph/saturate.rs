@@ -9,7 +9,7 @@ use super::{Limit, Saturator};
 use crate::convention::rules::Rule;
 use crate::convention::rules::program::{Action, Template};
 use crate::convention::rules::vocabulary::{Head, Symbol};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::DiagnosticKind;
 use crate::ir::{List, Map};
 
 const MOST_ITERATIONS: usize = 64;
@@ -122,7 +122,8 @@ impl<'r> Saturator<'r> {
             let message =
                 format!("saturating @{name} reached the limit on {limit}, so a better convention may be missed");
             let help = "the output is still correct; if you added rules, look for one that keeps making larger terms";
-            self.warnings.push(Diagnostic::warning(slice.module.span(slice.function), message).with_help(help));
+            self.warnings
+                .push(DiagnosticKind::Limit.warning(slice.module.span(slice.function), message).with_help(help));
         }
     }
 }

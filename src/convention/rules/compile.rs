@@ -3,7 +3,7 @@
 use super::program::{Action, Among, Program, Register, Step, Template};
 use super::terms::{Checker, Form, Names, Term, unbound};
 use super::vocabulary::{Head, Sort};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::{List, Map};
 use crate::syntax::sexpr::Expr;
 
@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
     /// Finds the term anywhere in the e-graph.
     fn search(&mut self, term: &Term<'a>) -> Result<Matched> {
         if term.sort == Sort::Choice {
-            return Err(Diagnostic::error(term.span, "a choice stands only after the `=>`"));
+            return Err(DiagnosticKind::RuleFile.error(term.span, "a choice stands only after the `=>`"));
         }
         let Form::Node(head, children) = &term.form else {
             let class = self.evaluate(term)?;
@@ -158,7 +158,7 @@ impl<'a> Compiler<'a> {
 
     fn evaluate(&mut self, term: &Term<'a>) -> Result<Register> {
         let step = match &term.form {
-            Form::Wildcard => return Err(Diagnostic::error(term.span, "`_` stands only inside a pattern")),
+            Form::Wildcard => return Err(DiagnosticKind::RuleFile.error(term.span, "`_` stands only inside a pattern")),
             Form::Variable(name) => return self.bound.get(name).copied().ok_or_else(|| unbound(term.span, name)),
             Form::Literal(head) => Step::Literal(*head, self.fresh(1)),
             Form::Node(head, children) => {

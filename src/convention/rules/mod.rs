@@ -16,7 +16,7 @@ use terms::{Names, Signature, is_reserved};
 pub use vocabulary::Argument;
 use vocabulary::{Predicate, Sort};
 
-use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 use crate::syntax::sexpr::{self, Expr, Form, Kind};
 
 const VERSION: &str = "1";
@@ -130,7 +130,11 @@ impl RuleSet {
             [first, others @ .., arrow, right] if arrow.atom() == Some("=>") => {
                 compile::compile(names, first, others, right)?
             }
-            _ => return Err(Diagnostic::error(span, "a rule has one or more clauses, then `=>`, then one term")),
+            _ => {
+                return Err(
+                    DiagnosticKind::RuleFile.error(span, "a rule has one or more clauses, then `=>`, then one term")
+                );
+            }
         };
         let rule = Rule {
             name: name.into(),
@@ -142,7 +146,7 @@ impl RuleSet {
         };
         let kept = self.rules.entry(rule.name.clone()).or_insert_with(|| Arc::new(rule));
         if kept.text != form.text {
-            let error = Diagnostic::error(span, format!("{} has another rule named `{name}`", kept.file));
+            let error = DiagnosticKind::RuleFile.error(span, format!("{} has another rule named `{name}`", kept.file));
             return Err(error.with_help("rename one of them, or leave the other file out"));
         }
         Ok(())
@@ -179,7 +183,7 @@ impl RuleSet {
         holds: impl Fn(&[Argument]) -> bool + Send + Sync + 'static,
     ) -> Result<()> {
         if is_reserved(name) || self.symbols.contains_key(name) || self.predicates.contains_key(name) {
-            return Err(Diagnostic::error(None, format!("`{name}` has a meaning already")));
+            return Err(DiagnosticKind::RuleFile.error(None, format!("`{name}` has a meaning already")));
         }
         self.predicates.insert(name.into(), Predicate { arity, holds: Arc::new(holds) });
         Ok(())
@@ -188,7 +192,7 @@ impl RuleSet {
     /// Removes a rule. It is an error if there is none of this name.
     pub fn disable(&mut self, name: &str) -> Result<()> {
         self.rules.remove(name).map(drop).ok_or_else(|| {
-            let error = Diagnostic::error(None, format!("there is no rule named `{name}`"));
+            let error = DiagnosticKind::RuleFile.error(None, format!("there is no rule named `{name}`"));
             match nearest(name, self.rules().map(Rule::name)) {
                 Some(meant) => error.with_help(format!("did you mean `{meant}`? `bufsat rules list` shows them all")),
                 None => error,

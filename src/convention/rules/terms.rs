@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::program::Function;
 use super::vocabulary::{Builtin, Head, Predicate, Sort, Symbol, Word};
-use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span, nearest};
 use crate::ir::Map;
 use crate::syntax::sexpr::{Expr, Kind};
 
@@ -133,6 +133,7 @@ impl<'a> Checker<'a> {
 }
 
 pub(super) fn unbound(span: Span, name: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("`{name}` is not bound here"))
+    DiagnosticKind::RuleFile
+        .error(span, format!("`{name}` is not bound here"))
         .with_help("bind it in a pattern of an earlier clause")
 }

@@ -71,5 +71,6 @@ pub(super) const OPS: &[Row] = &[
         "{ #disjoint} [%indices] by ($mixed(basis,static_basis))$attrs : !result",
     ),
     yields("yield"),
-    kept("dma_start dma_wait prefetch"),
+    kept("dma_start").lasting(),
+    kept("dma_wait prefetch"),
 ];

@@ -3,7 +3,7 @@
 use super::edges::Edge;
 use super::ownership::Holds;
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::Role;
 use crate::ir::{Def, List, Module, Op, OrderedSet, Value};
 
@@ -49,7 +49,8 @@ impl Plan {
         let warn = |id: BaseId| {
             let value = buffers.base(id).value;
             let op = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
-            Diagnostic::warning(module.span(op), "this buffer escapes, so it is not freed")
+            DiagnosticKind::Ownership
+                .warning(module.span(op), "this buffer escapes, so it is not freed")
                 .with_help("free it with `memref.dealloc` where its last user is done")
         };
         let entrusted = buffers.ids().skip(1).filter(|&id| is_entrusted(module, buffers, id)).map(|id| Diagnostic {
@@ -85,7 +86,8 @@ pub(super) fn unowned_results<'a>(module: &'a Module, buffers: &'a Buffers) -> i
             module.is_indirect_call(call) && buffers.base(id).kind != Kind::CallResult && !buffers.family(id).is_freed;
         let may_be_new = |callee: &Op| buffers.context.summaries[callee].results[index as usize].fresh;
         (is_left && buffers.graph.indirect_callees(module, call).iter().any(may_be_new)).then(|| {
-            Diagnostic::warning(module.span(call), "this result may be a new buffer or an alias, so it is not freed")
+            DiagnosticKind::Ownership
+                .warning(module.span(call), "this result may be a new buffer or an alias, so it is not freed")
                 .with_help("make each function that may be called return new buffers, or free it with `memref.dealloc`")
         })
     })

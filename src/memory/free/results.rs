@@ -3,7 +3,7 @@
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::function::Side;
 use crate::ir::{List, Map, Mask, Module, Op, Set, TensorBoundary, Use, Value};
 
@@ -120,11 +120,9 @@ pub(super) fn unclear(module: &Module, graph: &CallGraph, context: &Context) -> 
             && origins.any(|origin| origin.fresh && Handing::of(module, graph, function, origin) == Handing::Borrowed)
     };
     let warn = |&function: &Op| {
-        Diagnostic::warning(
-            module.span(function),
-            "a result of this function is new on only some paths, so it is not freed",
-        )
-        .with_help("return a new buffer on every path, or make the function private and call it only by name")
+        DiagnosticKind::Ownership
+            .warning(module.span(function), "a result of this function is new on only some paths, so it is not freed")
+            .with_help("return a new buffer on every path, or make the function private and call it only by name")
     };
     graph.functions().iter().filter(is_unclear).map(warn).collect()
 }

@@ -1,7 +1,7 @@
 //! Affine expressions, maps and sets.
 
 use super::{Parser, Reference};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, Map, Name, OrderedMap};
 
 /// The most operators on one path through an expression. Whatever walks one recurses this deep.
@@ -118,7 +118,9 @@ impl<'s> Parser<'s> {
             .chain(symbols.into_iter().zip((0..).map(AffineExpr::Symbol)))
             .collect();
         if names.len() != (map.dims + map.symbols) as usize {
-            return Err(Diagnostic::error(self.lexer.since(start), "two dimensions or symbols have the same name"));
+            return Err(
+                DiagnosticKind::Syntax.error(self.lexer.since(start), "two dimensions or symbols have the same name")
+            );
         }
         Ok((map, names))
     }
@@ -128,6 +130,7 @@ impl<'s> Parser<'s> {
             return Err(self
                 .lexer
                 .error(format!("this affine expression is more than {DEEPEST_EXPRESSION} operators deep"))
+                .with_kind(DiagnosticKind::Limit)
                 .with_help("compute it in several `affine.apply` ops"));
         }
         Ok(tree)
@@ -178,7 +181,8 @@ impl<'s> Parser<'s> {
             Inputs::Declared(names) => {
                 let name = self.lexer.word("an affine expression")?;
                 names.get(name).cloned().ok_or_else(|| {
-                    Diagnostic::error(self.lexer.since(start), format!("`{name}` is not a dimension or symbol here"))
+                    DiagnosticKind::Syntax
+                        .error(self.lexer.since(start), format!("`{name}` is not a dimension or symbol here"))
                         .with_help("list it in the parentheses or square brackets at the start")
                 })?
             }

@@ -1,7 +1,7 @@
 //! Attributes.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::source::Aliased;
 use crate::ir::{Attr, AttrKind, Few, MlirVersion, Name, Set, Text, Type, TypeKind};
 use crate::syntax::lexer::integer_value;
@@ -144,7 +144,8 @@ impl Parser<'_> {
         let ty = self.ty()?;
         let is_static = self.module.shape(ty).is_some_and(|shape| shape.iter().all(|&size| size >= 0));
         if !is_static && !matches!(self.module.type_kind(ty), TypeKind::Opaque(_)) {
-            return Err(Diagnostic::error(self.lexer.since(start), "a constant's type must have a static shape")
+            return Err(DiagnosticKind::Syntax
+                .error(self.lexer.since(start), "a constant's type must have a static shape")
                 .with_help("write a type such as `tensor<4xf32>`"));
         }
         Ok(ty)
@@ -178,7 +179,8 @@ impl Parser<'_> {
         let width = match *self.module.type_kind(ty) {
             TypeKind::Float { .. } if has_point || literal.starts_with("0x") => None,
             TypeKind::Float { .. } => {
-                return Err(Diagnostic::error(span, "a floating-point number needs a point")
+                return Err(DiagnosticKind::Syntax
+                    .error(span, "a floating-point number needs a point")
                     .with_help(format!("write `{sign}{literal}.0`")));
             }
             TypeKind::Index if !has_point => Some(64),
@@ -197,7 +199,8 @@ impl Parser<'_> {
     }
 
     fn out_of_range(&self, span: Span, ty: Type) -> Diagnostic {
-        Diagnostic::error(span, format!("this number is not a value of type `{}`", self.module.type_text(ty)))
+        DiagnosticKind::Syntax
+            .error(span, format!("this number is not a value of type `{}`", self.module.type_text(ty)))
     }
 
     fn dense_array(&mut self, start: usize) -> Result<AttrKind> {
@@ -236,7 +239,7 @@ impl Parser<'_> {
         match entries.iter().find(|(key, _)| entries.len() > 1 && !seen.insert(*key)) {
             Some(&(key, _)) => {
                 let message = format!("the attribute `{}` is given twice", self.module.str(key));
-                Err(Diagnostic::error(self.lexer.since(start), message).with_help("remove one"))
+                Err(DiagnosticKind::Syntax.error(self.lexer.since(start), message).with_help("remove one"))
             }
             None => Ok(()),
         }

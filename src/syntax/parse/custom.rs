@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Argument, Parser, Reference};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Module, Name, Op, Type, TypeKind};
 use crate::syntax::counted;
 use crate::syntax::format::{Element, Spec, When};
@@ -185,7 +185,7 @@ impl Parser<'_> {
         let groups: List<usize> = groups.collect();
         if groups.len() != types.len() {
             let message = format!("this op has {}, not {}", counted(groups.len(), "result"), types.len());
-            return Err(Diagnostic::error(self.module.span(draft.op), message));
+            return Err(DiagnosticKind::Syntax.error(self.module.span(draft.op), message));
         }
         draft.types.extend(groups.into_iter().zip(types.iter().copied()));
         Ok(())
@@ -208,7 +208,8 @@ impl Parser<'_> {
         if values == types {
             return Ok(());
         }
-        Err(Diagnostic::error(span, format!("{} given for {}", counted(types, "type"), counted(values, "value")))
+        Err(DiagnosticKind::Syntax
+            .error(span, format!("{} given for {}", counted(types, "type"), counted(values, "value")))
             .with_help("give one type for each value"))
     }
 

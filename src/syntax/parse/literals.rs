@@ -1,7 +1,7 @@
 //! Checks that the numbers in `dense<…>` fit its type. They are left in the source, and never stored.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::{Type, TypeKind};
 use crate::syntax::lexer::{Lexer, integer_value};
 
@@ -31,7 +31,7 @@ impl Parser<'_> {
         };
         let digits = lexer.string()?.strip_prefix("0x").filter(is_hex);
         let bytes = digits
-            .ok_or_else(|| Diagnostic::error(opening, "expected `0x` and pairs of hexadecimal digits"))?
+            .ok_or_else(|| DiagnosticKind::Syntax.error(opening, "expected `0x` and pairs of hexadecimal digits"))?
             .len() as u64
             / 2;
         let has_whole_bytes = |ty| matches!(*module.type_kind(ty), TypeKind::Int { width, .. } | TypeKind::Float { width, .. } if width >= 8 && width.is_power_of_two());
@@ -40,11 +40,9 @@ impl Parser<'_> {
             && Some(bytes) != module.element_bytes(element)
             && Some(bytes) != module.static_bytes(ty)
         {
-            return Err(Diagnostic::error(
-                opening,
-                format!("{bytes} bytes are not the elements of `{}`", module.type_text(ty)),
-            )
-            .with_help("give the bytes of all elements, or of one that stands for all"));
+            return Err(DiagnosticKind::Syntax
+                .error(opening, format!("{bytes} bytes are not the elements of `{}`", module.type_text(ty)))
+                .with_help("give the bytes of all elements, or of one that stands for all"));
         }
         Ok(())
     }

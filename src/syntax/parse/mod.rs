@@ -21,7 +21,7 @@ pub(super) use scope::Reference;
 use super::lexer::Lexer;
 use super::versions::Evidence;
 use super::{ParseOptions, counted};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::source::{Alias, Aliased, RegionText, SourceMap};
 use crate::ir::{Block, Map, MlirVersion, Module, Type, TypeKind};
 
@@ -67,7 +67,8 @@ struct Size {
 
 pub(super) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Module> {
     if source.len() > MOST_BYTES {
-        return Err(Diagnostic::error(Span::default(), format!("the file is larger than {MOST_BYTES} bytes"))
+        return Err(DiagnosticKind::Limit
+            .error(Span::default(), format!("the file is larger than {MOST_BYTES} bytes"))
             .with_help("split it, or move its weights out with `--mlir-elide-resource-strings-if-larger`"));
     }
     let mut parser = Parser::read(source, options, options.version.unwrap_or_default())?;
@@ -142,7 +143,8 @@ impl<'s> Parser<'s> {
         match self.passed.iter().find(|&&(block, count, _)| self.module.args(block).len() != count) {
             Some(&(block, count, span)) => {
                 let taken = counted(self.module.args(block).len(), "argument");
-                Err(Diagnostic::error(span, format!("this block takes {taken}, but is given {count}"))
+                Err(DiagnosticKind::Syntax
+                    .error(span, format!("this block takes {taken}, but is given {count}"))
                     .with_help("pass one value for each argument, as in `^next(%x : f32)`"))
             }
             None => Ok(()),
@@ -172,11 +174,13 @@ impl<'s> Parser<'s> {
         let meaning = if sigil == b'!' { Aliased::Type(self.ty()?) } else { Aliased::Attr(self.attribute()?) };
         let text = &self.lexer.text[name.range()];
         if self.size.parts > MOST_ALIAS_PARTS && self.size.parts > self.lexer.at - start {
-            return Err(Diagnostic::error(name, format!("`{text}` stands for more than {MOST_ALIAS_PARTS} parts"))
+            return Err(DiagnosticKind::Limit
+                .error(name, format!("`{text}` stands for more than {MOST_ALIAS_PARTS} parts"))
                 .with_help("build it from fewer aliases"));
         }
         if self.aliases.insert(text, (meaning, self.size)).is_some() {
-            return Err(Diagnostic::error(name, format!("the alias `{text}` is defined twice"))
+            return Err(DiagnosticKind::Syntax
+                .error(name, format!("the alias `{text}` is defined twice"))
                 .with_help("rename or remove one definition"));
         }
         self.source_map.aliases.push(Alias { name, definition: self.lexer.since(start), meaning });
@@ -188,7 +192,8 @@ impl<'s> Parser<'s> {
         let span = self.lexer.since(start);
         let name = &self.lexer.text[span.range()];
         let &(meaning, size) = self.aliases.get(name).ok_or_else(|| {
-            Diagnostic::error(span, format!("the alias `{name}` is not defined"))
+            DiagnosticKind::Syntax
+                .error(span, format!("the alias `{name}` is not defined"))
                 .with_help(format!("define it before this op, as `{name} = …`"))
         })?;
         self.size.parts = self.size.parts.saturating_add(size.parts);
@@ -210,6 +215,7 @@ impl<'s> Parser<'s> {
             return Err(self
                 .lexer
                 .error(format!("regions, types and attributes are nested more than {DEEPEST_NESTING} deep"))
+                .with_kind(DiagnosticKind::Limit)
                 .with_help("move the inner regions into functions of their own"));
         }
         Ok(())

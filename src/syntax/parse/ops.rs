@@ -1,7 +1,7 @@
 //! What all ops share: the names of their results, their own name, and the generic form.
 
 use super::{Draft, Parser};
-use crate::diagnostic::{Diagnostic, Result, Span, nearest};
+use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 use crate::dialect::table::{self, Spelling};
 use crate::ir::source::{OpText, Written};
 use crate::ir::{AttrKind, Block, List, MlirVersion, Name, Op, Point};
@@ -51,7 +51,7 @@ impl Parser<'_> {
                 let count = if parser.lexer.eat(":") { parser.lexer.integer()? } else { 1 };
                 if !(1..=LARGEST_GROUP).contains(&count) {
                     let message = format!("a name stands for 1 to {LARGEST_GROUP} results");
-                    return Err(Diagnostic::error(parser.lexer.since(start), message));
+                    return Err(DiagnosticKind::Syntax.error(parser.lexer.since(start), message));
                 }
                 names.push(ResultName { name, span, count: count as usize });
                 Ok(())
@@ -65,7 +65,9 @@ impl Parser<'_> {
         let count = self.module.results(op).len();
         if named > 0 && named != count {
             let message = format!("this op has {}, but {named} named", crate::syntax::counted(count, "result"));
-            return Err(Diagnostic::error(names[0].span, message).with_help("name each result, or all as `%name:N`"));
+            return Err(DiagnosticKind::Syntax
+                .error(names[0].span, message)
+                .with_help("name each result, or all as `%name:N`"));
         }
         let mut first = 0;
         for name in names {
@@ -181,7 +183,7 @@ impl Parser<'_> {
 
 /// A misspelt op of a known dialect must not pass through as if it were another dialect's.
 fn check_passes_through(name: &str, span: Span) -> Result<()> {
-    let error = Diagnostic::error(span, format!("there is no op `{name}`"));
+    let error = DiagnosticKind::Syntax.error(span, format!("there is no op `{name}`"));
     let Some((dialect, rest)) = name.split_once('.') else {
         return Err(error.with_help("write its dialect before it, as in `arith.addi`"));
     };

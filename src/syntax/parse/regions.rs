@@ -1,7 +1,7 @@
 //! Regions and blocks.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::source::{Item, OpText, RegionText, Written};
 use crate::ir::{Block, List, Name, Op, Point, Region, Type, Value};
 
@@ -73,7 +73,7 @@ impl Parser<'_> {
         let (block, is_new) = (*block, used_at.take().is_some());
         if !is_new {
             let message = format!("the block `^{}` is defined twice", self.module.str(name));
-            return Err(Diagnostic::error(self.lexer.since(start), message).with_help("rename one"));
+            return Err(DiagnosticKind::Syntax.error(self.lexer.since(start), message).with_help("rename one"));
         }
         if self.lexer.sees("(") {
             let arguments = self.list("()", Parser::argument)?;

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::source::ValueText;
 use crate::ir::{Block, Map, Module, Name, Op, Region, Type, Value};
 use crate::syntax::rename_one;
@@ -99,7 +99,8 @@ impl Parser<'_> {
 
     fn member(&self, binding: Binding, member: u32, span: Span) -> Result<Value> {
         if member >= binding.count {
-            return Err(Diagnostic::error(span, format!("`{}` is past the last result", self.quoted(span)))
+            return Err(DiagnosticKind::Syntax
+                .error(span, format!("`{}` is past the last result", self.quoted(span)))
                 .with_help(format!("the results are numbered from 0 to {}", binding.count - 1)));
         }
         Ok(Value::new(binding.first.index() + member as usize))
@@ -113,7 +114,9 @@ impl Parser<'_> {
         } else if actual != ty && ty != self.unknown {
             let [actual, ty] = [actual, ty].map(|ty| self.module.type_text(ty));
             let message = format!("`{}` has the type `{actual}`, but is used as `{ty}`", self.quoted(span));
-            return Err(Diagnostic::error(span, message).with_help("correct the type here, or convert the value first"));
+            return Err(DiagnosticKind::Syntax
+                .error(span, message)
+                .with_help("correct the type here, or convert the value first"));
         }
         Ok(())
     }
@@ -122,7 +125,8 @@ impl Parser<'_> {
     pub(super) fn define(&mut self, name: Name, span: Span, first: Value, count: u32) -> Result<()> {
         let binding = Binding { first, count, at: span.start };
         if let Some(earlier) = self.scope.bindings[name].replace(binding) {
-            return Err(Diagnostic::error(span, format!("`%{}` is defined twice", self.module.str(name)))
+            return Err(DiagnosticKind::Syntax
+                .error(span, format!("`%{}` is defined twice", self.module.str(name)))
                 .with_help(rename_one(self.lexer.text, earlier.at, span.start)));
         }
         self.scope.defined.push(name);
@@ -147,7 +151,8 @@ impl Parser<'_> {
     pub fn check_defined_since(&self, start: usize) -> Result<()> {
         let uses = self.scope.early.values().flat_map(Map::values).map(|&(_, span)| span);
         match uses.filter(|span| span.range().start >= start).min() {
-            Some(span) => Err(Diagnostic::error(span, format!("`{}` is not defined", self.quoted(span)))
+            Some(span) => Err(DiagnosticKind::Syntax
+                .error(span, format!("`{}` is not defined", self.quoted(span)))
                 .with_help("check its spelling; a value that is defined in a region is not visible outside it")),
             None => Ok(()),
         }
@@ -168,7 +173,8 @@ impl Parser<'_> {
 
     pub(super) fn check_labels(&self) -> Result<()> {
         match self.scope.labels.blocks.values().filter_map(|&(_, used_at)| used_at).min() {
-            Some(span) => Err(Diagnostic::error(span, format!("the block `{}` is not defined", self.quoted(span)))
+            Some(span) => Err(DiagnosticKind::Syntax
+                .error(span, format!("the block `{}` is not defined", self.quoted(span)))
                 .with_help("a branch can only go to a block of its own region")),
             None => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! Types.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::source::Aliased;
 use crate::ir::{
     AffineMap, Attr, AttrKind, DYNAMIC, Layout, List, MemRef, MlirVersion, Shape, Signedness, Strided, Type, TypeKind,
@@ -146,7 +146,9 @@ impl<'s> Parser<'s> {
         };
         let element = self.ty()?;
         if self.module.is_tensor_type(element) || (keyword != "memref" && self.module.memref(element).is_some()) {
-            return Err(Diagnostic::error(self.lexer.since(start), format!("a {keyword} cannot have such elements")));
+            return Err(
+                DiagnosticKind::Syntax.error(self.lexer.since(start), format!("a {keyword} cannot have such elements"))
+            );
         }
         Ok(match keyword {
             "vector" => TypeKind::Vector { shape: shape.unwrap_or_default(), scalable, element },
@@ -214,7 +216,8 @@ impl<'s> Parser<'s> {
             Layout::Map(attr) => self.module.as_map(*attr).map(|map| map.dims as usize),
         };
         if rank.is_some_and(|rank| memref.shape.as_ref().map(Shape::len) != Some(rank)) {
-            return Err(Diagnostic::error(self.lexer.since(start), "the layout does not have the memref's rank")
+            return Err(DiagnosticKind::Syntax
+                .error(self.lexer.since(start), "the layout does not have the memref's rank")
                 .with_help("give one stride or dimension for each size"));
         }
         Ok(memref)

@@ -10,7 +10,7 @@ mod symbols;
 use self::symbols::Symbols;
 use super::counted;
 use super::format::{Grouped, spec_of};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::dialect::Role;
 use crate::ir::{Block, Module, Op, Type, Value};
 
@@ -34,7 +34,7 @@ pub(super) fn verify(module: &Module) -> Result<()> {
 fn error_at(module: &Module, op: Op, message: impl Into<String>) -> Diagnostic {
     let range = module.span(op).range();
     let line = module.source()[range.clone()].lines().next().unwrap_or_default();
-    Diagnostic::error(Span::new(range.start, range.start + line.len()), message)
+    DiagnosticKind::InvalidOp.error(Span::new(range.start, range.start + line.len()), message)
 }
 
 fn check_successors(module: &Module, op: Op) -> Result<()> {

@@ -5,7 +5,7 @@ mod control;
 mod shaped;
 
 use super::{Draft, Parser};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::ir::{AttrKind, DYNAMIC, Region, TypeKind};
 use crate::syntax::signature::Relation;
 
@@ -146,7 +146,8 @@ impl Parser<'_> {
         let start = self.lexer.at;
         let (attr, ty) = self.attribute_and_type()?;
         let ty = ty.ok_or_else(|| {
-            Diagnostic::error(self.lexer.since(start), "this constant has no type")
+            DiagnosticKind::Syntax
+                .error(self.lexer.since(start), "this constant has no type")
                 .with_help("add one, as in `1 : i32`")
         })?;
         draft.attrs.push((self.module.intern(name), attr));
@@ -202,6 +203,6 @@ impl Parser<'_> {
 
     /// An error about all that has been read of the op.
     fn refuse(&self, draft: &Draft, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(self.lexer.since(draft.start(&self.module)), message)
+        DiagnosticKind::Syntax.error(self.lexer.since(draft.start(&self.module)), message)
     }
 }
