@@ -40,6 +40,7 @@ mod pipeline;
 
 mod rewriter;
 
+mod edit;
 mod estimate;
 mod explain;
 mod interpreter;

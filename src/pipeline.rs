@@ -93,7 +93,8 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let bufferized = bufferize::run(module, &bufferize::Options::for_conventions())?;
     (outcome.warnings, outcome.copies) = (bufferized.warnings, bufferized.copies);
     if goes_on_after(Step::Bufferize).is_some() {
-        rewrite_buffers(module, options, &mut outcome, &mut goes_on_after);
+        free::prepare(module)?;
+        rewrite_buffers(module, options, &mut outcome, &mut goes_on_after).transpose()?;
     }
     with_pins_met(Outcome { timings, ..outcome })
 }
@@ -101,16 +102,19 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
 /// The other steps, for a module that was stopped after `Bufferize`.
 pub(crate) fn resume(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
-    rewrite_buffers(module, options, &mut outcome, &mut |_| Some(()));
+    free::prepare(module)?;
+    rewrite_buffers(module, options, &mut outcome, &mut |_| Some(())).transpose()?;
     with_pins_met(outcome)
 }
 
 /// Only places the deallocations of a module that has no tensors.
-pub(crate) fn free_only(module: &mut Module) -> Outcome {
-    let (graph, old_signatures) = (CallGraph::new(module), Some(module.function_types()));
-    free::strip(module, &graph);
+pub(crate) fn free_only(module: &mut Module) -> Result<Outcome> {
+    let old_signatures = Some(module.function_types());
+    free::prepare(module)?;
+    let graph = CallGraph::new(module);
     let context = Summaries::new(module, &graph).into_context();
-    Outcome { warnings: free::place(module, &graph, &context), context, old_signatures, ..Outcome::default() }
+    free::place(module, &graph, &context)?;
+    Ok(Outcome { context, old_signatures, ..Outcome::default() })
 }
 
 fn with_pins_met(mut outcome: Outcome) -> Result<Outcome> {
@@ -122,9 +126,8 @@ fn rewrite_buffers(
     options: &Options,
     outcome: &mut Outcome,
     goes_on_after: &mut impl FnMut(Step) -> Option<()>,
-) -> Option<()> {
+) -> Option<Result<()>> {
     let graph = CallGraph::new(module);
-    free::strip(module, &graph);
     let frequencies = Frequencies::new(module, &graph, options.guesses());
     let mut model = options.cost.clone();
     if options.workspace && options.modify_public_functions {
@@ -161,8 +164,9 @@ fn rewrite_buffers(
     stage.coalesce(module, &mut context, &mut outcome.conventions);
     goes_on_after(Step::Coalesce)?;
 
-    outcome.warnings.extend(free::place(module, &graph, &context));
+    let placed = free::place(module, &graph, &context);
     module.erase_unused_constants();
     outcome.context = context;
-    goes_on_after(Step::Free)
+    goes_on_after(Step::Free);
+    Some(placed)
 }

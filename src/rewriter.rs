@@ -150,7 +150,7 @@ impl Rewriter {
         let unchanged = (is_usual && !module.has_tensors()).then(|| module.clone());
         let outcome = pipeline::run(module, &self.options)?;
         let Some(mut unchanged) = unchanged else { return Ok(outcome) };
-        let freed = pipeline::free_only(&mut unchanged);
+        let freed = pipeline::free_only(&mut unchanged)?;
         let overhead = |module: &Module, outcome: &Outcome| {
             estimate(module, &outcome.context, self.options.guesses()).usage.overhead()
         };

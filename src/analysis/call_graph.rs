@@ -5,13 +5,15 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, List, Map, Module, Name, Op, Set, Table, Type};
+use crate::ir::{Attr, AttrKind, Few, List, Map, Module, Name, Op, Set, Table, Type};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]
 struct Node {
     calls: List<Op>,
     call_sites: List<Op>,
+    /// The types of the function values that it calls.
+    called_types: Few<Type>,
     is_recursive: bool,
     is_named_elsewhere: bool,
     is_internal: bool,
@@ -44,6 +46,7 @@ impl CallGraph {
         module.walk(module.root(), |op| {
             match module.role(op) {
                 Role::Call => calls.push(op),
+                Role::Unknown if module.is_indirect_call(op) => graph.add_indirect_call(module, op),
                 role => {
                     if matches!(role, Role::Function | Role::Global) {
                         graph.add_symbol(module, op);
@@ -59,7 +62,8 @@ impl CallGraph {
             let node: &mut Node = &mut graph.nodes[&function];
             node.is_named_elsewhere |=
                 !named.is_empty() && module.name_attr(function, "sym_name").is_some_and(|name| named.contains(&name));
-            node.is_internal = module.is_private(function) && !module.is_external(function) && !node.is_named_elsewhere;
+            node.is_internal =
+                !module.is_exported(function) && !module.is_external(function) && !node.is_named_elsewhere;
             if let Some(ty) = node.is_named_elsewhere.then(|| module.function_type(function)).flatten() {
                 graph.addressed.entry(ty).or_default().push(function);
             }
@@ -91,8 +95,18 @@ impl CallGraph {
         }
     }
 
-    fn callees(&self, function: Op) -> impl Iterator<Item = Op> + '_ {
-        self.calls_in(function).iter().filter_map(|&call| self.callee(call))
+    fn add_indirect_call(&mut self, module: &Module, call: Op) {
+        let Some(caller) = module.ancestors(call).find(|op| self.nodes.contains_key(op)) else { return };
+        let (types, ty) = (&mut self.nodes[&caller].called_types, module.type_of(module.operand(call, 0)));
+        if !types.contains(&ty) {
+            types.push(ty);
+        }
+    }
+
+    /// The functions that `function` may call, by name or through a value.
+    pub fn callees(&self, function: Op) -> impl Iterator<Item = Op> + '_ {
+        let addressed = self.nodes[&function].called_types.iter().filter_map(|ty| self.addressed.get(ty)).flatten();
+        self.calls_in(function).iter().filter_map(|&call| self.callee(call)).chain(addressed.copied())
     }
 
     fn find_components(&mut self) {

@@ -3,7 +3,7 @@
 use super::buffers::{BaseId, Buffers, Context, Grant};
 use super::call_graph::CallGraph;
 use crate::dialect::function::Side;
-use crate::ir::{List, Map, Module, Op};
+use crate::ir::{List, Map, Module, Op, Value};
 
 /// Grants what holds whoever calls: a tensor parameter of a public function is not written through
 /// any alias while the function runs.
@@ -58,6 +58,7 @@ pub(crate) fn is_marked_read_only(module: &Module, function: Op, index: usize) -
     let marked = module.signature_attr(function, Side::Params, index, "bufferization.writable");
     let boundary = module.boundaries.get(&function);
     marked.is_some_and(|attr| module.as_int(attr) == Some(0))
+        || module.param_has(function, index, "llvm.readonly")
         || boundary.is_some_and(|boundary| {
             boundary.tensor_params.get(index) == Some(&true) && boundary.writable_params.get(index) == Some(&false)
         })
@@ -73,14 +74,20 @@ pub(crate) fn promised_by(module: &Module, buffers: &Buffers, call: Op) -> List<
         *count += 1;
         *is_written |= summary.is_none_or(|summary| summary.params[index].writes);
     }
-    let promise = |base: BaseId| {
+    let promise = |operand: Value, base: BaseId| {
         let (count, is_written) = passed[&buffers.group_id(base)];
-        let is_disturbed = buffers.group(base).is_shared && summary.is_none_or(|summary| summary.touches_shared);
+        let is_reachable = buffers.group(base).is_shared || buffers.family(base).is_exposed;
+        let is_disturbed = is_reachable && summary.is_none_or(|summary| summary.touches_shared);
         let exclusive = !is_disturbed && (count == 1 || !is_written);
         let is_dying = count == 1 && buffers.is_ours(base) && !buffers.is_live_after(module, base, call);
-        Grant { exclusive, disposable: exclusive && is_dying, ..Grant::default() }
+        Grant {
+            exclusive,
+            disposable: exclusive && is_dying && !buffers.may_repeat_elements(module, operand),
+            ..Grant::default()
+        }
     };
-    bases().map(|base| base.map_or(Grant::default(), promise)).collect()
+    let operands = module.operands(call).iter().copied().zip(bases());
+    operands.map(|(operand, base)| base.map_or(Grant::default(), |base| promise(operand, base))).collect()
 }
 
 /// Takes back from the callee what `call` cannot promise.

@@ -55,6 +55,13 @@ impl Slices<'_> {
         left.iter().any(|&x| right.iter().any(|&y| are_apart(x, y)))
     }
 
+    /// Whether the subview may step by zero along an axis that has several elements.
+    pub fn may_stand_still(self, subview: Op) -> bool {
+        let slice: Slice = self.module.slice(subview);
+        let advances = |stride: Extent| matches!(self.resolved(stride), Extent::Static(stride) if stride != 0);
+        slice.strides.iter().zip(&slice.sizes).any(|(&stride, &size)| !advances(stride) && size != Extent::Static(1))
+    }
+
     /// The extent as a number, if its value is known.
     pub fn resolved(self, extent: Extent) -> Extent {
         extent.value().and_then(|value| self.number(value, 0)).map_or(extent, Extent::Static)

@@ -6,6 +6,7 @@ use super::buffers::{BaseId, Buffers, Context, Cover, Kind, Sharing};
 pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
+use crate::dialect::Allocator;
 use crate::dialect::effects::Access;
 use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Set, Value};
 
@@ -21,7 +22,7 @@ impl Summaries {
         let (mut pending, mut wanted): (Vec<Op>, Set<Op>) = (functions.collect(), Set::default());
         while let Some(function) = pending.pop() {
             if wanted.insert(function) {
-                pending.extend(graph.calls_in(function).iter().filter_map(|&call| graph.callee(call)));
+                pending.extend(graph.callees(function));
             }
         }
         let mut context = Context::default();
@@ -61,6 +62,9 @@ fn summarize(module: &Module, graph: &CallGraph, context: &mut Context, componen
         if context.summaries.get_mut(&function).is_some_and(|summary| widen(summary, &found)) {
             let sites = graph.call_sites(function).iter().filter(|&&call| graph.is_recursive_call(call));
             pending.extend(sites.filter_map(|&call| graph.caller(call)));
+            if graph.is_named_elsewhere(function) {
+                pending.extend(component);
+            }
         }
     }
 }
@@ -100,23 +104,9 @@ fn of_nothing(module: &Module, function: Op) -> Summary {
 }
 
 fn widen(summary: &mut Summary, found: &Summary) -> bool {
-    let before = summary.clone();
-    summary.params.iter_mut().zip(&found.params).for_each(|(access, &more)| *access = either(*access, more));
-    summary.pinned.iter_mut().zip(&found.pinned).for_each(|(pinned, more)| *pinned |= more);
-    summary.results.iter_mut().zip(&found.results).for_each(|(origin, more)| _ = origin.include(more));
-    summary.touches_shared |= found.touches_shared;
-    summary.always_freed.clone_from(&found.always_freed);
-    *summary != before
-}
-
-fn either(a: Access, b: Access) -> Access {
-    Access {
-        reads: a.reads || b.reads,
-        writes: a.writes || b.writes,
-        overwrites: false,
-        frees: a.frees || b.frees,
-        escapes: a.escapes || b.escapes,
-    }
+    let is_freeing_more: bool =
+        std::mem::replace(&mut summary.always_freed, found.always_freed.clone()) != found.always_freed;
+    summary.include(found) || is_freeing_more
 }
 
 fn of_external(module: &Module, function: Op) -> Summary {
@@ -128,12 +118,15 @@ fn of_external(module: &Module, function: Op) -> Summary {
     let buffers: Few<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
     for &index in &buffers {
         let is_read_only = is(&boundary.tensor_params, index) && !is(&boundary.writable_params, index);
-        summary.params[index] = if is_read_only { Access::READ } else { Access::UPDATE };
+        let lasts: bool = !module.param_has(function, index, "llvm.nocapture");
+        summary.params[index] = Access { lasts, ..if is_read_only { Access::READ } else { Access::UPDATE } };
+        // The function may rely on how a memref is aligned.
+        summary.pinned[index] = lasts || !is(&boundary.tensor_params, index);
     }
     for index in (0..results.len()).filter(|&index| is_buffer(results[index])) {
         summary.results[index] = match is(&boundary.tensor_results, index) {
-            true => Origin { fresh: true, ..Origin::default() },
-            false => Origin { foreign: true, mutable: true, params: buffers.clone(), ..Origin::default() },
+            true => Origin::allocated(Allocator::Heap, 0),
+            false => Origin { params: buffers.clone(), ..Origin::unknown() },
         };
     }
     summary
@@ -163,29 +156,29 @@ pub(crate) fn without_sharing(module: &Module, buffers: &Buffers) -> Summary {
         for touch in buffers.all_touches(group) {
             let base = touch.at().and_then(|at| buffers.base_of(module.used(at))).filter(|&base| is_outside(base));
             if let Some(base) = base {
-                accesses[base as usize] = either(accesses[base as usize], buffers.access(module, touch));
+                accesses[base as usize] = accesses[base as usize].or(buffers.access(module, touch));
             }
         }
     }
     for (base, access) in buffers.bases.iter().zip(accesses) {
         summary.touches_shared |= base.origin.mutable && access.touches();
-        base.origin.params.iter().for_each(|&param| summary.params[param] = either(summary.params[param], access));
+        base.origin.params.iter().for_each(|&param| summary.params[param] = summary.params[param].or(access));
     }
     for (index, &param) in module.params(function).iter().enumerate() {
-        summary.pinned[index] = buffers.base_of(param).is_some_and(|base| buffers.family(base).is_pinned);
+        let family = buffers.base_of(param).map(|base| buffers.family(base)).unwrap_or_default();
+        summary.pinned[index] = family.is_pinned;
+        summary.params[index].lasts |= family.is_exposed;
         let entry = module.defining_block(param);
         let is_freed = summary.params[index].frees
             && module.uses(param).iter().any(|&at| module.block_of(at.op) == entry && buffers.always_frees(module, at));
         summary.always_freed.extend(is_freed.then_some(index));
-        if buffers.context.grant(param).undefined && !summary.params[index].escapes {
+        if buffers.context.grant(param).undefined && !summary.params[index].escapes && !family.is_exposed {
             summary.params[index] = Access::OVERWRITE;
         }
     }
     for exit in module.returns(function) {
         include_return(module, buffers, exit, &mut summary.results);
     }
-    disown_results(module, buffers, &mut summary.results);
-
     summary
 }
 
@@ -199,6 +192,7 @@ fn include_return(module: &Module, buffers: &Buffers, exit: Op, results: &mut [O
     for (index, (base, cover)) in views() {
         let mut origin = buffers.origin_through(base, cover == Cover::Same);
         if origin.fresh {
+            origin.exposed |= buffers.family(base).is_exposed;
             origin.siblings =
                 fresh_by_group[&buffers.group_id(base)].iter().copied().filter(|&other| other != index).collect();
         }
@@ -206,26 +200,17 @@ fn include_return(module: &Module, buffers: &Buffers, exit: Op, results: &mut [O
     }
 }
 
-/// Callers must not free a result that escaped, or whose ownership the program tracks by itself.
-fn disown_results(module: &Module, buffers: &Buffers, results: &mut [Origin]) {
-    for exit in module.returns(buffers.timeline.function) {
-        for (origin, &value) in results.iter_mut().zip(module.operands(exit)) {
-            let family = buffers.base_of(value).map(|base| buffers.family(base)).unwrap_or_default();
-            if origin.fresh && (family.escapes || (family.is_managed && !origin.is_unique())) {
-                (origin.foreign, origin.mutable) = (true, true);
-            }
-        }
-    }
-}
-
 fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
-    let given = module.params(buffers.timeline.function);
+    let function: Op = buffers.timeline.function;
+    let given = module.params(function);
     let params: Vec<Value> = given.iter().chain(scratch).copied().collect();
     // A parameter that moves into a join lives on under other names, as does one that is returned.
     let bases: Vec<Option<BaseId>> = params
         .iter()
-        .map(|&param| {
-            buffers.base_of(param).filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned)
+        .enumerate()
+        .map(|(index, &param)| {
+            let base = buffers.base_of(param).filter(|_| !module.param_has(function, index, "llvm.noalias"));
+            base.filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned)
         })
         .collect();
     let lifetime = |base: BaseId| {

@@ -1,11 +1,12 @@
 //! The step after emission: it removes the copies that conventions made, and promotes temporaries.
 
 use super::choice::{Choice, Slot, Temporary};
-use super::emit::{SCRATCH_GRANT, Supplier, detach_result, promote_temporaries};
+use super::emit::{SCRATCH_GRANT, Supplier, promote_temporaries};
 use super::selection::Selection;
 use super::stage::Stage;
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
+use crate::edit::detach_result;
 use crate::ir::{Module, Op};
 use crate::memory::cleanup;
 use crate::memory::coalesce::Coalescer;

@@ -41,7 +41,7 @@ impl Judge<'_> {
             (Slot::Result(index), &Choice::InPlace(param)) => self.in_place(index, param, rivals),
             (Slot::Result(index), Choice::Unused) => {
                 let origin = &self.context.summaries[&self.function].results[index];
-                require(!(origin.fresh && origin.mutable), "the result may be the only way to free an escaped buffer")
+                require(!origin.exposed, "unknown code may use the result until a caller is done with it")
             }
             (Slot::Temporaries, Choice::Scratch | Choice::Workspace) => {
                 require(!self.graph.is_recursive(self.function), "a temporary may be live across a recursive call")
@@ -79,6 +79,8 @@ impl Judge<'_> {
             || rivals.any(|rival| matches!(rival, Choice::OutParam { sizes, is_bound: false, .. } if sizes.iter().enumerate().all(is_own_size)));
         require(has_sizes, "the result is not known to have the parameter's sizes")?;
         require(!is_marked_read_only(module, self.function, param), "the parameter is read-only")?;
+        let named = module.aliased_output(self.function, param);
+        require(named.is_none_or(|named| named == index), "the parameter's `tf.aliasing_output` names another result")?;
         require(!summary.pinned[param], "the parameter's buffer escapes, or is freed")?;
         require(
             aliases_of(summary, param)

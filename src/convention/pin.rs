@@ -142,6 +142,10 @@ pub(crate) fn why_fixed(
         (graph.is_named_elsewhere(function), "its address is taken, or an unknown op names it"),
         (module.is_verbatim(function), "bufsat does not know its syntax"),
         (!module.is_private(function) && !modifies_public, "it is public, and --modify-public-functions was not given"),
+        (
+            module.is_exported(function) && !modifies_public,
+            "it has a C interface, and --modify-public-functions was not given",
+        ),
     ];
     reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
 }

@@ -21,12 +21,15 @@ pub(super) const OPS: &[Row] = &[
         ..Form::READER
     }),
     ops("clone", Role::Clone, "source:any_memref -> result:any_memref &cast", CAST),
-    ops(
-        "dealloc",
-        Role::Unknown,
-        "buffers*:any_memref conditions*:i1/count(buffers) retained*:any_memref -> results*:i1",
-        "{ (%buffers : !buffers) if (%conditions)}{ retain (%retained : !retained)}$attrs",
-    ),
+    Row {
+        frees: true,
+        ..ops(
+            "dealloc",
+            Role::Unknown,
+            "buffers*:any_memref conditions*:i1/count(buffers) retained*:any_memref -> results*:i1",
+            "{ (%buffers : !buffers) if (%conditions)}{ retain (%retained : !retained)}$attrs",
+        )
+    },
     ops(
         "materialize_in_destination",
         access(0, 2, true),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Role, Structured, View};
-use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, TypeKind, Use, Value};
+use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, Use, Value};
 
 /// What an op does to one memref operand. Views, branches and yields do nothing to theirs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,17 +15,33 @@ pub(crate) struct Access {
     pub frees: bool,
     /// The buffer may be reached later by a way that the IR does not show.
     pub escapes: bool,
+    /// The use may go on after the op has ended, until a wait that bufsat does not see.
+    pub lasts: bool,
 }
 
 impl Access {
-    pub const NONE: Access = Access { reads: false, writes: false, overwrites: false, frees: false, escapes: false };
+    pub const NONE: Access =
+        Access { reads: false, writes: false, overwrites: false, frees: false, escapes: false, lasts: false };
     pub const READ: Access = Access { reads: true, ..Access::NONE };
     pub const OVERWRITE: Access = Access { writes: true, overwrites: true, ..Access::NONE };
     pub const UPDATE: Access = Access { reads: true, writes: true, ..Access::NONE };
+    pub const FREE: Access = Access { frees: true, ..Access::NONE };
     pub const ESCAPE: Access = Access { escapes: true, ..Access::UPDATE };
 
     pub fn touches(self) -> bool {
         self != Access::NONE
+    }
+
+    /// What either of two uses may do.
+    pub fn or(self, other: Access) -> Access {
+        Access {
+            reads: self.reads || other.reads,
+            writes: self.writes || other.writes,
+            overwrites: self.overwrites && other.overwrites,
+            frees: self.frees || other.frees,
+            escapes: self.escapes || other.escapes,
+            lasts: self.lasts || other.lasts,
+        }
     }
 }
 
@@ -38,19 +54,14 @@ impl Module {
     pub fn access(&self, at: Use) -> Access {
         let (op, index) = (at.op, at.index());
         match self.role(op) {
-            // What it frees depends on its conditions and on addresses, so its buffers stay the program's to manage.
-            Role::Unknown if self.op_name(op) == "bufferization.dealloc" => {
-                Access { frees: self.segment_range(op, 0).contains(&index), ..Access::ESCAPE }
-            }
-            Role::Unknown if self.gives_handle(op) => Access::ESCAPE,
-
-            Role::Unknown | Role::Call | Role::ToTensor => Access::UPDATE,
+            Role::Unknown => self.unknown_access(at),
+            Role::Call | Role::ToTensor => Access::UPDATE,
             Role::Described => self.description(op).map_or(Access::UPDATE, |described| Access {
                 reads: described.reads.contains(&index),
                 writes: described.writes.contains(&index),
                 ..Access::NONE
             }),
-            Role::Dealloc => Access { frees: true, ..Access::NONE },
+            Role::Dealloc => Access::FREE,
             Role::Realloc => Access { frees: true, ..Access::READ },
             Role::Clone | Role::Effect => Access::READ,
             Role::Copy => {
@@ -62,7 +73,7 @@ impl Module {
             }
             Role::View(_) if index > 0 => Access::READ,
             Role::Address if !self.uses(self.result(op, 0)).iter().all(|at| self.is_comparison(at.op)) => {
-                Access::ESCAPE
+                self.access_through_handles(op)
             }
             Role::Access { reads, writes, .. } => {
                 let has = |mask: u8| index < 8 && mask >> index & 1 == 1;
@@ -78,21 +89,34 @@ impl Module {
         }
     }
 
-    /// Whether the op may go on using its operands, and what its regions name, after it has ended.
-    pub fn outlasts(&self, op: Op) -> bool {
-        match self.row_index(op) {
-            _ if self.role(op) == Role::Described => false,
-            Some(row) => super::table::rows()[row].lasts,
-            None => true,
+    fn unknown_access(&self, at: Use) -> Access {
+        let (op, is_memref) = (at.op, self.is_memref(self.used(at)));
+        if self.row(op).is_some_and(|row| row.frees) {
+            // When and whether it frees is known only at run time, so its buffers stay the program's to manage.
+            let is_retained: bool =
+                self.op_name(op) == "bufferization.dealloc" && !self.segment_range(op, 0).contains(&at.index());
+            return if self.always_frees(at) { Access::FREE } else { Access { frees: !is_retained, ..Access::ESCAPE } };
         }
+        if self.next_op(op).is_none() {
+            return Access::ESCAPE;
+        }
+        if self.gives_handle(op) {
+            return self.access_through_handles(op);
+        }
+        Access { lasts: is_memref && self.outlasts(op), ..Access::UPDATE }
     }
 
-    /// Whether the op makes a value of another dialect's type. A token or a pointer may stand for a buffer
-    /// that the op named, long after the op.
-    pub fn gives_handle(&self, op: Op) -> bool {
-        self.results(op).iter().any(|&result| {
-            matches!(self.type_kind(self.type_of(result)), TypeKind::Opaque(_)) && !self.uses(result).is_empty()
-        })
+    /// What the program may do to a buffer by way of the tokens or addresses that `op` gives for it.
+    fn access_through_handles(&self, op: Op) -> Access {
+        let uses: Vec<Use> = self.uses_of_handles(self.handles(op).collect());
+        let frees: bool = uses.iter().any(|at| self.frees_address(at.op));
+        let escapes: bool = frees || uses.iter().any(|&at| self.stores_handle(at));
+        Access { frees, escapes, lasts: true, ..Access::UPDATE }
+    }
+
+    /// Whether the op may go on using its operands, and what its regions name, after it has ended.
+    pub fn outlasts(&self, op: Op) -> bool {
+        self.role(op) != Role::Described && self.row(op).is_none_or(|row| row.lasts)
     }
 
     fn is_comparison(&self, op: Op) -> bool {
@@ -292,21 +316,18 @@ impl Module {
     /// Whether the op may run where it would not have: it has no effect, reads no memory and
     /// cannot trap.
     pub fn is_speculatable(&self, op: Op) -> bool {
-        let constant = |index: usize| self.operands(op).get(index).and_then(|&value| self.constant_int(value));
+        let is_safe: Option<bool> = self.row(op).and_then(|row| row.is_safe).map(|is_safe| is_safe(self, op));
         match self.role(op) {
-            Role::Pure | Role::Constant | Role::Select | Role::GetGlobal | Role::Rank => self.regions(op).is_empty(),
+            Role::Pure | Role::Constant | Role::Select | Role::GetGlobal | Role::Rank => {
+                self.regions(op).is_empty() && is_safe != Some(false)
+            }
             Role::Dim => {
                 let rank = self.shape(self.type_of(self.operand(op, 0))).map_or(0, <[i64]>::len);
-                constant(1).is_some_and(|axis| (0..rank as i64).contains(&axis))
+                self.constant_int(self.operand(op, 1)).is_some_and(|axis| (0..rank as i64).contains(&axis))
             }
-            Role::Guarded => self.is_division(op) && constant(1).is_some_and(|divisor| divisor > 0),
+            Role::Guarded => is_safe == Some(true),
             _ => false,
         }
-    }
-
-    fn is_division(&self, op: Op) -> bool {
-        let Some(("arith" | "index", name)) = self.op_name(op).split_once('.') else { return false };
-        name.contains("div") || name.starts_with("rem")
     }
 
     /// Whether the program takes it upon itself to free this allocation, or not to.

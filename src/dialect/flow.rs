@@ -20,6 +20,11 @@ impl Module {
         }
     }
 
+    /// What decides between the two regions of an `scf.if`.
+    pub fn if_condition(&self, op: Op) -> Option<Value> {
+        (self.op_name(op) == "scf.if").then(|| self.operand(op, 0))
+    }
+
     /// The positions of the initial values of a sequential loop.
     pub fn loop_inits(&self, op: Op) -> Range<usize> {
         let count = self.operands(op).len();

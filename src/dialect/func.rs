@@ -17,7 +17,8 @@ pub(super) const OPS: &[Row] = &[
         Role::Unknown,
         "callee:function args* -> results* &call_indirect",
         " %callee(%args)$attrs : !callee$callee_types",
-    ),
+    )
+    .lasting(),
     ops("constant", Role::Pure, "#value:symbol -> result:function &function_value", "$attrs #value : !result")
         .result_named("f"),
     Row { role: Role::Return, signature: "values* &return", ..yields("return") },

@@ -3,6 +3,8 @@
 use super::Role;
 use crate::ir::{Attr, AttrKind, List, Module, Op, Table, Type, TypeKind, Value};
 
+pub(crate) const ALIASING_OUTPUT: &str = "tf.aliasing_output";
+
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -11,7 +13,7 @@ pub(crate) enum Side {
 }
 
 impl Side {
-    fn attr_name(self) -> &'static str {
+    pub fn attr_name(self) -> &'static str {
         match self {
             Side::Params => "arg_attrs",
             Side::Results => "res_attrs",
@@ -31,6 +33,21 @@ impl Module {
 
     pub fn is_private(&self, symbol: Op) -> bool {
         self.str_attr(symbol, "sym_visibility") == Some("private")
+    }
+
+    /// Whether code outside the module may call the function by its name, or by that of its C interface.
+    pub fn is_exported(&self, function: Op) -> bool {
+        !self.is_private(function) || self.attr(function, "llvm.emit_c_interface").is_some()
+    }
+
+    /// Whether the parameter has the attribute `name`, whatever its value.
+    pub fn param_has(&self, function: Op, index: usize, name: &str) -> bool {
+        self.signature_attr(function, Side::Params, index, name).is_some()
+    }
+
+    /// The result that the program asks to have in the parameter's buffer.
+    pub fn aliased_output(&self, function: Op, param: usize) -> Option<usize> {
+        usize::try_from(self.as_int(self.signature_attr(function, Side::Params, param, ALIASING_OUTPUT)?)?).ok()
     }
 
     pub fn is_external(&self, function: Op) -> bool {

@@ -16,6 +16,10 @@ impl Module {
         }
     }
 
+    pub(super) fn has_positive_divisor(&self, op: Op) -> bool {
+        self.constant_int(self.operand(op, 1)).is_some_and(|divisor| divisor > 0)
+    }
+
     pub fn is_index_cast(&self, op: Op) -> bool {
         matches!(self.op_name(op), "arith.index_cast" | "arith.index_castui")
     }

@@ -11,8 +11,10 @@ pub(crate) mod effects;
 pub(crate) mod flow;
 mod func;
 pub(crate) mod function;
+mod gpu;
 mod index;
 mod integers;
+mod lifetimes;
 mod linalg;
 pub(crate) mod lowering;
 mod math;
@@ -28,5 +30,6 @@ mod ub;
 mod vector;
 pub(crate) mod views;
 
-pub(crate) use role::{Loop, Role, Structured, View};
+pub(crate) use lifetimes::Logic;
+pub(crate) use role::{Allocator, Loop, Role, Structured, View};
 pub(crate) use row::Row;

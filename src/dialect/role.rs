@@ -109,3 +109,10 @@ pub(crate) enum Loop {
     /// `scf.parallel` and `affine.parallel`.
     Parallel,
 }
+
+/// Who gives out a buffer, and so which op frees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Allocator {
+    Heap,
+    Gpu,
+}

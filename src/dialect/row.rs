@@ -1,8 +1,8 @@
 //! One line of a dialect's table. `notes/ops.md` describes the two small languages used here.
 
-use super::Role;
 use super::tensors::Form;
-use crate::ir::MlirVersion;
+use super::{Allocator, Role};
+use crate::ir::{MlirVersion, Module, Op};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
@@ -22,6 +22,12 @@ pub(crate) struct Row {
     pub form: Option<&'static Form>,
     /// The op only starts its work, and uses its buffers until a later wait.
     pub lasts: bool,
+    /// When the op cannot trap, if its role does not settle that.
+    pub is_safe: Option<fn(&Module, Op) -> bool>,
+    /// What allocates the first result of an op that is otherwise unknown.
+    pub allocator: Option<Allocator>,
+    /// An op that is otherwise unknown may free its memref operands.
+    pub frees: bool,
 }
 
 /// How older releases wrote an op.
@@ -44,6 +50,9 @@ pub(super) const fn ops(names: &'static str, role: Role, signature: &'static str
         former: None,
         form: None,
         lasts: false,
+        is_safe: None,
+        allocator: None,
+        frees: false,
     }
 }
 
@@ -103,6 +112,10 @@ impl Row {
 
     pub(super) const fn lasting(self) -> Row {
         Row { lasts: true, ..self }
+    }
+
+    pub(super) const fn safe_if(self, is_safe: fn(&Module, Op) -> bool) -> Row {
+        Row { is_safe: Some(is_safe), ..self }
     }
 
     pub(super) const fn result_named(self, name: &'static str) -> Row {

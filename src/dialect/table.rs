@@ -15,6 +15,7 @@ const DIALECTS: &[(&str, &[Row])] = &[
     ("cf", super::cf::OPS),
     ("complex", super::complex::OPS),
     ("func", super::func::OPS),
+    ("gpu", super::gpu::OPS),
     ("index", super::index::OPS),
     ("linalg", super::linalg::OPS),
     ("math", super::math::OPS),
@@ -87,7 +88,7 @@ pub(crate) fn classify(name: &str) -> u16 {
 
 /// The ops of a dialect, if the table has them all.
 pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static str>> {
-    let tables = DIALECTS.iter().filter(move |&&(name, _)| name == dialect && name != "shape");
+    let tables = DIALECTS.iter().filter(move |&&(name, _)| name == dialect && !matches!(name, "gpu" | "shape"));
     let mut names = tables.flat_map(|(_, rows)| *rows).flat_map(|row| row.names.split_whitespace()).peekable();
     names.peek().is_some().then_some(names)
 }

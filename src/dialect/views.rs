@@ -79,6 +79,22 @@ impl Module {
         Slice { offsets, sizes, strides }
     }
 
+    /// Whether the type shows that no two elements of a memref are one and the same.
+    pub fn has_distinct_elements(&self, ty: Type) -> bool {
+        let Some(memref) = self.memref(ty) else { return false };
+        let is_spread = |strided: Strided| {
+            let axes = strided.strides.iter().zip(memref.sizes()).filter(|&(_, &size)| size != 1);
+            let mut axes: List<(i64, i64)> =
+                axes.map(|(&stride, &size)| (stride.checked_abs().unwrap_or(0), size)).collect();
+            axes.sort_unstable();
+            let step = |reach: i64, &(stride, size): &(i64, i64)| {
+                (reach != DYNAMIC && stride >= reach).then(|| Strided::product(stride, size))
+            };
+            axes.iter().try_fold(1, step).is_some()
+        };
+        memref.layout == Layout::Identity || self.strided(memref).is_some_and(is_spread)
+    }
+
     pub fn reassociation(&self, op: Op) -> Reassociation {
         let group = |&attr| match self.attr_kind(attr) {
             AttrKind::Array(axes) => {

@@ -179,8 +179,8 @@ impl Walk<'_> {
             let lifetime = Lifetime { buffer: None, op, bytes: callee.peak, start: now, end: Some(now + 1) };
             self.footprint.lifetimes.push(lifetime);
         }
-        let origins = self.buffers.callee(op).into_iter().flat_map(|summary| &summary.results);
-        for (index, origin) in origins.enumerate() {
+        let origins = self.buffers.callee(op).map(|summary| summary.results.clone()).unwrap_or_default();
+        for (index, origin) in origins.iter().enumerate() {
             if origin.fresh && origin.siblings.iter().all(|&sibling| sibling > index) {
                 self.begin(op, self.module.result(op, index), now + 1);
             }

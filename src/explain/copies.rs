@@ -27,8 +27,9 @@ pub(super) fn explain(
     options: &Options,
     functions: &[Op],
 ) -> Map<Op, Vec<Note>> {
+    // The output has been through this once, so it cannot fail.
+    _ = free::prepare(output);
     let calls = CallGraph::new(output);
-    free::strip(output, &calls);
     let context = Summaries::new(output, &calls).into_context();
     let frequencies = Frequencies::new(output, &calls, options.guesses());
     let reasons: Map<Op, Reason> = outcome.copies.iter().map(|copy| (copy.op, copy.reason)).collect();

@@ -37,6 +37,15 @@ impl AffineExpr {
         AffineExpr::Binary(op, Box::new(left), Box::new(right))
     }
 
+    /// Whether it has a value for all inputs: every divisor is a positive constant.
+    pub fn is_total(&self) -> bool {
+        match self {
+            AffineExpr::Dim(_) | AffineExpr::Symbol(_) | AffineExpr::Constant(_) => true,
+            AffineExpr::Binary(AffineOp::Add | AffineOp::Mul, left, right) => left.is_total() && right.is_total(),
+            AffineExpr::Binary(_, left, right) => left.is_total() && matches!(**right, AffineExpr::Constant(1..)),
+        }
+    }
+
     /// None on overflow, a divisor that is not positive, or a missing input.
     pub fn evaluate(&self, dims: &[i64], symbols: &[i64]) -> Option<i64> {
         match self {

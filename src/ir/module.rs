@@ -415,6 +415,11 @@ impl Module {
         }
     }
 
+    /// The op that has the value as a result, or as an argument of one of its blocks.
+    pub fn definer(&self, value: Value) -> Op {
+        self.defining_op(value).unwrap_or_else(|| self.block_owner(self.defining_block(value)))
+    }
+
     /// The block that defines the value, as an argument or by one of its ops.
     pub fn defining_block(&self, value: Value) -> Block {
         match self.def(value) {

@@ -40,8 +40,13 @@ pub(super) fn space(module: &Module, buffer: Value) -> Option<crate::ir::Attr> {
 /// The source is not needed again, so the target's users may have it.
 fn dies(module: &Module, buffers: &Buffers, copy: Op, source: Value, target: BaseId) -> bool {
     let Some(from) = buffers.base_of(source) else { return false };
-    let can_be_handed_on = || buffers.whole_base(source).is_some() && buffers.keeps_results_owned(from, target);
+    let can_be_handed_on = || {
+        buffers.whole_base(source).is_some()
+            && buffers.keeps_results_owned(from, target)
+            && buffers.keeps_alignment(from, target)
+    };
     buffers.is_ours(from)
+        && !buffers.may_repeat_elements(module, source)
         && !buffers.is_live_after(module, from, copy)
         && (!buffers.group(target).flows || can_be_handed_on())
 }

@@ -23,6 +23,7 @@ impl Forwarding {
         let (from, to) = (buffers.whole_base(source)?, buffers.base_of(target)?);
         let is_free = !buffers.family(from).is_pinned
             && !buffers.family(to).is_pinned
+            && !buffers.may_repeat_elements(module, target)
             && space(module, source) == space(module, target);
         is_free.then_some(Forwarding { copy, source, target, from, to })
     }

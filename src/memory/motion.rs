@@ -102,6 +102,17 @@ pub(crate) fn replace_alloc(module: &mut Module, buffers: &mut Buffers, old: Val
     sink_views(module, buffers, old, anchor);
     retype::replace(module, old, new);
     if let Some(alloc) = module.defining_op(old) {
+        pass_on_alignment(module, alloc, new);
         module.erase(alloc);
     }
+}
+
+/// Makes the allocation that starts where `buffer` does as aligned as `replaced`.
+fn pass_on_alignment(module: &mut Module, replaced: Op, buffer: Value) -> Option<()> {
+    let starts_alike = |op: Op| matches!(module.role(op), Role::View(view) if view != View::Subview);
+    let outer = |&op: &Op| module.defining_op(module.operands(op).first().copied().filter(|_| starts_alike(op))?);
+    let host: Op = std::iter::successors(module.defining_op(buffer), outer).last()?;
+    let needed: i64 = module.int_attr(replaced, "alignment")?;
+    let is_short: bool = module.role(host) == Role::Alloc && module.int_attr(host, "alignment") < Some(needed);
+    is_short.then(|| module.set_int_attr(host, "alignment", needed))
 }

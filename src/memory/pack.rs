@@ -17,6 +17,7 @@ const MAX_BYTES: u64 = 1 << 40;
 struct Item {
     buffer: Value,
     bytes: u64,
+    alignment: u64,
     lifetime: Interval,
 }
 
@@ -60,9 +61,13 @@ fn items(module: &Module, buffers: &Buffers) -> Vec<Item> {
         if buffers.group(base).flows {
             lifetime.end = if buffers.family(base).has_branch { u32::MAX } else { ends[&buffers.family_id(base)] };
         }
-        (space(module, buffer).is_none() && carried.reaches_entry(module, buffers, base, alloc)).then_some(Item {
+        let natural: u64 = module.element_bytes(module.element_type(module.type_of(buffer)))?.next_power_of_two();
+        let alignment: u64 = natural.max(buffers.base(base).origin.alignment?);
+        let fits: bool = space(module, buffer).is_none() && alignment <= DEFAULT_ALIGNMENT;
+        (fits && carried.reaches_entry(module, buffers, base, alloc)).then_some(Item {
             buffer,
             bytes,
+            alignment,
             lifetime,
         })
     };
@@ -108,8 +113,7 @@ fn offsets(items: &[Item]) -> Vec<u64> {
     order.sort_by_key(|&index| (is_apart[index], std::cmp::Reverse(items[index].bytes)));
     let (mut offsets, mut top) = (vec![None; items.len()], 0);
     for index in order {
-        let bytes = items[index].bytes;
-        let alignment = bytes.next_power_of_two().min(DEFAULT_ALIGNMENT);
+        let Item { bytes, alignment, .. } = items[index];
         let placed = neighbours[index].iter().filter_map(|&other| {
             offsets[other as usize].map(|start: u64| (start, start + items[other as usize].bytes))
         });

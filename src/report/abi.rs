@@ -214,7 +214,7 @@ impl<'a> Describer<'a> {
     fn results(&self, types: &[Type]) -> Vec<Returned> {
         let (module, origins) = (self.module, &self.outcome.context.summaries[&self.function].results);
         let name = |index: usize| Slot::Result(self.kept[index]).name();
-        let handing = |index: usize| Handing::of(module, self.graph, self.function, &origins[index]);
+        let handing = |index: usize| Handing::of(module, self.graph.is_internal(self.function), &origins[index]);
         let result = |index: usize| {
             let origin = &origins[index];
             let (allocated_by, freed_by) = match handing(index) {

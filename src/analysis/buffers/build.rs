@@ -2,7 +2,7 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::{Base, BaseId, Buffers, Context, Cover, Family, Group, Kind, Origin, Touch};
+use super::{Base, BaseId, Buffers, Context, Cover, Family, Group, Kind, Origin, Summary, Touch};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::sizes::Sizes;
 use crate::analysis::timeline::Timeline;
@@ -10,8 +10,8 @@ use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
-use crate::dialect::{Role, View};
-use crate::ir::{Def, Few, IdMap, Layout, List, Map, Module, Op, RegionKind, Use, Value};
+use crate::dialect::{Allocator, Role, View};
+use crate::ir::{Def, Few, IdMap, Layout, List, Map, Module, Op, RegionKind, Set, Use, Value};
 
 /// Stands for all memory that the function can reach without being given it alone.
 const SHARED: BaseId = 0;
@@ -22,14 +22,6 @@ const UNIQUENESS_PASSES: usize = 12;
 /// Leftover tensors are followed too, since they may stand for the buffers they were made from.
 fn is_buffer(module: &Module, value: Value) -> bool {
     module.is_memref(value) || module.is_tensor(value)
-}
-
-fn foreign(mutable: bool) -> Origin {
-    Origin { foreign: true, mutable, ..Origin::default() }
-}
-
-fn fresh() -> Origin {
-    Origin { fresh: true, ..Origin::default() }
 }
 
 impl<'a> Buffers<'a> {
@@ -80,6 +72,8 @@ impl<'a> Buffers<'a> {
             touches_shared: false,
             borrowed_inits: Vec::new(),
             copies: Vec::new(),
+            escaped: Vec::new(),
+            indirect: Map::default(),
         };
         let incoming: Incoming = Incoming::among(module, &ops);
         buffers.bases.push(Base {
@@ -90,10 +84,15 @@ impl<'a> Buffers<'a> {
         });
         buffers.groups[SHARED as usize] = Group { is_shared: true, outlives: true, ..Group::default() };
         buffers.groups[SHARED as usize].defined = module.entry_block(function, 0).map(|entry| (0, entry, SHARED));
+        for &call in ops.iter().filter(|&&op| module.role(op) == Role::Unknown && module.is_indirect_call(op)) {
+            let callees =
+                graph.indirect_callees(module, call).iter().filter_map(|callee| context.summaries.get(callee));
+            buffers.indirect.extend(Summary::of_any(callees).map(|summary| (call, summary)));
+        }
         values.into_iter().for_each(|value| buffers.define(module, value, &incoming));
-        let mut frees = Vec::new();
+        let mut escapes: Vec<(BaseId, Use)> = Vec::new();
         for &op in ops.iter().filter(|&&op| !matches!(module.role(op), Role::Alloc | Role::Constant)) {
-            buffers.record_uses(module, op, &mut frees);
+            buffers.record_uses(module, op, &mut escapes);
             if module.as_copy(op).is_some() {
                 buffers.copies.push(op);
             }
@@ -101,15 +100,32 @@ impl<'a> Buffers<'a> {
         buffers.timeline.ops = ops;
         buffers.connect(module);
         buffers.pin_shared_together();
+        buffers.disown(module, escapes);
         buffers.spread_origins(module);
-        for (op, base) in frees {
-            let origin = &buffers.base(base).origin;
-            let is_plain = module.role(op) == Role::Dealloc && !origin.foreign && origin.params.is_empty();
-            let family = buffers.family_mut(base);
-            family.is_freed = true;
-            family.is_managed |= !is_plain;
-        }
         buffers
+    }
+
+    /// Whatever an escaping base may be is the program's from then on.
+    fn disown(&mut self, module: &Module, mut escapes: Vec<(BaseId, Use)>) {
+        let mut seen: Set<BaseId> = Set::default();
+        while let Some((base, at)) = escapes.pop() {
+            if !seen.insert(base) {
+                continue;
+            }
+            let aliases = self.source_bases(module, base).into_iter().chain(self.siblings(module, base));
+            escapes.extend(aliases.map(|alias| (alias, at)));
+            let origin: &mut Origin = &mut self.bases[base as usize].origin;
+            self.escaped.extend(origin.fresh.then_some((base, at)));
+            *origin = Origin { params: std::mem::take(&mut origin.params), ..Origin::unknown() };
+        }
+    }
+
+    /// The other results of the base's call that may lie in the same new buffer.
+    pub fn siblings(&self, module: &Module, base: BaseId) -> List<BaseId> {
+        let Def::Result(call, index) = module.def(self.base(base).value) else { return List::new() };
+        let origin = self.callee(call).and_then(|summary| summary.results.get(index as usize));
+        let siblings = origin.iter().flat_map(|origin| &origin.siblings);
+        siblings.filter_map(|&sibling| self.base_of(module.result(call, sibling))).collect()
     }
 
     /// What may be an alias of a pinned buffer is pinned.
@@ -125,12 +141,14 @@ impl<'a> Buffers<'a> {
     #[inline(always)]
     fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: Few<Use>, origin: Origin) -> BaseId {
         let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
+        let (is_exposed, is_pinned) =
+            (origin.exposed, origin.exposed || origin.allocators.contains(&Allocator::Gpu) || module.is_tensor(value));
         let id: BaseId = self.bases.len() as BaseId;
         self.bases.push(Base { value, kind, sources, origin });
         self.views.insert(value, (id, Cover::Same));
         self.groups[id as usize].defined =
             Some((self.timeline.defined_at(module, value), module.defining_block(value), id));
-        self.families[id as usize] = Family { has_outsider, is_pinned: module.is_tensor(value), ..Family::default() };
+        self.families[id as usize] = Family { has_outsider, is_pinned, is_exposed, ..Family::default() };
         if is_shared {
             self.merge(id, SHARED);
         }
@@ -158,42 +176,32 @@ impl<'a> Buffers<'a> {
         if let Some(source) = (role != Role::Alloc).then(|| module.viewed(value)).flatten() {
             return self.define_view(module, value, op, source);
         }
-        match role {
+        let alignment: u64 = module.int_attr(op, "alignment").unwrap_or(0) as u64;
+        let allocated = |allocator: Allocator| Origin::allocated(allocator, alignment);
+        let (kind, origin, is_pinned) = match role {
+            Role::Alloc if module.is_freed_manually(op) => (Kind::Other, Origin::unknown(), true),
             Role::Alloc => {
-                let id = self.add_base(module, value, Kind::Alloc, Few::new(), fresh());
-                let is_overaligned =
-                    module.int_attr(op, "alignment").is_some_and(|bytes| bytes as u64 > DEFAULT_ALIGNMENT);
                 let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
-                let family = &mut self.families[id as usize];
-                family.is_managed = module.is_freed_manually(op);
-                family.is_pinned = is_overaligned || has_layout || family.is_managed;
+                (Kind::Alloc, allocated(Allocator::Heap), has_layout || alignment > DEFAULT_ALIGNMENT)
             }
-            Role::Clone | Role::Realloc => {
-                let id = self.add_base(module, value, Kind::CallResult, Few::new(), fresh());
-                self.families[id as usize].is_pinned = module.role(op) == Role::Realloc;
-            }
-            Role::StackAlloc => _ = self.add_base(module, value, Kind::Other, Few::new(), foreign(false)),
+            Role::Clone | Role::Realloc => (Kind::CallResult, allocated(Allocator::Heap), role == Role::Realloc),
+            Role::StackAlloc => (Kind::Other, Origin::stack(), false),
             Role::GetGlobal => {
-                let is_constant =
-                    self.graph.lookup(module, op, "name").is_some_and(|global| module.is_constant_global(global));
-                self.add_base(module, value, Kind::Other, Few::new(), foreign(!is_constant));
+                let global = |global: Op| Origin::global(global, !module.is_constant_global(global));
+                (Kind::Other, self.graph.lookup(module, op, "name").map_or_else(Origin::unknown, global), false)
             }
-            _ if module.is_indirect_call(op) && self.is_always_new(module, op, index) => {
-                _ = self.add_base(module, value, Kind::CallResult, Few::new(), fresh())
+            // Whatever it calls has the plain convention.
+            _ if module.is_indirect_call(op) && module.was_tensor(value) => {
+                (Kind::CallResult, allocated(Allocator::Heap), false)
             }
-            _ => match self.callee(op).and_then(|summary| summary.results.get(index)) {
-                Some(origin) => self.define_call_result(module, value, op, origin),
-                None => self.define_opaque(module, value, op),
+            _ => match (module.allocator(op), self.callee(op).and_then(|summary| summary.results.get(index))) {
+                (Some(allocator), _) => (Kind::CallResult, allocated(allocator), false),
+                (None, Some(origin)) => return self.define_call_result(module, value, op, origin.clone()),
+                (None, None) => return self.define_opaque(module, value, op),
             },
-        }
-    }
-
-    /// Whether the result of an indirect call is new, by the plain convention or in every possible callee.
-    fn is_always_new(&self, module: &Module, call: Op, index: usize) -> bool {
-        let callees = self.graph.indirect_callees(module, call);
-        let makes =
-            |callee: &Op| self.context.summaries.get(callee).is_some_and(|summary| summary.results[index].is_unique());
-        module.was_tensor(module.result(call, index)) || (!callees.is_empty() && callees.iter().all(makes))
+        };
+        let id: BaseId = self.add_base(module, value, kind, Few::new(), origin);
+        self.family_mut(id).is_pinned |= is_pinned;
     }
 
     fn define_param(&mut self, module: &Module, value: Value, index: usize) {
@@ -201,6 +209,10 @@ impl<'a> Buffers<'a> {
         let (id, grant) =
             (self.add_base(module, value, Kind::Param(index), Few::new(), origin), self.context.grant(value));
         self.group_mut(id).outlives = !grant.disposable;
+        let function: Op = self.timeline.function;
+        if ["llvm.align", "llvm.writeonly"].iter().any(|promise| module.param_has(function, index, promise)) {
+            self.pin(id);
+        }
         // Who frees one parameter says nothing of who frees a buffer that meets another, so families stay apart.
         if !grant.exclusive {
             self.merge_groups(id, SHARED);
@@ -216,6 +228,7 @@ impl<'a> Buffers<'a> {
             Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
             // A join of a shifted view would seem to start where its source does.
             Role::View(View::Bytes) if !module.is_changed(op) => self.pin(base),
+            Role::View(View::Subview) if self.slices(module).may_stand_still(op) => Cover::Repeating,
             Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
             Role::View(View::Reinterpret)
                 if is_identity(source) && is_identity(value) && module.slice(op).offsets[..] == [Extent::Static(0)] =>
@@ -239,20 +252,16 @@ impl<'a> Buffers<'a> {
         Cover::Part
     }
 
-    fn define_call_result(&mut self, module: &Module, value: Value, call: Op, origin: &Origin) {
+    fn define_call_result(&mut self, module: &Module, value: Value, call: Op, origin: Origin) {
         if let Some(view) = origin.same_as.and_then(|param| self.view(module.operand(call, param))) {
             self.views.insert(value, view);
             return;
         }
         let kind = if origin.is_new() { Kind::CallResult } else { Kind::Other };
         let sources = origin.params.iter().map(|&param| Use::new(call, param)).collect();
-        let own = Origin { fresh: origin.fresh, foreign: origin.foreign, mutable: origin.mutable, ..Origin::default() };
+        let own = Origin { params: Few::new(), siblings: Few::new(), same_as: None, ..origin };
         let id = self.add_base(module, value, kind, sources, own);
-        for &sibling in &origin.siblings {
-            if let Some(other) = self.base_of(module.result(call, sibling)) {
-                self.merge(id, other);
-            }
-        }
+        self.siblings(module, id).into_iter().for_each(|sibling| self.merge(id, sibling));
     }
 
     /// A buffer that comes out of `op` by a way that is not known.
@@ -261,61 +270,51 @@ impl<'a> Buffers<'a> {
         let exits =
             module.regions(op).iter().flat_map(|&region| module.exits(region)).filter(|_| op != self.timeline.function);
         let sources = uses(op).chain(exits.flat_map(uses)).filter(|&at| is_buffer(module, module.used(at))).collect();
-        let id = self.add_base(module, value, Kind::Other, sources, foreign(true));
+        let id = self.add_base(module, value, Kind::Other, sources, Origin::unknown());
         self.pin(id);
     }
 
-    fn record_uses(&mut self, module: &Module, op: Op, frees: &mut Vec<(Op, BaseId)>) {
+    fn record_uses(&mut self, module: &Module, op: Op, escapes: &mut Vec<(BaseId, Use)>) {
         let role = module.role(op);
-        let callee = (role == Role::Call).then(|| self.callee(op)).flatten();
-        let is_opaque = role == Role::Unknown || (role == Role::Call && callee.is_none());
-        let (mut time, is_viewer) = (None, matches!(role, Role::View(view) if view != View::Metadata));
-        let mut touch = |this: &mut Self, base: BaseId, operand: u32| {
-            let time = *time.get_or_insert_with(|| this.timeline.of(op).start);
-            this.group_mut(base).touches.insert(Touch { time, op, operand });
-        };
-        if is_opaque || callee.is_some_and(|summary| summary.touches_shared) {
-            touch(self, SHARED, Touch::IMPLICIT);
+        let is_opaque = role == Role::Unknown || (role == Role::Call && self.callee(op).is_none());
+        let time = self.timeline.of(op).start;
+        if is_opaque || self.callee(op).is_some_and(|summary| summary.touches_shared) {
+            self.group_mut(SHARED).touches.insert(Touch { time, op, operand: Touch::IMPLICIT });
             self.touches_shared = true;
         }
+        let is_viewer = matches!(role, Role::View(view) if view != View::Metadata);
         for (index, &value) in module.operands(op).iter().enumerate().skip(usize::from(is_viewer)) {
             let Some(base) = is_buffer(module, value).then(|| self.base_of(value)).flatten() else { continue };
-            touch(self, base, index as u32);
-            let access = match callee {
-                Some(summary) => summary.params.get(index).copied().unwrap_or(Access::ESCAPE),
-                // Working out what it reads and writes is slow, and not needed here.
-                None if matches!(role, Role::Structured(_)) && !module.holds_memrefs(value) => Access::NONE,
-                None => module.access(Use::new(op, index)),
-            };
-            let (mut is_captured, mut is_kept) = (false, false);
-            if self.timeline.has_unknown_region {
-                for captor in self.captors(module, base, op) {
-                    (is_captured, is_kept) = (true, is_kept || module.gives_handle(captor));
-                }
-            }
-            let access = Access { escapes: access.escapes || is_kept, ..access };
+            let at: Use = Use::new(op, index);
+            self.touch(base, at);
+            // Working out what a structured op reads and writes is slow, and not needed here.
+            let is_structured = matches!(role, Role::Structured(_)) && !module.holds_memrefs(value);
+            let access = if is_structured { Access::NONE } else { self.access_at(module, at) };
             if access.escapes {
-                self.bases[base as usize].origin.include(&foreign(true));
+                escapes.push((base, at));
                 self.merge(base, SHARED);
             }
-            if access.frees {
-                frees.push((op, base));
-            }
-            let is_lost_in_callee = callee.is_some_and(|summary| summary.pinned.get(index) != Some(&false));
-            let is_lost = is_opaque || is_lost_in_callee || matches!(role, Role::ToTensor | Role::Address);
-            if access.escapes || access.frees || is_lost || is_captured {
-                self.pin(base);
-                self.family_mut(base).escapes |= access.escapes || (is_opaque && module.next_op(op).is_none());
-            }
-            if role == Role::Return {
-                self.family_mut(base).is_returned = true;
-                self.group_mut(base).flows = true;
-            }
+            let captors: List<Op> = self.captors(module, base, op);
+            let is_exposed = access.lasts || captors.iter().any(|&captor| module.outlasts(captor));
+            let is_hidden = is_opaque
+                || !captors.is_empty()
+                || self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false))
+                || matches!(role, Role::ToTensor | Role::Address);
+            let family: &mut Family = self.family_mut(base);
+            family.is_pinned |=
+                access.escapes || access.frees || is_hidden || is_exposed || module.relies_on_alignment(op);
+            family.is_exposed |= is_exposed;
+            family.is_freed |= access.frees;
+            family.is_returned |= role == Role::Return;
+            self.group_mut(base).flows |= role == Role::Return;
         }
     }
 
     /// The ops around `user` whose unknown regions may keep the base for later.
-    fn captors(&self, module: &Module, base: BaseId, user: Op) -> List<Op> {
+    pub fn captors(&self, module: &Module, base: BaseId, user: Op) -> List<Op> {
+        if !self.timeline.has_unknown_region {
+            return List::new();
+        }
         let defined = self.timeline.defined_at(module, self.base(base).value);
         let around = self.timeline.outwards(module, user).skip(1);
         around
@@ -323,7 +322,7 @@ impl<'a> Buffers<'a> {
             .collect()
     }
 
-    fn source_bases(&self, module: &Module, id: BaseId) -> List<BaseId> {
+    pub fn source_bases(&self, module: &Module, id: BaseId) -> List<BaseId> {
         self.base(id).sources.iter().filter_map(|&at| self.base_of(module.used(at))).collect()
     }
 

@@ -3,64 +3,11 @@
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
+use super::origin::Origin;
 use crate::analysis::reliance::Reliance;
 use crate::analysis::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{Few, List, Op, Table, Value};
-
-/// What a memref may be. More than one field may be set.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Origin {
-    /// It may lie in a buffer that the call allocated, and that someone must free.
-    pub fresh: bool,
-    /// It may lie in a buffer that nobody here may free: a global, or one that escaped.
-    pub foreign: bool,
-    /// That foreign buffer may be something other than a constant.
-    pub mutable: bool,
-    /// The parameters whose buffers it may lie in, in ascending order.
-    pub params: Few<usize>,
-    /// The other results with which it may share a fresh buffer.
-    pub siblings: Few<usize>,
-    /// The parameter that it always is, but for casts.
-    pub same_as: Option<usize>,
-}
-
-impl Origin {
-    /// Whether it is always a new buffer that nothing else refers to.
-    pub fn is_unique(&self) -> bool {
-        self.is_new() && self.siblings.is_empty()
-    }
-
-    /// Whether it always lies in a new buffer.
-    pub fn is_new(&self) -> bool {
-        self.fresh && !self.foreign && self.params.is_empty()
-    }
-
-    fn is_nothing(&self) -> bool {
-        !self.fresh && !self.foreign && self.params.is_empty()
-    }
-
-    /// Widens it to what `other` may be too. Returns whether that changed it.
-    pub fn include(&mut self, other: &Origin) -> bool {
-        let before = (self.fresh, self.foreign, self.mutable, self.params.len(), self.siblings.len(), self.same_as);
-        if self.is_nothing() {
-            self.same_as = other.same_as;
-        } else if !other.is_nothing() && self.same_as != other.same_as {
-            self.same_as = None;
-        }
-        self.fresh |= other.fresh;
-        self.foreign |= other.foreign;
-        self.mutable |= other.mutable;
-        for (list, more) in [(&mut self.params, &other.params), (&mut self.siblings, &other.siblings)] {
-            for &index in more {
-                if let Err(at) = list.binary_search(&index) {
-                    list.insert(at, index);
-                }
-            }
-        }
-        before != (self.fresh, self.foreign, self.mutable, self.params.len(), self.siblings.len(), self.same_as)
-    }
-}
+use crate::ir::{List, Op, Table, Value};
 
 /// Which parameters of a function may be given one and the same buffer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -105,6 +52,32 @@ pub(crate) struct Summary {
     /// It may touch mutable globals or escaped buffers.
     pub touches_shared: bool,
     pub sharing: Sharing,
+}
+
+impl Summary {
+    /// Widens it to what a call of `other`, which has the same type, may do too. Returns whether that changed it.
+    pub fn include(&mut self, other: &Summary) -> bool {
+        let before: Summary = self.clone();
+        self.params.iter_mut().zip(&other.params).for_each(|(access, &more)| *access = access.or(more));
+        self.pinned.iter_mut().zip(&other.pinned).for_each(|(pinned, more)| *pinned |= more);
+        self.results.iter_mut().zip(&other.results).for_each(|(origin, more)| _ = origin.include(more));
+        self.touches_shared |= other.touches_shared;
+        *self != before
+    }
+
+    /// What an indirect call of one of `callees` does. Its first operand is the function.
+    pub fn of_any<'s>(mut callees: impl Iterator<Item = &'s Summary>) -> Option<Summary> {
+        let mut any: Summary = Summary { sharing: Sharing::default(), ..callees.next()?.clone() };
+        for callee in callees {
+            any.include(callee);
+            any.always_freed.retain(|param| callee.always_freed.contains(param));
+        }
+        any.params.insert(0, Access::NONE);
+        any.pinned.insert(0, false);
+        let aliased = any.results.iter_mut().flat_map(|origin| origin.params.iter_mut().chain(&mut origin.same_as));
+        aliased.chain(&mut any.always_freed).for_each(|param| *param += 1);
+        Some(any)
+    }
 }
 
 /// What every caller promises about a parameter.

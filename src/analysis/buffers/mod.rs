@@ -9,6 +9,7 @@
 mod build;
 mod context;
 mod liveness;
+mod origin;
 mod sharing;
 mod touches;
 
@@ -16,14 +17,15 @@ use petgraph::unionfind::UnionFind;
 
 use touches::Touches;
 
-pub(crate) use context::{Context, Grant, Origin, Sharing, Summary};
+pub(crate) use context::{Context, Grant, Sharing, Summary};
+pub(crate) use origin::Origin;
 
 use super::call_graph::CallGraph;
 use super::sizes::Sizes;
 use super::timeline::{Time, Timeline};
 use crate::dialect::Role;
 use crate::dialect::effects::Access;
-use crate::ir::{Block, Few, IdMap, Module, Op, Use, Value};
+use crate::ir::{Block, Few, IdMap, Map, Module, Op, Use, Value};
 
 pub(crate) type BaseId = u32;
 
@@ -58,6 +60,8 @@ pub(crate) enum Cover {
     Prefix,
     #[default]
     Part,
+    /// Several of its elements may be one element of the base.
+    Repeating,
 }
 
 /// A use of a buffer by anything but a view. An op that may reach shared memory without naming it
@@ -101,18 +105,10 @@ pub(crate) struct Family {
     pub has_outsider: bool,
     /// It has an argument of a block that is branched to.
     pub has_branch: bool,
-    /// A member may be reached by a way that the IR does not show.
-    pub escapes: bool,
+    /// Unknown code may use a member at any time until it is freed.
+    pub is_exposed: bool,
     /// The program itself frees a member.
     pub is_freed: bool,
-    /// It does so in a way that cannot be placed anew: in a callee, or where the buffer may not be its own.
-    pub is_managed: bool,
-}
-
-impl Family {
-    pub fn is_ours_to_free(self) -> bool {
-        !self.escapes && !self.is_managed
-    }
 }
 
 pub(crate) struct Buffers<'a> {
@@ -132,6 +128,10 @@ pub(crate) struct Buffers<'a> {
     pub borrowed_inits: Vec<Use>,
     /// The ops that were copies when the analysis was made, in the order of time.
     pub copies: Vec<Op>,
+    /// The new buffers that leave bufsat's sight, each with the use by which it does.
+    pub escaped: Vec<(BaseId, Use)>,
+    /// By indirect call, what the functions of the module that it may call do.
+    indirect: Map<Op, Summary>,
 }
 
 impl<'a> Buffers<'a> {
@@ -185,23 +185,29 @@ impl<'a> Buffers<'a> {
         &mut self.families[self.family_ids.find_mut(base) as usize]
     }
 
-    /// The summary of the callee, if `op` is a call of a known function.
-    pub fn callee(&self, op: Op) -> Option<&'a Summary> {
-        self.context.summaries.get(&self.graph.callee(op)?)
+    /// The summary of the callee, if `op` is a call of known functions.
+    pub fn callee(&self, op: Op) -> Option<&Summary> {
+        self.graph.callee(op).map_or_else(|| self.indirect.get(&op), |callee| self.context.summaries.get(&callee))
     }
 
     pub fn access(&self, module: &Module, touch: Touch) -> Access {
-        let Some(at) = touch.at() else { return Access::UPDATE };
-        match Some(at.op).filter(|&op| module.role(op) == Role::Call).and_then(|call| self.callee(call)) {
-            Some(summary) => summary.params.get(at.index()).copied().unwrap_or(Access::ESCAPE),
+        touch.at().map_or(Access::UPDATE, |at| self.access_at(module, at))
+    }
+
+    /// What an op or its callee does to the operand.
+    pub fn access_at(&self, module: &Module, at: Use) -> Access {
+        let called = |summary: &Summary| summary.params.get(at.index()).copied().unwrap_or(Access::ESCAPE);
+        match self.callee(at.op).map(called) {
+            Some(access) if module.role(at.op) == Role::Call => access,
+            // A function value may come from outside the module too.
+            Some(access) => access.or(module.access(at)),
             None => module.access(at),
         }
     }
 
     /// Whether the operand is freed whenever its op runs.
     pub fn always_frees(&self, module: &Module, at: Use) -> bool {
-        module.role(at.op) == Role::Dealloc
-            || self.callee(at.op).is_some_and(|summary| summary.always_freed.contains(&at.index()))
+        module.always_frees(at) || self.callee(at.op).is_some_and(|summary| summary.always_freed.contains(&at.index()))
     }
 
     /// Whether the function may overwrite the base and hand it on, once its group is dead.
@@ -217,13 +223,21 @@ impl<'a> Buffers<'a> {
             || (self.family_id(source) == self.family_id(target) && self.graph.is_internal(self.timeline.function))
     }
 
-    /// The same for one of several replacements that are planned together. Two of those could lead
+    /// Whether `source` is aligned well enough to be handed on in the place of `target`, or can be made so.
+    pub fn keeps_alignment(&self, source: BaseId, target: BaseId) -> bool {
+        let (given, needed) = (self.base(source).origin.alignment, self.base(target).origin.alignment);
+        self.base(source).kind == Kind::Alloc || given.is_none() || given >= needed
+    }
+
+    /// The same as `keeps_results_owned`, for one of several replacements that are planned together. Two of those could lead
     /// from a parameter to a result, though neither does alone.
     pub fn keeps_results_owned_jointly(&self, module: &Module, source: BaseId, target: BaseId) -> bool {
         let returns_buffers =
             || module.signature(self.timeline.function).1.iter().any(|&ty| module.memref(ty).is_some());
         let spreads = self.family(source).has_outsider && self.family_id(source) != self.family_id(target);
-        self.keeps_results_owned(source, target) && !(spreads && returns_buffers())
+        self.keeps_results_owned(source, target)
+            && self.keeps_alignment(source, target)
+            && !(spreads && returns_buffers())
     }
 
     /// Records that two bases may be the same memory.
@@ -259,9 +273,8 @@ impl<'a> Buffers<'a> {
             is_returned: left.is_returned || right.is_returned,
             has_outsider: left.has_outsider || right.has_outsider,
             has_branch: left.has_branch || right.has_branch,
-            escapes: left.escapes || right.escapes,
+            is_exposed: left.is_exposed || right.is_exposed,
             is_freed: left.is_freed || right.is_freed,
-            is_managed: left.is_managed || right.is_managed,
         };
     }
 

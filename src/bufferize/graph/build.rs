@@ -276,6 +276,7 @@ impl Graph {
                     let (access, role) = (module.access(at), module.role(at.op));
                     let is_view = matches!(role, Role::View(_));
                     let passes_on = access.escapes
+                        || access.lasts
                         || matches!(role, Role::Return | Role::ToTensor)
                         || !module.flow_targets(at).is_empty()
                         || !is_view && module.results(at.op).iter().any(|&result| module.is_memref(result));

@@ -14,9 +14,9 @@ pub(super) use scratch::{SCRATCH_GRANT, Supplier, promote_temporaries};
 use super::choice::{Choice, Term};
 use crate::analysis::buffers::{Context, Grant};
 use crate::analysis::call_graph::CallGraph;
-use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::function::Side;
-use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, Mask, MemRef, Module, Op, Type, Use, Value};
+use crate::dialect::function::{ALIASING_OUTPUT, Side};
+use crate::edit::detach_result;
+use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, Mask, MemRef, Module, Op, Type, Value};
 
 /// How one result is to be emitted.
 #[derive(Clone)]
@@ -97,7 +97,24 @@ impl Convention {
         for (param, result) in holders.into_iter().filter(|_| self.is_recorded) {
             self.record(module, param, result);
         }
+        self.renumber_aliased_outputs(module);
         self.drop_from_signature(module, context);
+    }
+
+    /// A parameter that names a result follows it to its new place, keeps its number if it holds that result,
+    /// and otherwise names none.
+    fn renumber_aliased_outputs(&self, module: &mut Module) {
+        let mut staying = 0..;
+        let places: Vec<Option<i128>> = self.results.iter().map(|plan| plan.stays().then(|| staying.next())?).collect();
+        let mut changes: Vec<(usize, Option<Attr>)> = Vec::new();
+        for param in 0..self.kept_params.len() {
+            let named = module.aliased_output(self.function, param).filter(|&named| named < places.len());
+            if let Some(named) = named.filter(|&named| self.results[named].choice != Choice::InPlace(param)) {
+                let ty: Type = module.int_type(32);
+                changes.push((param, places[named].map(|place| module.intern_attr(AttrKind::Int(place, ty)))));
+            }
+        }
+        module.set_signature_attr_at(self.function, Side::Params, ALIASING_OUTPUT, changes);
     }
 
     fn add_out_param(&self, module: &mut Module, context: &mut Context, index: usize, ty: Type) {
@@ -186,14 +203,4 @@ impl Convention {
 /// The items that are flagged, and those past the end of the flags.
 fn keep<T: Copy, Kept: FromIterator<T>>(items: &[T], kept: &[bool]) -> Kept {
     items.iter().enumerate().filter(|(index, _)| kept.get(*index) != Some(&false)).map(|(_, &item)| item).collect()
-}
-
-/// Makes the function return a new copy of its result.
-pub(super) fn detach_result(module: &mut Module, function: Op, index: usize) {
-    for exit in module.returns(function) {
-        let (result, mut builder) = (module.operand(exit, index), module.before(exit));
-        let copy = builder.duplicate(result, DEFAULT_ALIGNMENT);
-        let copy = builder.cast(copy, builder.module.type_of(result));
-        module.set_operand(Use::new(exit, index), copy);
-    }
 }

@@ -4,7 +4,8 @@ use crate::analysis::buffers::{BaseId, Buffers, Context, Cover, Kind, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants;
 use crate::analysis::grants::Outlook;
-use crate::dialect::Role;
+use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::dialect::{Allocator, Role};
 use crate::ir::{Few, Layout, Module, Op, RegionKind, Table, Type, Use, Value};
 use crate::memory::forward::{Forwarding, unshaping};
 use crate::memory::motion;
@@ -132,7 +133,10 @@ pub(in crate::convention) fn with_results_detached(
             let is_made = boundary.tensor_results.get(index) == Some(&true) && origin.fresh && !origin.mutable;
             if is_made && (!origin.is_new() || graph.is_recursive(function)) {
                 let summary = &mut hoped.get_or_insert_with(|| context.clone()).summaries[&function];
-                summary.results[index] = Origin { fresh: true, siblings: origin.siblings.clone(), ..Origin::default() };
+                summary.results[index] = Origin {
+                    siblings: origin.siblings.clone(),
+                    ..Origin::allocated(Allocator::Heap, DEFAULT_ALIGNMENT)
+                };
             }
         }
     }

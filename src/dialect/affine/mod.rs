@@ -4,6 +4,7 @@ pub(super) mod tensors;
 
 use super::row::{access, kept, ops, yields};
 use super::{Loop, Role, Row};
+use crate::ir::{Module, Op};
 
 pub(super) const OPS: &[Row] = &[
     ops(
@@ -11,7 +12,8 @@ pub(super) const OPS: &[Row] = &[
         Role::Pure,
         "inputs*:index/inputs(map) #map:map -> result:index &has_results",
         " #map$map_inputs(inputs,map)$attrs",
-    ),
+    )
+    .safe_if(divides_safely),
     ops(
         "for",
         Role::Loop(Loop::AffineFor),
@@ -74,3 +76,8 @@ pub(super) const OPS: &[Row] = &[
     kept("dma_start").lasting(),
     kept("dma_wait prefetch"),
 ];
+
+fn divides_safely(module: &Module, op: Op) -> bool {
+    let map = module.attr(op, "map").and_then(|map| module.as_map(map));
+    map.is_some_and(|map| map.results.iter().all(|expr| expr.is_total()))
+}

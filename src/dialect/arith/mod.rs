@@ -5,6 +5,7 @@ pub(super) mod tensors;
 use super::row::{BINARY, CAST, FLOAT_BINARY, FLOAT_UNARY, UNARY, ops};
 use super::{Role, Row};
 use crate::ir::MlirVersion::V15;
+use crate::ir::Module;
 
 const INTEGERS: &str = "x:int y=x -> result=x";
 const PLAIN: &str = " %x, %y$attrs : !x";
@@ -23,8 +24,9 @@ pub(super) const OPS: &[Row] = &[
         " %x, %y{ overflow#overflowFlags}$attrs : !x",
     ),
     ops("andi ori xori maxsi maxui minsi minui", Role::Pure, INTEGERS, PLAIN),
-    ops("ceildivsi ceildivui floordivsi remsi remui", Role::Guarded, INTEGERS, PLAIN),
-    ops("divsi divui", Role::Guarded, MAYBE_EXACT, EXACT),
+    ops("ceildivsi ceildivui floordivsi remsi remui", Role::Guarded, INTEGERS, PLAIN)
+        .safe_if(Module::has_positive_divisor),
+    ops("divsi divui", Role::Guarded, MAYBE_EXACT, EXACT).safe_if(Module::has_positive_divisor),
     ops("shrsi shrui", Role::Pure, MAYBE_EXACT, EXACT),
     ops("addui_extended", Role::Pure, "x:int y=x -> sum=x carry=bool(x)", " %x, %y$attrs : !x, !carry")
         .result_named("sum overflow"),

@@ -1,7 +1,7 @@
 //! Erases the ops and joins that nothing needs. Marking from the ops that must stay lets dead
 //! cycles go too.
 
-use super::{Body, if_condition, is_touched};
+use super::{Body, is_touched};
 use crate::dialect::{Loop, Role};
 use crate::ir::{Def, List, Map, Marks, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
 
@@ -21,7 +21,7 @@ fn erase_rest(module: &mut Module, body: &Body, live_ops: &Marks, live_joins: &S
     }
     let (mut edges, mut places) = (OrderedMap::<Op, Set<usize>>::default(), OrderedSet::default());
     for (&join, sources) in body.joins.iter().filter(|(join, _)| !live_joins.contains(*join)) {
-        if live_ops.contains(owner(module, join)) {
+        if live_ops.contains(module.definer(join)) {
             sources.iter().for_each(|at| edges.entry(at.op).or_default().extend([at.index()]));
             places.insert(match module.def(join) {
                 Def::Result(op, _) => (op, None),
@@ -48,17 +48,13 @@ fn erase_rest(module: &mut Module, body: &Body, live_ops: &Marks, live_joins: &S
 }
 
 fn drop_empty_else(module: &mut Module, op: Op) {
-    let Some(block) = if_condition(module, op).and_then(|_| module.entry_block(op, 1)) else { return };
+    let Some(block) = module.if_condition(op).and_then(|_| module.entry_block(op, 1)) else { return };
     if let Some(exit) = module.first_op(block).filter(|&first| module.next_op(first).is_none())
         && module.results(op).is_empty()
     {
         module.erase(exit);
         module.set_blocks(module.region_of(block), &[]);
     }
-}
-
-fn owner(module: &Module, value: Value) -> Op {
-    module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)))
 }
 
 struct Marker<'a> {
@@ -150,7 +146,7 @@ impl<'a> Marker<'a> {
     /// Joins that share an operand, as a loop's argument and its result do, stay or go together.
     fn visit_join(&mut self, join: Value) {
         let (module, body) = (self.module, self.body);
-        self.mark_op(owner(module, join));
+        self.mark_op(module.definer(join));
         for &at in &body.joins[&join] {
             self.mark_value(module.used(at));
             module.flow_targets(at).into_iter().for_each(|twin| self.mark_value(twin));

@@ -1,7 +1,7 @@
 //! Folds that look at one op and what feeds it.
 
+use super::Body;
 use super::merge::Earlier;
-use super::{Body, if_condition};
 use crate::analysis::slices::Slices;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
@@ -134,7 +134,7 @@ fn restores_sizes(module: &Module, expand: Op, source: Value) -> bool {
 
 /// Replaces a changed conditional whose flag became a constant by the arm that runs.
 fn inline_taken_arm(module: &mut Module, op: Op) -> Option<()> {
-    let truth = module.constant_int(if_condition(module, op).filter(|_| module.is_changed(op))?)?;
+    let truth = module.constant_int(module.if_condition(op).filter(|_| module.is_changed(op))?)?;
     let [taken, skipped] = [truth == 0, truth != 0].map(|is_else| module.entry_block(op, usize::from(is_else)));
     let is_call = |op: Op| module.role(op) == Role::Call;
     let holds_call = |op: Op| is_call(op) || module.nested_ops(op).into_iter().any(is_call);

@@ -13,7 +13,7 @@ mod sizes;
 
 use crate::analysis::joins::{Joins, joins_among};
 use crate::dialect::Role;
-use crate::ir::{Def, Module, Op, TypeKind, Value};
+use crate::ir::{Def, Module, Op, Value};
 
 /// A fold can expose another. The limit keeps the time linear, and costs at most a missed fold.
 const ROUND_LIMIT: usize = 4;
@@ -88,11 +88,4 @@ fn is_touched(module: &Module, value: Value) -> bool {
             Def::Result(op, _) => module.is_changed(op),
             Def::Argument(block, _) => module.is_block_changed(block),
         }
-}
-
-/// The condition of a conditional that has a `then` and an `else` region.
-fn if_condition(module: &Module, op: Op) -> Option<Value> {
-    let (&[condition], [_, _]) = (module.operands(op), module.regions(op)) else { return None };
-    let is_boolean = matches!(module.type_kind(module.type_of(condition)), TypeKind::Int { width: 1, .. });
-    (module.role(op) == Role::Conditional && is_boolean).then_some(condition)
 }

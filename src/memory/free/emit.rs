@@ -156,10 +156,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether the result is none of the operands and earlier results that it may be.
+    /// Whether the result is none of the operands, globals and earlier results that it may be.
     fn compare_result(&mut self, call: Op, index: usize) -> Value {
         let (module, mut others) = (&mut *self.module, List::new());
+        let mut globals: &[Op] = &[];
         if let Some(origin) = self.buffers.callee(call).map(|summary| &summary.results[index]) {
+            globals = &origin.globals;
             others.extend(origin.params.iter().map(|&param| module.operand(call, param)));
             others.extend(
                 origin.siblings.iter().filter(|&&other| other < index).map(|&other| module.result(call, other)),
@@ -168,6 +170,7 @@ impl Emitter<'_> {
         let (result, mut is_new) = (module.result(call, index), Flag::Known(true));
         others.retain(|other| module.is_memref(*other));
         let mut builder = module.after(call);
+        others.extend(globals.iter().filter_map(|&global| builder.get_global(global)));
         for other in others {
             let differs = Flag::Computed(builder.compare_buffers(result, other, false));
             is_new = is_new.combine(&mut builder, differs, false);
@@ -183,7 +186,7 @@ impl Emitter<'_> {
         };
         let mut builder = self.module.before(anchor);
         let allocation = builder.allocation(self.buffers.base(base).value);
-        builder.dealloc(allocation);
+        builder.free(allocation, self.buffers.base(base).origin.allocators[0]);
     }
 
     fn hand_over(&mut self, handover: &Handover, mut appended: Option<&mut Appended>) {

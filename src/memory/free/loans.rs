@@ -24,14 +24,17 @@ impl Loans {
         let mut uses = vec![Vec::new(); count];
         for id in buffers.ids().skip(1) {
             let value = buffers.base(id).value;
-            let op = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
-            uses[id as usize].push((buffers.timeline.defined_at(module, value), op));
+            uses[id as usize].push((buffers.timeline.defined_at(module, value), module.definer(value)));
+        }
+        for id in buffers.ids().filter(|&id| buffers.family(id).is_exposed && buffers.base(id).origin.fresh) {
+            uses[id as usize].extend(unseen_uses(module, buffers, id));
         }
         for &op in &buffers.timeline.ops {
             for base in module.operands(op).iter().filter_map(|&value| buffers.base_of(value)) {
                 uses[base as usize].push((buffers.timeline.of(op).start, op));
             }
         }
+        uses.iter_mut().for_each(|uses| uses.sort_by_key(|&(time, _)| time));
         Loans { uses, lenders: vec![List::new(); count], borrowers: vec![List::new(); count], pairs: Set::default() }
     }
 
@@ -116,6 +119,27 @@ impl Loans {
         }
         live
     }
+}
+
+/// Unknown code may use an exposed base until the program freed it, or else for as long as it can be named.
+fn unseen_uses(module: &Module, buffers: &Buffers, base: BaseId) -> Vec<(Time, Op)> {
+    let (timeline, home) = (&buffers.timeline, module.defining_block(buffers.base(base).value));
+    let was_freed = |op: Op| {
+        module.is_keep_alive(op) && module.block_of(op) == home && buffers.base_of(module.operand(op, 0)) == Some(base)
+    };
+    if buffers.all_touches(base).next_back().is_some_and(|touch| was_freed(touch.op)) {
+        return Vec::new();
+    }
+    let mut ends: Vec<Op> =
+        module.blocks(module.region_of(home)).iter().filter_map(|&block| module.last_op(block)).collect();
+    ends.sort_by_key(|&end| timeline.of(end).start);
+    let mut dominated: Set<Block> = Set::default();
+    ends.retain(|&end| {
+        let block: Block = module.block_of(end);
+        (block == home || timeline.dominator(block).is_some_and(|above| dominated.contains(&above)))
+            && dominated.insert(block)
+    });
+    ends.into_iter().filter_map(|end| Some((timeline.of(end).start, module.prev_op(end)?))).collect()
 }
 
 pub(super) type LastUses = Map<(BaseId, Time), Option<(Time, Op)>>;

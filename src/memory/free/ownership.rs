@@ -1,5 +1,6 @@
 //! Whether a base holds an allocation: always, never, or as a flag says.
 
+use super::owners::freer;
 use super::plan::Handover;
 use super::results::Handing;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
@@ -19,15 +20,17 @@ impl Holds {
     /// What is known of a base before its function is planned.
     pub fn at_first(module: &Module, buffers: &Buffers, id: BaseId, is_join: bool) -> Holds {
         let base = buffers.base(id);
-        // A deallocation that is still there was left on purpose, by an analysis that knew less.
-        let is_ours = buffers.family(id).is_ours_to_free() && !buffers.family(id).is_freed;
-        if !base.origin.fresh || !module.is_memref(base.value) || !is_ours {
+        if !base.origin.fresh || !module.is_memref(base.value) || freer(module, buffers, id).is_some() {
             return Holds::Never;
         }
         match module.defining_op(base.value).map(|op| module.role(op)) {
             _ if is_join => Holds::Unknown,
             Some(Role::Alloc | Role::Clone | Role::Realloc) => Holds::Always,
-            Some(role) if role != Role::Call && base.kind == Kind::CallResult => Holds::Always,
+            Some(role)
+                if role != Role::Call && base.kind == Kind::CallResult && buffers.siblings(module, id).is_empty() =>
+            {
+                Holds::Always
+            }
             _ => match handing(module, buffers, id) {
                 Some(Handing::Owned) => Holds::Always,
                 Some(Handing::Flagged | Handing::Compared) => Holds::Sometimes,
@@ -53,7 +56,11 @@ impl Holds {
 pub(super) fn handing(module: &Module, buffers: &Buffers, id: BaseId) -> Option<Handing> {
     let Def::Result(call, index) = module.def(buffers.base(id).value) else { return None };
     let origin = buffers.callee(call)?.results.get(index as usize)?;
-    Some(Handing::of(module, buffers.graph, buffers.graph.callee(call)?, origin))
+    Some(Handing::of(
+        module,
+        buffers.graph.callee(call).is_some_and(|callee| buffers.graph.is_internal(callee)),
+        origin,
+    ))
 }
 
 /// Settles the joins, optimistically, since those of a loop depend on each other.

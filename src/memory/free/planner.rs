@@ -7,7 +7,7 @@ use super::plan::{Handover, Passed, Place, Plan};
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::{Role, View};
-use crate::ir::{Block, Def, List, Map, Module, Op, OrderedSet, Region, Set, Value};
+use crate::ir::{Block, List, Map, Module, Op, OrderedSet, Region, Set, Value};
 
 pub(super) fn plan(module: &Module, buffers: &Buffers) -> Plan {
     let mut planner = Planner::new(module, buffers);
@@ -72,14 +72,7 @@ impl<'p> Planner<'p> {
         }
         let mut loans = Loans::new(module, buffers);
         for id in buffers.ids().skip(1).filter(|id| !joins.contains(id)) {
-            let base = buffers.base(id);
-            let mut lenders: List<Value> = base.sources.iter().map(|&at| module.used(at)).collect();
-            if let Def::Result(call, index) = module.def(base.value)
-                && let Some(origin) = buffers.callee(call).and_then(|summary| summary.results.get(index as usize))
-            {
-                lenders.extend(origin.siblings.iter().map(|&sibling| module.result(call, sibling)));
-            }
-            let lenders = lenders.iter().filter_map(|&lender| buffers.base_of(lender));
+            let lenders = buffers.source_bases(module, id).into_iter().chain(buffers.siblings(module, id));
             lenders.filter(|&lender| buffers.base(lender).origin.fresh).for_each(|lender| loans.lend(lender, id));
         }
         let holds = buffers.ids().map(|id| Holds::at_first(module, buffers, id, joins.contains(&id))).collect();

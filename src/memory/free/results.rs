@@ -3,9 +3,10 @@
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
-use crate::diagnostic::{Diagnostic, DiagnosticKind};
-use crate::dialect::function::Side;
-use crate::ir::{List, Map, Mask, Module, Op, Set, TensorBoundary, Use, Value};
+use crate::dialect::Allocator;
+use crate::dialect::build::DEFAULT_ALIGNMENT;
+use crate::edit;
+use crate::ir::{Layout, List, Map, Mask, Module, Op, OrderedSet, Set, TensorBoundary, Type, Use, Value};
 
 /// How a result reaches the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +20,12 @@ pub(crate) enum Handing {
 }
 
 impl Handing {
-    pub fn of(module: &Module, graph: &CallGraph, function: Op, origin: &Origin) -> Handing {
+    pub fn of(module: &Module, is_internal: bool, origin: &Origin) -> Handing {
         match origin {
             _ if origin.is_unique() => Handing::Owned,
             Origin { fresh: false, .. } => Handing::Borrowed,
-            _ if graph.is_internal(function) => Handing::Flagged,
-            Origin { foreign: false, .. } if module.can_compare_buffers() => Handing::Compared,
+            _ if is_internal => Handing::Flagged,
+            Origin { untraced: false, .. } if module.can_compare_buffers() => Handing::Compared,
             _ => Handing::Borrowed,
         }
     }
@@ -45,22 +46,15 @@ pub(super) fn add_flags(module: &mut Module, graph: &CallGraph, context: &Contex
         let origins = &context.summaries[&function].results;
         let is_flagged = |&index: &usize| {
             module.memref(module.signature(function).1[index]).is_some()
-                && Handing::of(module, graph, function, &origins[index]) == Handing::Flagged
+                && Handing::of(module, graph.is_internal(function), &origins[index]) == Handing::Flagged
         };
         let flagged: List<usize> = (0..origins.len()).filter(is_flagged).collect();
         if flagged.is_empty() {
             continue;
         }
-        let (bit, mut attrs) = (module.int_type(1), module.signature_attrs(function, Side::Results));
-        let (params, results) = module.signature(function);
-        let results: Vec<_> = results.iter().copied().chain(flagged.iter().map(|_| bit)).collect();
-        attrs.resize(results.len(), None);
-        module.set_signature(function, params.to_vec(), results);
-        module.set_signature_attrs(function, Side::Results, &attrs);
-        for &call in graph.call_sites(function) {
-            module.remove_attr(call, "res_attrs");
-            for &index in &flagged {
-                let flag = module.add_result(call, bit);
+        let (bit, calls) = (module.int_type(1), graph.call_sites(function));
+        for &index in &flagged {
+            for (&call, flag) in calls.iter().zip(edit::add_result(module, function, calls, bit)) {
                 module.name_value(flag, "owned");
                 flags.received.insert(module.result(call, index), flag);
             }
@@ -72,7 +66,7 @@ pub(super) fn add_flags(module: &mut Module, graph: &CallGraph, context: &Contex
 
 /// Makes each function for which `applies` holds return only new buffers, and takes an external
 /// one to do so.
-pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: impl Fn(&Module, Op) -> bool) -> Context {
+pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: impl Fn(&Module, Op) -> bool) {
     for &function in graph.functions() {
         if module.is_external(function) && applies(module, function) {
             let count = module.signature(function).1.len();
@@ -85,19 +79,11 @@ pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: im
     let mut context = Context::default();
     update_callees_first(module, graph, &mut context, |module, context, function| {
         let buffers = Buffers::new(module, graph, context, function);
-        // A constant can be cloned unnoticed, and callers could not tell it from a new buffer.
-        let is_unclear = |origin: &Origin| {
-            origin.fresh
-                && !origin.mutable
-                && origin.params.is_empty()
-                && Handing::of(module, graph, function, origin) == Handing::Borrowed
-        };
-        if applies(module, function) || of_body(module, &buffers).results.iter().any(is_unclear) {
+        if applies(module, function) {
             module.returns(function).into_iter().for_each(|exit| clone_operands(module, &buffers, exit));
         }
         of_body(module, &Buffers::new(module, graph, context, function))
     });
-    context
 }
 
 fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op) {
@@ -112,17 +98,40 @@ fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op) {
     }
 }
 
-/// Warns of each called function that returns a new buffer on only some paths, and cannot say on which.
-pub(super) fn unclear(module: &Module, graph: &CallGraph, context: &Context) -> Vec<Diagnostic> {
-    let is_unclear = |&&function: &&Op| {
-        let mut origins = context.summaries[&function].results.iter();
-        !graph.call_sites(function).is_empty()
-            && origins.any(|origin| origin.fresh && Handing::of(module, graph, function, origin) == Handing::Borrowed)
-    };
-    let warn = |&function: &Op| {
-        DiagnosticKind::Ownership
-            .warning(module.span(function), "a result of this function is new on only some paths, so it is not freed")
-            .with_help("return a new buffer on every path, or make the function private and call it only by name")
-    };
-    graph.functions().iter().filter(is_unclear).map(warn).collect()
+/// Sees to it that the callers of a function with a fixed signature can tell which results are theirs to free.
+pub(super) fn make_ownership_plain(module: &mut Module) {
+    let (graph, mut context) = (CallGraph::new(module), Context::default());
+    let mut unclear: OrderedSet<Op> = OrderedSet::default();
+    update_callees_first(module, &graph, &mut context, |module, context, function| {
+        let summary = of_body(module, &Buffers::new(module, &graph, context, function));
+        let mut is_changed: bool = false;
+        for (index, origin) in summary.results.iter().enumerate().filter(|_| !graph.is_internal(function)) {
+            let declared: Type = module.signature(function).1[index];
+            // Callers outside the module could not tell a constant from a new buffer, nor a copy from either.
+            let is_constant_or_new: bool = origin.fresh && origin.foreign && !origin.mutable && !origin.exposed;
+            if is_constant_or_new
+                && origin.params.is_empty()
+                && origin.siblings.is_empty()
+                && fits_copy(module, declared, origin)
+            {
+                edit::detach_result(module, function, index);
+                is_changed = true;
+            } else if origin.fresh && Handing::of(module, false, origin) == Handing::Borrowed {
+                unclear.insert(function);
+            }
+        }
+        if is_changed { of_body(module, &Buffers::new(module, &graph, context, function)) } else { summary }
+    });
+    // A worker can return a flag.
+    for function in unclear.into_iter().filter(|&function| !graph.call_sites(function).is_empty()) {
+        edit::split_off_worker(module, function, graph.call_sites(function));
+    }
+}
+
+fn fits_copy(module: &mut Module, declared: Type, origin: &Origin) -> bool {
+    let is_usual: bool = origin.allocators[..] == [Allocator::Heap] && origin.alignment <= Some(DEFAULT_ALIGNMENT);
+    is_usual && module.memref(declared).is_some_and(|memref| memref.shape.is_some()) && {
+        let plain: Type = module.with_layout(declared, Layout::Identity);
+        module.always_casts(plain, declared)
+    }
 }

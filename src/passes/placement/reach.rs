@@ -95,9 +95,9 @@ fn follow(
                 reach.is_given_away |= callee.is_given_away || callee.is_freed;
                 aliases.extend(callee.is_returned.then_some(Node::Op(at.op)));
             }
-            Role::Clone | Role::Access { .. } | Role::Address => reach.is_given_away |= access.escapes,
+            Role::Clone | Role::Access { .. } | Role::Address => reach.is_given_away |= access.escapes || access.lasts,
             _ => {
-                reach.is_given_away |= access.escapes || access.frees;
+                reach.is_given_away |= access.escapes || access.frees || module.gives_handle(at.op);
                 aliases.extend(joins.is_empty().then_some(Node::Op(at.op)));
             }
         }

@@ -1,5 +1,5 @@
 // bufsat opt
-// The program frees this buffer on one path only, which gets a warning.
+// The program frees this buffer on one path only, and the output on both.
 func.func private @eat(%a: memref<4xf32>) -> f32 {
   %c0 = arith.constant 0 : index
   %v = memref.load %a[%c0] : memref<4xf32>

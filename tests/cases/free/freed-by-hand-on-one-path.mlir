@@ -1,5 +1,5 @@
 // bufsat opt
-// A callee frees the buffer on one path, so the other paths are the program's, and a warning says so.
+// A callee frees the buffer on one path, the caller on another, and nobody on the third.
 
 func.func private @release(%buffer: memref<8xi32>) {
   memref.dealloc %buffer : memref<8xi32>
