@@ -8,7 +8,6 @@ use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
-use crate::estimate::estimate;
 use crate::interp::Budget;
 use crate::interp::verify::{Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module};
@@ -137,35 +136,11 @@ impl Rewriter {
         syntax::parse(source.text.clone(), &self.parsing)
     }
 
-    /// Buffer code, such as bufsat's own output, keeps its form if the rewrite is expected to cost more.
-    fn run_pipeline(&self, module: &mut Module) -> Result<Outcome> {
-        let pipeline::Options { extractor, workspace, modify_public_functions, stop_after, ref cost, ref pins, .. } =
-            self.options;
-        let is_usual = extractor == Extractor::Exact
-            && !workspace
-            && !modify_public_functions
-            && stop_after.is_none()
-            && pins.is_empty()
-            && *cost == CostModel::default();
-        let unchanged = (is_usual && !module.has_tensors()).then(|| module.clone());
-        let outcome = pipeline::run(module, &self.options)?;
-        let Some(mut unchanged) = unchanged else { return Ok(outcome) };
-        let freed = pipeline::free_only(&mut unchanged)?;
-        let overhead = |module: &Module, outcome: &Outcome| {
-            estimate(module, &outcome.context, self.options.guesses()).usage.overhead()
-        };
-        if overhead(module, &outcome) <= overhead(&unchanged, &freed) {
-            return Ok(outcome);
-        }
-        *module = unchanged;
-        Ok(Outcome { timings: outcome.timings, ..freed })
-    }
-
     pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {
         let parsed = module.op_capacity();
         let original = self.verification.map(|budget| (module.clone(), budget));
         let (mut outcome, style) = match &self.passes {
-            None => (self.run_pipeline(&mut module)?, PrintStyle::Lossless),
+            None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
             Some(list) => {
                 let version = self.parsing.version.unwrap_or_default();
                 (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)

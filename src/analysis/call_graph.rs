@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, Few, List, Map, Module, Name, Op, Set, Table, Type};
+use crate::ir::{Attr, AttrKind, Few, List, Map, Module, Name, Op, OrderedMap, Set, Type};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]
@@ -31,7 +31,7 @@ struct Call {
 pub(crate) struct CallGraph {
     functions: Vec<Op>,
     /// In the order of `functions`.
-    nodes: Table<Op, Node>,
+    nodes: OrderedMap<Op, Node>,
     calls: SecondaryMap<Op, Call>,
     symbols: Map<(Name, Op), Op>,
     components: Vec<List<Op>>,
@@ -112,7 +112,8 @@ impl CallGraph {
     fn find_components(&mut self) {
         let mut edges: DiGraph<Op, ()> = DiGraph::new();
         self.functions.iter().for_each(|&function| _ = edges.add_node(function));
-        let index = |function: Op| NodeIndex::from(self.nodes.place(&function).expect("it is a function"));
+        let index =
+            |function: Op| NodeIndex::from(self.nodes.get_index_of(&function).expect("it is a function") as u32);
         for &function in &self.functions {
             self.callees(function).for_each(|callee| _ = edges.add_edge(index(function), index(callee), ()));
         }
@@ -123,7 +124,7 @@ impl CallGraph {
             let height: u32 = 1 + callees.map(|callee| heights[callee.index()]).max().unwrap_or(0);
             members.iter().for_each(|member| heights[member.index()] = height);
         }
-        // Depth first, a walk would jump about in memory. Level by level, it follows the text.
+        // Level by level, so that the order follows the text.
         components.sort_by_cached_key(|members| (heights[members[0].index()], members[0]));
         for (number, members) in components.into_iter().enumerate() {
             let is_recursive = members.len() > 1 || edges.contains_edge(members[0], members[0]);

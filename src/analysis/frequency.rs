@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::call_graph::CallGraph;
 use crate::dialect::{Loop, Role};
-use crate::ir::{Block, DYNAMIC, Map, Module, Op, RegionKind, Set, Table, Type, Value};
+use crate::ir::{Block, DYNAMIC, Map, Module, Op, OrderedMap, RegionKind, Set, Type, Value};
 
 /// No function counts as running more often than this, so that costs stay exact in integers.
 const MAX_FREQUENCY: f64 = 1e5;
@@ -24,7 +24,7 @@ pub(crate) struct Guesses {
 pub(crate) struct Frequencies {
     guesses: Guesses,
     /// Per function, how often it runs, and the factor by which that was cut to the limit.
-    functions: Table<Op, (f64, f64)>,
+    functions: OrderedMap<Op, (f64, f64)>,
     /// Parameters, or axes of them, that every call gives the same constant.
     constants: Map<(Value, Option<usize>), i64>,
     /// The blocks that lie on a cycle of branches.
@@ -35,7 +35,7 @@ impl Frequencies {
     pub fn new(module: &Module, graph: &CallGraph, guesses: Guesses) -> Frequencies {
         let mut frequencies = Frequencies {
             guesses,
-            functions: Table::with_capacity(graph.functions().len()),
+            functions: OrderedMap::default(),
             constants: Map::default(),
             repeated: repeated_blocks(module),
         };

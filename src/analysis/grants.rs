@@ -3,17 +3,29 @@
 use super::buffers::{BaseId, Buffers, Context, Grant};
 use super::call_graph::CallGraph;
 use crate::dialect::function::Side;
+use crate::dialect::notes;
 use crate::ir::{List, Map, Module, Op, Value};
 
-/// Grants what holds whoever calls: a tensor parameter of a public function is not written through
-/// any alias while the function runs.
-pub(crate) fn grant_by_contract(module: &Module, graph: &CallGraph, context: &mut Context) {
-    for &function in graph.functions().iter().filter(|&&function| !graph.is_internal(function)) {
-        let Some(boundary) = module.boundaries.get(&function) else { continue };
-        for (&param, _) in
-            module.params(function).iter().zip(&boundary.tensor_params).filter(|(_, is_tensor)| **is_tensor)
-        {
-            context.grants.insert(param, Grant { exclusive: true, ..Grant::default() });
+/// Writes the grants into the IR.
+pub(crate) fn record(module: &mut Module, graph: &CallGraph, context: &Context) {
+    for &function in graph.functions() {
+        let grants: List<Grant> = module.params(function).iter().map(|&param| context.grant(param)).collect();
+        let all = || grants.iter().enumerate();
+        notes::set(module, function, Side::Params, notes::EXCLUSIVE, all().map(|(at, grant)| (at, grant.exclusive)));
+        notes::set(module, function, Side::Params, notes::DISPOSABLE, all().map(|(at, grant)| (at, grant.disposable)));
+        notes::set(module, function, Side::Params, notes::UNDEFINED, all().map(|(at, grant)| (at, grant.undefined)));
+        for name in [notes::TIED, notes::SIZED_LIKE] {
+            let ty = module.int_type(64);
+            let number = |(at, grant): (usize, &Grant)| {
+                let crate::ir::Def::Argument(_, index) =
+                    module.def(if name == notes::TIED { grant.tied } else { grant.sized_like }?)
+                else {
+                    return None;
+                };
+                Some((at, Some(module.intern_attr(crate::ir::AttrKind::Int(index.into(), ty)))))
+            };
+            let numbers: List<_> = all().filter_map(number).collect();
+            module.set_signature_attr_at(function, Side::Params, name, numbers);
         }
     }
 }
@@ -38,10 +50,8 @@ pub(crate) fn grant_hopefully(
 ) {
     let is_internal = graph.is_internal(function);
     for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
-        let is = |flags: &[bool]| flags.get(index) == Some(&true);
-        let boundary = module.boundaries.get(&function);
-        let exclusive = is_internal || boundary.is_some_and(|boundary| is(&boundary.tensor_params));
-        let is_writable = boundary.is_some_and(|boundary| is(&boundary.writable_params));
+        let was_tensor: bool = module.param_has(function, index, notes::TENSOR);
+        let (exclusive, is_writable) = (is_internal || was_tensor, module.param_has(function, index, notes::WRITABLE));
         let is_called = is_internal && !graph.call_sites(function).is_empty();
         let disposable = (is_writable || is_called)
             && !graph.is_named_elsewhere(function)
@@ -49,19 +59,21 @@ pub(crate) fn grant_hopefully(
         let is_known = outlook == Outlook::Hopeful || !graph.is_recursive(function);
         context.grants.insert(
             param,
-            Grant { exclusive: exclusive && is_known, disposable: disposable && is_known, ..Grant::default() },
+            Grant {
+                was_tensor,
+                exclusive: exclusive && is_known,
+                disposable: disposable && is_known,
+                ..Grant::default()
+            },
         );
     }
 }
 
 pub(crate) fn is_marked_read_only(module: &Module, function: Op, index: usize) -> bool {
     let marked = module.signature_attr(function, Side::Params, index, "bufferization.writable");
-    let boundary = module.boundaries.get(&function);
     marked.is_some_and(|attr| module.as_int(attr) == Some(0))
         || module.param_has(function, index, "llvm.readonly")
-        || boundary.is_some_and(|boundary| {
-            boundary.tensor_params.get(index) == Some(&true) && boundary.writable_params.get(index) == Some(&false)
-        })
+        || (module.param_has(function, index, notes::TENSOR) && !module.param_has(function, index, notes::WRITABLE))
 }
 
 /// What one call can promise for each of its operands.

@@ -5,13 +5,13 @@
 
 use super::joins::{Joins, defined_by};
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, IdMap, Layout, Module, Op, Shape, Strided, Type, Use, Value};
+use crate::ir::{DYNAMIC, Layout, Map, Module, Op, Shape, Strided, Type, Use, Value};
 
 pub(crate) struct Refinement {
     /// The values whose type follows from others.
     open: Vec<Value>,
     /// Their types; None until one of those others reaches it.
-    types: IdMap<Value, Option<Type>>,
+    types: Map<Value, Option<Type>>,
     /// Values whose users have not seen their present type.
     pending: Vec<Value>,
 }
@@ -30,8 +30,7 @@ impl Refinement {
                 pending.push(value);
             }
         }
-        let mut types: IdMap<Value, Option<Type>> = IdMap::among(open.len(), module.value_capacity());
-        open.iter().for_each(|&value| types.insert(value, None));
+        let types: Map<Value, Option<Type>> = open.iter().map(|&value| (value, None)).collect();
         Refinement { open, types, pending }
     }
 
@@ -39,7 +38,6 @@ impl Refinement {
     pub fn solve(&mut self, module: &mut Module, mut cross: impl FnMut(&mut Refinement, &mut Module, Use, Type)) {
         let mut round = Vec::new();
         while !self.pending.is_empty() {
-            // In the order of the ids, which is that of memory.
             std::mem::swap(&mut round, &mut self.pending);
             round.sort_unstable();
             round.dedup();
@@ -60,7 +58,7 @@ impl Refinement {
                 Role::Call | Role::Return => cross(self, module, at, ty),
                 Role::View(_) if at.index == 0 && is_inferred_view(module, at.op) => {
                     let result = module.result(at.op, 0);
-                    if self.types.get(result).is_some() {
+                    if self.types.contains_key(&result) {
                         self.set(result, through_view(module, at.op, ty).1);
                     }
                 }
@@ -71,7 +69,7 @@ impl Refinement {
 
     /// Notes that `value` may be a buffer of type `ty`.
     pub fn widen(&mut self, module: &mut Module, value: Value, ty: Type) {
-        if let Some(known) = self.types.get(value).filter(|&known| known != Some(ty)) {
+        if let Some(known) = self.types.get(&value).copied().filter(|&known| known != Some(ty)) {
             self.set(value, widened(module, known, ty, module.type_of(value)));
         }
     }
@@ -90,7 +88,7 @@ impl Refinement {
 
     /// None if the value's type does not follow from others.
     pub fn refined(&self, value: Value) -> Option<Type> {
-        self.types.get(value)?
+        *self.types.get(&value)?
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Value, Type)> + '_ {

@@ -7,7 +7,7 @@ use super::call_graph::CallGraph;
 use super::refinement::is_identity;
 use crate::dialect::flow::Incoming;
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, Def, List, Module, Name, Op, Set, Use, Value};
+use crate::ir::{DYNAMIC, Def, Module, Name, Op, Set, Use, Value};
 
 /// Positions in signatures, by the function's name so that new calls are covered too.
 #[derive(Clone, Debug, Default)]
@@ -66,15 +66,6 @@ impl Reliance {
             for param in 0..module.signature(function).0.len() {
                 self.add_param(module, graph, function, param, pending);
             }
-        }
-    }
-
-    /// Follows a change of signature that keeps just the flagged parameters and results, in order.
-    pub fn renumber(&mut self, function: Name, kept_params: &[bool], kept_results: &[bool]) {
-        for (set, kept) in [(&mut self.params, kept_params), (&mut self.results, kept_results)] {
-            let trusted: List<bool> = (0..kept.len()).map(|index| set.contains(&(function, index))).collect();
-            let renumbered = trusted.into_iter().zip(kept).filter(|(_, kept)| **kept).enumerate();
-            set.extend(renumbered.filter(|(_, (trusted, _))| *trusted).map(|(index, _)| (function, index)));
         }
     }
 

@@ -2,47 +2,23 @@
 
 use smallvec::smallvec;
 
-use super::buffers::{BaseId, Buffers, Context, Cover, Kind, Sharing};
+use super::buffers::{BaseId, Buffers, Context, Kind, Sharing};
 pub(crate) use super::buffers::{Origin, Summary};
 use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
-use crate::dialect::Allocator;
 use crate::dialect::effects::Access;
-use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Set, Value};
+use crate::dialect::{Allocator, notes};
+use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Value};
 
-pub(crate) struct Summaries(Context);
-
-impl Summaries {
-    pub fn new(module: &Module, graph: &CallGraph) -> Summaries {
-        Summaries::below(module, graph, graph.functions().iter().copied())
-    }
-
-    /// Those of `functions`, and of all that they call.
-    pub fn below(module: &Module, graph: &CallGraph, functions: impl Iterator<Item = Op>) -> Summaries {
-        let (mut pending, mut wanted): (Vec<Op>, Set<Op>) = (functions.collect(), Set::default());
-        while let Some(function) = pending.pop() {
-            if wanted.insert(function) {
-                pending.extend(graph.callees(function));
-            }
-        }
-        let mut context = Context::default();
-        for component in graph.components().iter().filter(|component| wanted.contains(&component[0])) {
-            summarize(module, graph, &mut context, component);
-        }
-        Summaries(context)
-    }
-
-    pub fn get(&self, function: Op) -> Option<&Summary> {
-        self.0.summaries.get(&function)
-    }
-
-    pub fn into_context(self) -> Context {
-        self.0
-    }
+/// What is known of every function.
+pub(crate) fn summarize(module: &Module, graph: &CallGraph) -> Context {
+    let mut context: Context = Context::new(module, graph);
+    graph.components().iter().for_each(|component| summarize_component(module, graph, &mut context, component));
+    context
 }
 
 /// Brings the summaries of one component of the call graph up to date; its callees' must be.
-fn summarize(module: &Module, graph: &CallGraph, context: &mut Context, component: &[Op]) {
+fn summarize_component(module: &Module, graph: &CallGraph, context: &mut Context, component: &[Op]) {
     if let &[function] = component
         && !graph.is_recursive(function)
     {
@@ -80,11 +56,11 @@ pub(crate) fn update_callees_first(
     for component in graph.components() {
         let first = component[0];
         if module.is_external(first) {
-            summarize(module, graph, context, component);
+            summarize_component(module, graph, context, component);
         } else if graph.is_recursive(first) {
-            summarize(module, graph, context, component);
+            summarize_component(module, graph, context, component);
             component.iter().for_each(|&function| _ = rewrite(module, context, function));
-            summarize(module, graph, context, component);
+            summarize_component(module, graph, context, component);
         } else {
             let summary = rewrite(module, context, first);
             context.summaries.insert(first, summary);
@@ -112,19 +88,18 @@ fn widen(summary: &mut Summary, found: &Summary) -> bool {
 fn of_external(module: &Module, function: Op) -> Summary {
     let mut summary = Summary { touches_shared: true, ..of_nothing(module, function) };
     let (params, results) = module.signature(function);
-    let boundary = module.boundaries.get(&function).cloned().unwrap_or_default();
-    let is = |flags: &[bool], index: usize| flags.get(index) == Some(&true);
     let is_buffer = |ty| module.memref(ty).is_some() || module.is_tensor_type(ty);
     let buffers: Few<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
     for &index in &buffers {
-        let is_read_only = is(&boundary.tensor_params, index) && !is(&boundary.writable_params, index);
+        let was_tensor: bool = module.param_has(function, index, notes::TENSOR);
+        let is_read_only: bool = was_tensor && !module.param_has(function, index, notes::WRITABLE);
         let lasts: bool = !module.param_has(function, index, "llvm.nocapture");
         summary.params[index] = Access { lasts, ..if is_read_only { Access::READ } else { Access::UPDATE } };
         // The function may rely on how a memref is aligned.
-        summary.pinned[index] = lasts || !is(&boundary.tensor_params, index);
+        summary.pinned[index] = lasts || !was_tensor;
     }
     for index in (0..results.len()).filter(|&index| is_buffer(results[index])) {
-        summary.results[index] = match is(&boundary.tensor_results, index) {
+        summary.results[index] = match notes::returns_tensor(module, function, index) {
             true => Origin::allocated(Allocator::Heap, 0),
             false => Origin { params: buffers.clone(), ..Origin::unknown() },
         };
@@ -190,7 +165,7 @@ fn include_return(module: &Module, buffers: &Buffers, exit: Op, results: &mut [O
         fresh_by_group.entry(buffers.group_id(base)).or_default().push(index);
     }
     for (index, (base, cover)) in views() {
-        let mut origin = buffers.origin_through(base, cover == Cover::Same);
+        let mut origin = buffers.origin_through(base, cover);
         if origin.fresh {
             origin.exposed |= buffers.family(base).is_exposed;
             origin.siblings =

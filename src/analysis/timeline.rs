@@ -5,13 +5,10 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::dialect::Role;
-use crate::ir::{Block, Def, IdMap, Map, Module, Op, Region, RegionKind, Set, Value};
+use crate::ir::{Block, Def, Map, Module, Op, Region, RegionKind, Set, Value};
 
 /// How far up the dominator tree a definition is looked for.
 const DOMINATOR_LIMIT: usize = 32;
-
-/// Room for this many ops is made at once.
-const USUAL_OPS: usize = 64;
 
 pub(crate) type Time = u32;
 
@@ -39,9 +36,7 @@ pub(crate) struct Timeline {
     pub function: Op,
     /// Definitions come before uses, except in blocks that nothing reaches. Scalar bodies are left out.
     pub ops: Vec<Op>,
-    intervals: IdMap<Op, Interval>,
-    /// While numbering, the intervals so far.
-    numbered: Vec<(Op, Interval)>,
+    intervals: Map<Op, Interval>,
     /// Some op has a region that nothing is known about.
     pub has_unknown_region: bool,
     /// For each block that may lie on a cycle of branches, a stretch that holds the whole cycle.
@@ -61,10 +56,9 @@ impl Timeline {
         let (cycles, reaches, dominators, sole_exits, region_ends) = Default::default();
         let mut timeline = Timeline {
             function,
-            ops: Vec::with_capacity(USUAL_OPS),
-            numbered: Vec::with_capacity(USUAL_OPS),
+            ops: Vec::new(),
             has_unknown_region: false,
-            intervals: IdMap::with_capacity(0),
+            intervals: Map::default(),
             cycles,
             reaches,
             dominators,
@@ -73,10 +67,6 @@ impl Timeline {
             now: 0,
         };
         timeline.number(module, function);
-        timeline.intervals = IdMap::among(timeline.numbered.len(), module.op_capacity());
-        for (op, interval) in std::mem::take(&mut timeline.numbered) {
-            timeline.intervals.insert(op, interval);
-        }
         timeline
     }
 
@@ -96,7 +86,7 @@ impl Timeline {
                 self.region_ends.insert(region, self.now - 1);
             }
         }
-        self.numbered.push((op, Interval { start, end: self.now - 1 }));
+        self.intervals.insert(op, Interval { start, end: self.now - 1 });
     }
 
     fn number_block(&mut self, module: &Module, block: Block) {
@@ -104,12 +94,7 @@ impl Timeline {
         self.now += 1;
         for op in module.ops_in(block) {
             self.ops.push(op);
-            if module.regions(op).is_empty() {
-                self.numbered.push((op, Interval { start: self.now, end: self.now }));
-                self.now += 1;
-            } else {
-                self.number(module, op);
-            }
+            self.number(module, op);
         }
     }
 
@@ -158,14 +143,13 @@ impl Timeline {
         }
     }
 
-    #[inline]
     pub fn of(&self, op: Op) -> Interval {
-        self.intervals.get(op).expect("the op is on the timeline")
+        self.intervals[&op]
     }
 
     /// When the op starts; None for one that was made after the timeline.
     pub fn start(&self, op: Op) -> Option<Time> {
-        self.intervals.get(op).map(|interval| interval.start)
+        self.intervals.get(&op).map(|interval| interval.start)
     }
 
     /// Records that `op` now stands right before `anchor`.
@@ -214,7 +198,6 @@ impl Timeline {
     }
 
     /// The time in which `op` may run, again and again, for one execution of what is defined in `home`.
-    #[inline]
     pub fn repeats_within(&self, module: &Module, op: Op, home: Block) -> Interval {
         if module.block_of(op) == home { self.of(op) } else { self.repeats_below(module, op, home) }
     }

@@ -3,8 +3,10 @@
 use super::{Context, LayoutChoice};
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::function::Side;
+use crate::dialect::notes;
 use crate::dialect::{Role, View};
-use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, TensorBoundary, Type, TypeKind};
+use crate::edit::SignatureEdit;
+use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, Type, TypeKind};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
@@ -69,11 +71,10 @@ impl Context<'_> {
         let are_tensors = |types: &[Type]| -> Mask { types.iter().map(|&ty| module.is_tensor_type(ty)).collect() };
         let (tensor_params, tensor_results) = (are_tensors(&inputs), are_tensors(&results));
         let is_plain = self.has_plain_convention(function);
-        let writable_params =
+        let writable: Mask =
             (0..inputs.len()).map(|index| tensor_params[index] && self.is_writable(module, function, index)).collect();
-        let boundary = TensorBoundary { tensor_params, writable_params, tensor_results };
         let layout = if is_plain { LayoutChoice::Identity } else { self.options.function_boundary_type_conversion };
-        for (index, ty) in inputs.iter_mut().enumerate().filter(|(index, _)| boundary.tensor_params[*index]) {
+        for (index, ty) in inputs.iter_mut().enumerate().filter(|(index, _)| tensor_params[*index]) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;
             if let Some(stated) = module
                 .signature_attr(function, Side::Params, index, LAYOUT)
@@ -84,16 +85,23 @@ impl Context<'_> {
             }
         }
         for name in if is_plain { &[LAYOUT][..] } else { &[LAYOUT, WRITABLE] } {
-            let tensors = (0..inputs.len()).filter(|&index| boundary.tensor_params[index]);
+            let tensors = (0..inputs.len()).filter(|&index| tensor_params[index]);
             module.set_signature_attr_at(function, Side::Params, name, tensors.map(|index| (index, None)));
         }
-        for (ty, _) in results.iter_mut().zip(&boundary.tensor_results).filter(|(_, is_tensor)| **is_tensor) {
+        for (ty, _) in results.iter_mut().zip(&tensor_results).filter(|(_, is_tensor)| **is_tensor) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;
         }
-        if boundary.tensor_params.contains(&true) || boundary.tensor_results.contains(&true) {
-            module.set_signature(function, inputs, results);
+        let mut edit = SignatureEdit::new(module, function, &[]);
+        inputs.into_iter().enumerate().for_each(|(index, ty)| edit.retype(Side::Params, index, ty));
+        results.into_iter().enumerate().for_each(|(index, ty)| edit.retype(Side::Results, index, ty));
+        edit.finish(module);
+        for (side, note, flags) in [
+            (Side::Params, notes::TENSOR, tensor_params),
+            (Side::Params, notes::WRITABLE, writable),
+            (Side::Results, notes::TENSOR_RESULT, tensor_results),
+        ] {
+            notes::set(module, function, side, note, flags.into_iter().enumerate());
         }
-        module.boundaries.insert(function, boundary);
         Ok(())
     }
 

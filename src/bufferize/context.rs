@@ -5,12 +5,12 @@ use super::summary::Summary;
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{AttrKind, Map, Module, Op, Set, Table, Type, TypeKind};
+use crate::ir::{AttrKind, Map, Module, Op, OrderedMap, Set, Type, TypeKind};
 
 pub(super) struct Context<'o> {
     pub options: &'o Options,
     pub calls: CallGraph,
-    pub summaries: Table<Op, Summary>,
+    pub summaries: OrderedMap<Op, Summary>,
     /// The functions, and perhaps the root, that stay as they are.
     pub untouched: Set<Op>,
     /// The functions whose signature stays as it is.
@@ -24,7 +24,7 @@ pub(super) struct Context<'o> {
 impl<'o> Context<'o> {
     pub fn new(module: &mut Module, options: &'o Options, warnings: &mut Vec<Diagnostic>) -> Context<'o> {
         let (calls, (untouched, fixed, values)) = (CallGraph::new(module), Default::default());
-        let summaries: Table<Op, Summary> = Table::with_capacity(calls.functions().len());
+        let summaries: OrderedMap<Op, Summary> = OrderedMap::default();
         let mut context = Context { options, calls, summaries, untouched, fixed, values, converts_values: false };
         let (root, mut function_values) = (module.root(), Vec::new());
         let mut verdicts: Map<Type, Option<&str>> = Map::default();

@@ -19,6 +19,7 @@ mod options;
 mod outcome;
 mod plan;
 mod prepare;
+mod provenance;
 mod rewrite;
 mod summary;
 
@@ -37,6 +38,9 @@ use summary::Summary;
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
 pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
+    if options.conventions {
+        provenance::note_tensors(module);
+    }
     let mut context = Context::new(module, options, &mut outcome.warnings);
     let mut components = context.calls.components().to_vec();
     components.push([module.root()][..].into());

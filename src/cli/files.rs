@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Result};
-use super::pages;
 use crate::diagnostic::{DiagnosticKind, Span};
 use crate::source::Source;
 
@@ -47,11 +46,7 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
         return Err(too_large());
     }
     let (mut input, mut bytes) = (input.take(LARGEST_FILE + 1), Vec::with_capacity(size as usize));
-    // A pipe tells its size in no other way.
-    if input.by_ref().take(pages::LARGE_INPUT).read_to_end(&mut bytes)? as u64 == pages::LARGE_INPUT {
-        pages::allow_huge(true);
-        input.read_to_end(&mut bytes)?;
-    }
+    input.read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(bytes) }
 }
 

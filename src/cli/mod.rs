@@ -9,7 +9,6 @@ mod failure;
 mod files;
 mod man;
 mod opt;
-mod pages;
 mod pass_flags;
 mod pieces;
 mod rules;
@@ -66,7 +65,6 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    pages::allow_huge(false);
     let arguments = pass_flags::with_two_dashes(std::env::args_os());
     let Cli { command, reporter } = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
@@ -75,10 +73,6 @@ pub fn main() -> ExitCode {
                 .map_or_else(|| error.exit(), |failure| Reporter::default().fail(failure));
         }
     };
-    // The other commands can work long on a small input. `opt` waits until it reads a large one.
-    if !matches!(command, Command::Opt(_)) {
-        pages::allow_huge(true);
-    }
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(move || command.run(reporter)) {
         Ok(work) => work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Failure::new(DiagnosticKind::Io, format!("cannot start a thread: {error}"))),

@@ -88,11 +88,7 @@ impl Judge<'_> {
             "another result may be an alias of the parameter",
         )?;
         let grant = self.context.grant(value);
-
-        let was_tensor = module
-            .boundaries
-            .get(&self.function)
-            .is_some_and(|boundary| boundary.tensor_params.get(param) == Some(&true));
+        let was_tensor: bool = grant.was_tensor;
         require(was_tensor || grant.exclusive, "the parameter may be an alias of another buffer")?;
         let is_ours = self.graph.is_internal(self.function) && (grant.disposable || !summary.params[param].writes);
         require(was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")

@@ -1,7 +1,7 @@
 //! Chooses how every function passes its buffers.
 
 pub(crate) mod choice;
-mod coalescing;
+pub(crate) mod coalescing;
 mod cost;
 mod egraph;
 mod emit;

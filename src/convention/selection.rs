@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::choice::{Choice, Offer, Temporary};
+use super::choice::{Choice, Offer};
 use super::cost::CostModel;
 use super::pbqp::{Cost, DEFAULT_STEPS, Problem, Solution};
 use super::pin::Pins;
 use super::tally::Tally;
 use super::variables::{Key, Variables};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{List, Op, Table};
+use crate::ir::List;
 
 /// Costs are whole multiples of this fraction, which leaves room to break ties by the order of offers.
 pub(crate) const RESOLUTION: f64 = 256.0;
@@ -41,8 +41,6 @@ pub(crate) struct Selection {
     pub predicted: Tally,
     /// Why the pins cannot hold, if they cannot. Every choice is `Plain` then.
     pub unmet_pin: Option<Diagnostic>,
-    /// By function, the temporaries that became its last parameters.
-    pub temporaries: Table<Op, Vec<Temporary>>,
 }
 
 /// Takes down costs: of all options for the solver or, once those are made, of the choices.

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::EntitySet;
-
 use super::choice::{Choice, Facts, Offer, Ownership, ParamFacts, ResultFacts, Slot};
 use super::cost::CostModel;
 use super::egraph::{Saturator, Slots};
@@ -20,13 +18,16 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::analysis::grants::Outlook;
 use crate::analysis::layouts::{ProvenLayouts, proven_layouts};
-use crate::ir::{List, Mask, Module, Op, Set, Table, Type, Value};
+use crate::dialect::function::Side;
+use crate::dialect::notes;
+use crate::ir::{List, Mask, Module, Op, OrderedMap, Set, Type};
 use crate::memory::narrow;
 use crate::memory::policy::Policy;
 
 pub(crate) struct Stage<'a> {
     pub graph: &'a CallGraph,
     pub saturator: Saturator<'a>,
+    pub policy: Policy<'a>,
     pub model: &'a CostModel,
     pub frequencies: &'a Frequencies,
     pub extractor: Extractor,
@@ -38,11 +39,6 @@ pub(crate) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn policy(&self) -> Policy<'a> {
-        let &CostModel { allocation, allocated_byte, copied_byte, idle_byte, .. } = self.model;
-        Policy { frequencies: self.frequencies, allocation, allocated_byte, copied_byte, idle_byte, packs: self.packs }
-    }
-
     /// A layout that is proven holds whatever else is chosen, so these slots can be settled first.
     pub fn narrow_layouts(&mut self, module: &mut Module) -> Selection {
         let mut layouts: Vec<(Op, ProvenLayouts)> = proven_layouts(module, self.graph);
@@ -78,23 +74,20 @@ impl<'a> Stage<'a> {
             results.iter_mut().enumerate().for_each(|(index, ty)| *ty = chosen(Slot::ResultLayout(index)));
         }
         narrow::apply(module, self.graph, &layouts);
+        for (function, _) in layouts.iter().filter(|(function, _)| !self.graph.is_recursive(*function)) {
+            let is_widenable = |index: usize| {
+                let variable = selection.variables.get((*function, Slot::ParamLayout(index)));
+                (index, variable.is_some_and(|variable| variable.barred.is_empty() && variable.chosen > 0))
+            };
+            notes::set(
+                module,
+                *function,
+                Side::Params,
+                notes::WIDENABLE,
+                (0..module.params(*function).len()).map(is_widenable),
+            );
+        }
         selection
-    }
-
-    /// The parameters whose layouts were narrowed by choice, and not by a pin.
-    pub fn widenable(&self, module: &Module, layouts: &Selection) -> EntitySet<Value> {
-        let narrowed = layouts
-            .variables
-            .entries()
-            .iter()
-            .filter(|(_, variable)| variable.barred.is_empty() && variable.chosen > 0);
-        let param = |&((function, slot), _): &(Key, Variable)| match slot {
-            Slot::ParamLayout(index) if !self.graph.is_recursive(function) => Some(module.params(function)[index]),
-            _ => None,
-        };
-        let mut widenable: EntitySet<Value> = EntitySet::new();
-        widenable.extend(narrowed.filter_map(param));
-        widenable
     }
 
     /// `context` must have the summary of every function; it gains the grants.
@@ -108,19 +101,15 @@ impl<'a> Stage<'a> {
         let (is_hopeful, hoped) = (hoped.is_some(), hoped.as_ref().unwrap_or(context));
         let mut selection: Selection =
             Selection::with_capacity(demands.values().map(|results| results.len() + 1).sum());
-        let mut surveys: Surveys = Surveys::with_capacity(graph.functions().len());
-        let mut ownerships: Table<Op, List<Ownership>> = Table::with_capacity(graph.functions().len());
-        let is_reported: bool = self.tallies || self.saturator.inspection.is_some();
+        let mut surveys: Surveys = Surveys::default();
+        let mut ownerships: OrderedMap<Op, List<Ownership>> = OrderedMap::default();
         for component in graph.components() {
             let mut facts = Vec::new();
             for &function in component {
-                let mut survey =
-                    match module.is_external(function) || (self.is_isolated(module, function) && !is_reported) {
-                        true => survey::Survey::default(),
-                        false => {
-                            survey::survey(module, graph, hoped, self.policy(), &surveys, &demands[&function], function)
-                        }
-                    };
+                let mut survey = match module.is_external(function) {
+                    true => survey::Survey::default(),
+                    false => survey::survey(module, graph, hoped, self.policy, &surveys, &demands[&function], function),
+                };
                 if is_hopeful {
                     survey.confirm_allocs(module, graph, context, function);
                 }
@@ -174,13 +163,6 @@ impl<'a> Stage<'a> {
 
     fn is_changeable(&self, module: &Module, function: Op) -> bool {
         why_fixed(module, self.graph, function, self.modifies_public).is_none()
-    }
-
-    /// Whether no choice can touch the function, as in a model that is one public function.
-    pub(super) fn is_isolated(&self, module: &Module, function: Op) -> bool {
-        self.graph.calls_in(function).is_empty()
-            && self.graph.call_sites(function).is_empty()
-            && !self.is_changeable(module, function)
     }
 
     fn pins<'m>(&'m self, module: &'m Module, of_layouts: bool) -> Pins<'m> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::choice::{Offer, Slot};
-use crate::ir::{Op, Table};
+use crate::ir::{Op, OrderedMap};
 
 /// A slot of a function.
 pub(crate) type Key = (Op, Slot);
@@ -24,12 +24,12 @@ pub(crate) struct Variable {
 pub(crate) struct Variables {
     entries: Vec<(Key, Variable)>,
     /// By function, the numbers of its variables.
-    numbers: Table<Op, Range<u32>>,
+    numbers: OrderedMap<Op, Range<u32>>,
 }
 
 impl Variables {
     pub fn with_capacity(capacity: usize) -> Variables {
-        Variables { entries: Vec::with_capacity(capacity), numbers: Table::default() }
+        Variables { entries: Vec::with_capacity(capacity), numbers: OrderedMap::default() }
     }
 
     /// Adds all the slots of a function, which must be in order.

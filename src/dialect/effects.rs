@@ -193,7 +193,6 @@ impl Module {
     }
 
     /// The source and the target, if the op does nothing but copy one memref to another.
-    #[inline]
     pub fn as_copy(&self, op: Op) -> Option<(Value, Value)> {
         let &[source, target] = self.operands(op) else { return None };
         self.copy_between(op, source, target)

@@ -196,9 +196,6 @@ impl Incoming {
     /// From all the ops of a function.
     pub fn among(module: &Module, ops: &[Op]) -> Incoming {
         let mut incoming = Incoming::default();
-        if !module.may_branch() {
-            return incoming;
-        }
         for &op in ops {
             for (index, &block) in module.successors(op).iter().enumerate() {
                 incoming.0.entry(block).or_default().push((op, index));

@@ -1,9 +1,11 @@
 //! Signatures of functions.
 
 use super::Role;
-use crate::ir::{Attr, AttrKind, List, Module, Op, Table, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, List, Module, Op, OrderedMap, Type, TypeKind, Value};
 
 pub(crate) const ALIASING_OUTPUT: &str = "tf.aliasing_output";
+/// On a parameter of an entry point: the number of the result that its buffer holds.
+pub(crate) const HOLDS_RESULT: &str = "bufsat.result";
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,8 +74,8 @@ impl Module {
     }
 
     /// The type of every function. Their bodies are not visited.
-    pub fn function_types(&self) -> Table<Op, Type> {
-        let (mut types, mut pending) = (Table::default(), vec![self.root()]);
+    pub fn function_types(&self) -> OrderedMap<Op, Type> {
+        let (mut types, mut pending) = (OrderedMap::default(), vec![self.root()]);
         while let Some(op) = pending.pop() {
             match self.role(op) {
                 Role::Function => types.extend(self.function_type(op).map(|ty| (op, ty))),
@@ -83,7 +85,7 @@ impl Module {
         types
     }
 
-    /// Sets the function's type alone. Its body, callers and attributes are the caller's to update.
+    /// Sets the function's type alone. Stages use a `SignatureEdit`.
     pub fn set_signature(&mut self, function: Op, inputs: Vec<Type>, results: Vec<Type>) {
         let ty = self.intern_type(TypeKind::Function { inputs, results });
         self.set_attr_kind(function, "function_type", AttrKind::Type(ty));
@@ -125,17 +127,39 @@ impl Module {
                 continue;
             }
             let dictionary = &mut dictionaries.get_or_insert_with(|| self.signature_attrs(function, side))[index];
-            let mut entries = match dictionary.map(|dictionary| self.attr_kind(dictionary)) {
-                Some(AttrKind::Dictionary(entries)) => entries.clone(),
-                _ => Vec::new(),
-            };
-            let key = self.intern(name);
-            entries.retain(|entry| entry.0 != key);
-            entries.extend(attr.map(|attr| (key, attr)));
-            *dictionary = (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)));
+            *dictionary = self.with_entry(*dictionary, name, attr);
         }
         if let Some(dictionaries) = dictionaries {
             self.set_signature_attrs(function, side, &dictionaries);
+        }
+    }
+
+    /// A dictionary with the entry `name` set or removed. None stands for an empty one.
+    pub fn with_entry(&mut self, dictionary: Option<Attr>, name: &str, attr: Option<Attr>) -> Option<Attr> {
+        let mut entries = match dictionary.map(|dictionary| self.attr_kind(dictionary)) {
+            Some(AttrKind::Dictionary(entries)) => entries.clone(),
+            _ => Vec::new(),
+        };
+        let key = self.intern(name);
+        match (entries.iter().position(|entry| entry.0 == key), attr) {
+            (Some(at), Some(attr)) => entries[at].1 = attr,
+            (Some(at), None) => _ = entries.remove(at),
+            (None, _) => entries.extend(attr.map(|attr| (key, attr))),
+        }
+        (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)))
+    }
+
+    /// Removes the attributes of these names from all parameters or results.
+    pub fn remove_signature_attrs(&mut self, function: Op, side: Side, names: &[&str]) {
+        let old: List<Option<Attr>> = self.signature_attrs(function, side);
+        let without = |dictionary: &Option<Attr>| {
+            let AttrKind::Dictionary(mut entries) = self.attr_kind((*dictionary)?).clone() else { return *dictionary };
+            entries.retain(|&(name, _)| !names.contains(&self.str(name)));
+            (!entries.is_empty()).then(|| self.intern_attr(AttrKind::Dictionary(entries)))
+        };
+        let new: List<Option<Attr>> = old.iter().map(without).collect();
+        if new != old {
+            self.set_signature_attrs(function, side, &new);
         }
     }
 

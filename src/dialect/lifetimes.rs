@@ -3,7 +3,6 @@
 use super::table::rows;
 use super::views::{Extent, Slice};
 use super::{Allocator, Role, Row};
-use crate::ir::source::Written;
 use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, OrderedSet, TypeKind, Use, Value};
 
 /// Stands where the program freed a buffer that unknown code has seen, until deallocations are placed.
@@ -40,11 +39,6 @@ impl Module {
 
     pub fn is_keep_alive(&self, op: Op) -> bool {
         self.row_index(op).is_none() && self.op_name(op) == KEEP_ALIVE
-    }
-
-    /// Whether the buffer exists because of bufferization, so that the program cannot know to free it.
-    pub fn is_made_for_tensor(&self, buffer: Value) -> bool {
-        self.was_tensor(buffer) || self.source_map.ops[self.definer(buffer)].written == Written::Never
     }
 
     /// Whether the op states how its buffer is aligned.

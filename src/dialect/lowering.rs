@@ -2,7 +2,7 @@
 
 use super::arith::tensors::Constants;
 use super::views::{Extent, Slice};
-use crate::ir::{Attr, Builder, Layout, List, MemRef, Module, Op, Relative, Shape, Strided, Type, Value};
+use crate::ir::{Attr, Builder, Layout, List, MemRef, Module, Op, Shape, Strided, Type, Value};
 
 pub(crate) struct Lowering<'m> {
     pub module: &'m mut Module,
@@ -137,11 +137,8 @@ impl<'m> Lowering<'m> {
 impl Module {
     /// The identity-layout memref type with the shape and elements of `like`.
     pub fn plain_buffer_type(&mut self, like: Type, space: Option<Attr>) -> Type {
-        let make = |module: &mut Module| {
-            let (shape, element) = (module.shape(like).map(Shape::from_slice), module.element_type(like));
-            module.memref_type(MemRef { shape, element, layout: Layout::Identity, space })
-        };
-        if space.is_none() { self.relative(like, Relative::PlainBuffer, make) } else { make(self) }
+        let (shape, element) = (self.shape(like).map(Shape::from_slice), self.element_type(like));
+        self.memref_type(MemRef { shape, element, layout: Layout::Identity, space })
     }
 
     /// Gives a memref the type `ty`. Its users keep the old type, by the cast that is returned.
@@ -165,9 +162,7 @@ impl Module {
 
     pub fn with_dynamic_layout(&mut self, ty: Type) -> Type {
         let rank = self.shape(ty).map_or(0, <[i64]>::len);
-        self.relative(ty, Relative::DynamicLayout, |module| {
-            module.with_layout(ty, Layout::Strided(Strided::dynamic(rank)))
-        })
+        self.with_layout(ty, Layout::Strided(Strided::dynamic(rank)))
     }
 
     /// The shape of the op's first result; empty if that is unranked.

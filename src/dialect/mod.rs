@@ -19,6 +19,7 @@ mod linalg;
 pub(crate) mod lowering;
 mod math;
 mod memref;
+pub(crate) mod notes;
 mod role;
 mod row;
 mod scf;

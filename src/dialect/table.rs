@@ -99,17 +99,11 @@ impl Module {
         usize::from(self.op_class(op)).checked_sub(1)
     }
 
-    #[inline]
     pub fn role(&self, op: Op) -> Role {
         match ROLES[usize::from(self.op_class(op))] {
             role @ (Role::Unknown | Role::Pure | Role::Guarded | Role::View(_)) => self.refined_role(op, role),
             role => role,
         }
-    }
-
-    /// False only if no op has this role, which must be one that `refined_role` never gives. It takes no walk.
-    pub fn may_have(&self, role: Role) -> bool {
-        self.op_classes().any(|class| ROLES[usize::from(class)] == role)
     }
 
     fn refined_role(&self, op: Op, role: Role) -> Role {

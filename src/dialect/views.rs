@@ -207,7 +207,6 @@ impl Module {
     }
 
     /// Whether every buffer of type `from` is one of type `to`, so that the cast cannot fail.
-    #[inline]
     pub fn always_casts(&self, from: Type, to: Type) -> bool {
         from == to || self.generalizes(from, to)
     }

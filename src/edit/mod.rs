@@ -2,6 +2,8 @@
 
 mod joins;
 mod signature;
+mod workers;
 
 pub(crate) use joins::add_parallel_join;
-pub(crate) use signature::{add_param, add_result, detach_result, split_off_worker};
+pub(crate) use signature::SignatureEdit;
+pub(crate) use workers::{detach_result, split_off_worker};

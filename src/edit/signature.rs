@@ -1,65 +1,122 @@
-//! Changes to what crosses a function's boundary.
+//! The one way to change a function's signature, with all its calls and their attributes.
 
-use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::function::Side;
-use crate::ir::{AttrKind, List, Module, Op, Point, Type, Use, Value};
+use crate::dialect::function::{ALIASING_OUTPUT, HOLDS_RESULT, Side};
+use crate::dialect::notes;
+use crate::ir::{Attr, AttrKind, List, Module, Op, Type, Value};
 
-/// Adds a last parameter to a function with a body. Its `calls` are still to be given the operand.
-pub(crate) fn add_param(module: &mut Module, function: Op, calls: &[Op], ty: Type) -> Value {
-    extend(module, function, calls, Side::Params, ty);
-    module.add_arg(module.blocks(module.regions(function)[0])[0], ty)
+/// Positions are those from before the edit, with the added ones after them, until it is finished.
+#[must_use]
+pub(crate) struct SignatureEdit {
+    function: Op,
+    calls: Vec<Op>,
+    /// By `Side`.
+    entries: [Vec<Entry>; 2],
 }
 
-/// Adds a last result to a function and its `calls`. Its returns are still to be given the operand.
-pub(crate) fn add_result(module: &mut Module, function: Op, calls: &[Op], ty: Type) -> List<Value> {
-    extend(module, function, calls, Side::Results, ty);
-    calls.iter().map(|&call| module.add_result(call, ty)).collect()
+#[derive(Clone, Copy)]
+struct Entry {
+    ty: Type,
+    attrs: Option<Attr>,
+    /// The position at which it will stand, among those that stay. None if it is dropped.
+    place: Option<usize>,
 }
 
-fn extend(module: &mut Module, function: Op, calls: &[Op], side: Side, ty: Type) {
-    let (mut params, mut results) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
-    if side == Side::Params { &mut params } else { &mut results }.push(ty);
-    module.set_signature(function, params, results);
-    module.set_signature_attrs(function, side, &module.signature_attrs(function, side));
-    calls.iter().for_each(|&call| _ = module.remove_attr(call, side.attr_name()));
-}
-
-/// Moves the body to a new private function, which `calls` and `function` itself then call. It stands right
-/// after `function`. Returns the new call.
-pub(crate) fn split_off_worker(module: &mut Module, function: Op, calls: &[Op]) -> Op {
-    let mut name: String = format!("{}_worker", module.symbol_name(function));
-    while module.find_name(&name).is_some() {
-        name.push('_');
-    }
-    let worker: Op = module.clone_op(function, &[]);
-    module.place(worker, Point::After(function));
-    module.set_string_attr(worker, "sym_name", &name);
-    module.set_string_attr(worker, "sym_visibility", "private");
-    module.remove_attr(worker, "llvm.emit_c_interface");
-    module.move_regions(function, worker);
-    if let Some(boundary) = module.boundaries.get(&function).cloned() {
-        module.boundaries.insert(worker, boundary);
+impl SignatureEdit {
+    pub fn new(module: &Module, function: Op, calls: &[Op]) -> SignatureEdit {
+        let (params, results) = module.signature(function);
+        let entries = [(Side::Params, params), (Side::Results, results)].map(|(side, types)| {
+            let pairs = types.iter().zip(module.signature_attrs(function, side)).enumerate();
+            pairs.map(|(index, (&ty, attrs))| Entry { ty, attrs, place: Some(index) }).collect()
+        });
+        SignatureEdit { function, calls: calls.to_vec(), entries }
     }
 
-    let (region, results) = (module.add_region(function), module.signature(function).1.to_vec());
-    let entry = module.add_block(region);
-    let params: Vec<Value> =
-        module.signature(function).0.to_vec().iter().map(|&ty| module.add_arg(entry, ty)).collect();
-    let mut builder = module.at(Point::End(entry));
-    let call: Op = builder.op("func.call", &params, &results);
-    let returned: List<Value> = List::from_slice(builder.module.results(call));
-    builder.op("func.return", &returned, &[]);
-    let callee = AttrKind::SymbolRef([module.intern(&name)].into_iter().collect());
-    calls.iter().chain([&call]).for_each(|&call| module.set_attr_kind(call, "callee", callee.clone()));
-    call
-}
+    /// Adds a last parameter or result, with its value in the body or at each call. Whoever passes it, each call or
+    /// each return, is still to be given the operand.
+    pub fn add(&mut self, module: &mut Module, side: Side, ty: Type) -> usize {
+        match side {
+            Side::Params => {
+                module.entry_block(self.function, 0).into_iter().for_each(|entry| _ = module.add_arg(entry, ty))
+            }
+            Side::Results => self.calls.iter().for_each(|&call| _ = module.add_result(call, ty)),
+        }
+        let entries: &mut Vec<Entry> = &mut self.entries[side as usize];
+        entries.push(Entry { ty, attrs: None, place: Some(entries.len()) });
+        entries.len() - 1
+    }
 
-/// Makes the function return a new copy of its result.
-pub(crate) fn detach_result(module: &mut Module, function: Op, index: usize) {
-    for exit in module.returns(function) {
-        let (result, mut builder) = (module.operand(exit, index), module.before(exit));
-        let copy = builder.duplicate(result, DEFAULT_ALIGNMENT);
-        let copy = builder.cast(copy, builder.module.type_of(result));
-        module.set_operand(Use::new(exit, index), copy);
+    /// Changes the type in the signature alone.
+    pub fn retype(&mut self, side: Side, index: usize, ty: Type) {
+        self.entries[side as usize][index].ty = ty;
+    }
+
+    pub fn set_attr(&mut self, module: &mut Module, (side, index): (Side, usize), name: &str, attr: AttrKind) {
+        let (entry, attr) = (&mut self.entries[side as usize][index], module.intern_attr(attr));
+        entry.attrs = module.with_entry(entry.attrs, name, Some(attr));
+    }
+
+    /// Returns, by `Side` and position, where each one that stays now stands.
+    pub fn finish(mut self, module: &mut Module) -> [Vec<Option<usize>>; 2] {
+        let orders: [Vec<usize>; 2] = self.entries.each_ref().map(|entries| {
+            let mut order: Vec<usize> = (0..entries.len()).filter(|&index| entries[index].place.is_some()).collect();
+            order.sort_by_key(|&index| entries[index].place);
+            order
+        });
+        let mut places: [Vec<Option<usize>>; 2] = self.entries.each_ref().map(|entries| vec![None; entries.len()]);
+        for (order, places) in orders.iter().zip(&mut places) {
+            order.iter().enumerate().for_each(|(place, &index)| places[index] = Some(place));
+        }
+        self.renumber_attrs(module, &places);
+        let [inputs, results] =
+            [0, 1].map(|side| orders[side].iter().map(|&index| self.entries[side][index].ty).collect());
+        module.set_signature(self.function, inputs, results);
+        for side in [Side::Params, Side::Results] {
+            let (order, entries) = (&orders[side as usize], &self.entries[side as usize]);
+            let attrs: List<Option<Attr>> = order.iter().map(|&index| entries[index].attrs).collect();
+            module.set_signature_attrs(self.function, side, &attrs);
+            for &call in &self.calls {
+                let old: &[Attr] = module.array_attr(call, side.attr_name());
+                let attrs: List<Option<Attr>> = order.iter().map(|&index| old.get(index).copied()).collect();
+                module.set_signature_attrs(call, side, &attrs);
+            }
+            if !order.iter().copied().eq(0..entries.len()) {
+                self.reorder_values(module, side, order);
+            }
+        }
+        places
+    }
+
+    /// An attribute that names a position follows it, and goes with it.
+    fn renumber_attrs(&mut self, module: &mut Module, [params, results]: &[Vec<Option<usize>>; 2]) {
+        for entry in &mut self.entries[Side::Params as usize] {
+            for (name, places) in [(notes::TIED, params), (notes::SIZED_LIKE, params), (ALIASING_OUTPUT, results)] {
+                let get = |name: &str| Some(module.attr_kind(module.entry(entry.attrs?, name)?));
+                let Some(&AttrKind::Int(old, ty)) = get(name) else { continue };
+                let is_held: bool = name == ALIASING_OUTPUT
+                    && matches!(get(HOLDS_RESULT), Some(&AttrKind::Int(held, _)) if held == old);
+                if let Some(place) = usize::try_from(old).ok().and_then(|old| places.get(old)).filter(|_| !is_held) {
+                    let number: Option<Attr> = place.map(|place| module.intern_attr(AttrKind::Int(place as i128, ty)));
+                    entry.attrs = module.with_entry(entry.attrs, name, number);
+                }
+            }
+        }
+    }
+
+    fn reorder_values(&self, module: &mut Module, side: Side, order: &[usize]) {
+        let pick = |values: &[Value]| -> List<Value> { order.iter().map(|&index| values[index]).collect() };
+        let senders: List<Op> = match side {
+            Side::Params => {
+                module
+                    .entry_block(self.function, 0)
+                    .into_iter()
+                    .for_each(|entry| module.set_args(entry, &pick(module.args(entry))));
+                List::from_slice(&self.calls)
+            }
+            Side::Results => {
+                self.calls.iter().for_each(|&call| module.set_results(call, &pick(module.results(call))));
+                module.returns(self.function)
+            }
+        };
+        senders.into_iter().for_each(|op| module.set_operands(op, &pick(module.operands(op))));
     }
 }

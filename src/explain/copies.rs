@@ -10,7 +10,7 @@ use super::{Note, Topic, merged};
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
-use crate::analysis::summary::Summaries;
+use crate::analysis::summary::summarize;
 use crate::analysis::timeline::Time;
 use crate::bufferize::Reason;
 use crate::diagnostic::Span;
@@ -30,7 +30,7 @@ pub(super) fn explain(
     // The output has been through this once, so it cannot fail.
     _ = free::prepare(output);
     let calls = CallGraph::new(output);
-    let context = Summaries::new(output, &calls).into_context();
+    let context = summarize(output, &calls);
     let frequencies = Frequencies::new(output, &calls, options.guesses());
     let reasons: Map<Op, Reason> = outcome.copies.iter().map(|copy| (copy.op, copy.reason)).collect();
     let of_function = |&function: &Op| {

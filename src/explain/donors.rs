@@ -3,7 +3,7 @@
 use super::touches::Touches;
 use crate::analysis::buffers::Buffers;
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::summary::Summaries;
+use crate::analysis::summary::summarize;
 use crate::analysis::timeline::Time;
 use crate::convention::Inspection;
 use crate::convention::choice::Slot;
@@ -21,7 +21,7 @@ pub(super) struct Overlap {
 /// By result slot and parameter. `module` is as it was when the choices were made.
 pub(super) fn overlaps(module: &Module, inspection: &Inspection) -> Map<(Key, usize), Overlap> {
     let calls = CallGraph::new(module);
-    let context = Summaries::new(module, &calls).into_context();
+    let context = summarize(module, &calls);
     let mut analyses: Map<Op, Buffers> = Map::default();
     let mut overlaps = Map::default();
     for (&key @ (function, slot), reasoning) in &inspection.slots {

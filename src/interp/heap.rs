@@ -170,7 +170,6 @@ impl<'m> Heap<'m> {
         FaultKind::ConstantWrite.unless(!storage.is_constant.get(), || format!("{} is read-only", self.name(storage)))
     }
 
-    #[inline]
     fn touch(&mut self, array: &Array, address: usize, access: Access) -> Result<()> {
         let storage = &*array.storage;
         let races = (access != Access::Read || storage.kind != Kind::Value)

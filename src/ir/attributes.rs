@@ -53,7 +53,6 @@ impl Module {
         }
     }
 
-    #[inline(always)]
     pub fn kind_of_attr(&self, op: Op, name: &str) -> Option<&AttrKind> {
         self.attr(op, name).map(|attr| self.attr_kind(attr))
     }
@@ -70,13 +69,11 @@ impl Module {
         }
     }
 
-    #[inline(always)]
     pub fn int_attr(&self, op: Op, name: &str) -> Option<i64> {
         self.as_int(self.attr(op, name)?)
     }
 
     /// A string, or the last part of a symbol reference.
-    #[inline(always)]
     pub fn name_attr(&self, op: Op, name: &str) -> Option<Name> {
         match self.kind_of_attr(op, name)? {
             AttrKind::String(text) => Some(*text),
@@ -85,13 +82,11 @@ impl Module {
         }
     }
 
-    #[inline(always)]
     pub fn str_attr(&self, op: Op, name: &str) -> Option<&str> {
         self.name_attr(op, name).map(|text| self.str(text))
     }
 
     /// The numbers of an `array<…>`; empty if the attribute is missing.
-    #[inline(always)]
     pub fn ints_attr(&self, op: Op, name: &str) -> &[i64] {
         match self.kind_of_attr(op, name) {
             Some(AttrKind::DenseArray(_, values)) => values,
@@ -100,7 +95,6 @@ impl Module {
     }
 
     /// The items of a `[…]`; empty if the attribute is missing.
-    #[inline(always)]
     pub fn array_attr(&self, op: Op, name: &str) -> &[Attr] {
         match self.kind_of_attr(op, name) {
             Some(AttrKind::Array(items)) => items,

@@ -1,9 +1,9 @@
 //! Changes to the IR. Each keeps the lists of uses right, and marks what must be printed anew.
 
 use cranelift_entity::EntityList;
-use smallvec::SmallVec;
 
-use super::module::{BlockData, OpData, OpDetails, RegionData, ValueData};
+use super::history::Stamp;
+use super::module::{BlockData, OpData, RegionData, ValueData};
 use super::{Attr, Block, Def, Few, List, Module, Name, Op, Point, Region, Type, Use, Value};
 use crate::diagnostic::Span;
 
@@ -27,10 +27,11 @@ impl Module {
             prev: None.into(),
             next: None.into(),
             span,
-            changed: true,
+            attrs: Few::new(),
+            use_slots: List::new(),
+            edited: self.history.now,
             erased: false,
         });
-        self.details.push(OpDetails::default());
         self.set_operands(op, operands);
         for &ty in results {
             self.add_result(op, ty);
@@ -42,55 +43,36 @@ impl Module {
     pub fn clone_op(&mut self, op: Op, operands: &[Value]) -> Op {
         let (&OpData { name, class, span, .. }, types) = (&self.ops[op], self.types_of(self.results(op)));
         let copy = self.create_named(name, class, operands, &types, span);
-        self.details[copy].attrs = SmallVec::from_slice(self.attrs(op));
+        self.ops[copy].attrs = Few::from_slice(self.attrs(op));
         copy
-    }
-
-    /// As `clone_op`, in the ids of an erased op with as many results, which nothing may still refer to.
-    pub fn clone_over(&mut self, spare: Op, op: Op, operands: &[Value]) -> Op {
-        debug_assert!(self.is_erased(spare) && self.results(spare).len() == self.results(op).len());
-        let OpData { name, class, span, .. } = self.ops[op];
-        let data: &mut OpData = self.touch(spare);
-        (data.name, data.class, data.span, data.erased) = (name, class, span, false);
-        self.details[spare].attrs = SmallVec::from_slice(self.attrs(op));
-        self.set_operands(spare, operands);
-        for index in 0..self.results(op).len() {
-            let (result, ty) = (self.result(spare, index), self.type_of(self.result(op, index)));
-            debug_assert!(self.uses(result).is_empty());
-            self.values[result] = self.unused_value(ty, self.def(result));
-        }
-        spare
     }
 
     pub fn set_span(&mut self, op: Op, span: Span) {
         self.ops[op].span = span;
     }
 
-    /// Declares every op and block equal to its text. For the parser.
-    pub fn mark_parsed(&mut self) {
-        self.ops.values_mut().for_each(|op| op.changed = false);
-        self.blocks.values_mut().for_each(|block| (block.changed, block.lost_op) = (false, false));
-    }
-
     /// Replaces all attributes. No name may occur twice.
     pub fn set_attrs(&mut self, op: Op, attrs: &[(Name, Attr)]) {
-        self.touch_details(op).attrs = SmallVec::from_slice(attrs);
+        *self.attrs_mut(op) = Few::from_slice(attrs);
     }
 
     fn touch(&mut self, op: Op) -> &mut OpData {
-        let data = &mut self.ops[op];
-        data.changed = true;
+        let data: &mut OpData = &mut self.ops[op];
+        data.edited = self.history.now;
         data
     }
 
-    fn touch_details(&mut self, op: Op) -> &mut OpDetails {
-        self.touch(op);
-        &mut self.details[op]
+    fn attrs_mut(&mut self, op: Op) -> &mut Few<(Name, Attr)> {
+        let data: &mut OpData = &mut self.ops[op];
+        if data.edited == Stamp::NEVER {
+            self.history.parsed_attrs.entry(op).or_insert_with(|| data.attrs.clone());
+        }
+        &mut data.attrs
     }
 
     /// An entry block's arguments may be spelt in its owner's syntax.
     fn touch_block(&mut self, block: Block) {
-        self.blocks[block].changed = true;
+        self.blocks[block].edited = self.history.now;
         if self.blocks(self.region_of(block)).first() == Some(&block) {
             self.touch(self.block_owner(block));
         }
@@ -98,11 +80,11 @@ impl Module {
 
     fn touch_value(&mut self, value: Value) {
         match self.def(value) {
-            Def::Result(op, _) => self.ops[op].changed = true,
+            Def::Result(op, _) => self.ops[op].edited = self.history.now,
             Def::Argument(block, _) => self.touch_block(block),
         }
         for at in &self.values[value].uses {
-            self.ops[at.op].changed = true;
+            self.ops[at.op].edited = self.history.now;
         }
     }
 
@@ -115,45 +97,39 @@ impl Module {
     pub fn set_attr(&mut self, op: Op, name: &str, attr: Attr) {
         match self.attr_position(op, name) {
             Some(index) if self.attrs(op)[index].1 == attr => {}
-            Some(index) => self.touch_details(op).attrs[index].1 = attr,
+            Some(index) => self.attrs_mut(op)[index].1 = attr,
             None => {
                 let name: Name = self.intern(name);
-                self.touch_details(op).attrs.push((name, attr));
+                self.attrs_mut(op).push((name, attr));
             }
         }
     }
 
     pub fn remove_attr(&mut self, op: Op, name: &str) -> Option<Attr> {
         let index = self.attr_position(op, name)?;
-        Some(self.touch_details(op).attrs.remove(index).1)
+        Some(self.attrs_mut(op).remove(index).1)
     }
 
     fn link_use(&mut self, at: Use, value: Value) -> u32 {
-        self.values[value].was_used = true;
         let uses = &mut self.values[value].uses;
         uses.push(at);
         uses.len() as u32 - 1
     }
 
     fn unlink_use(&mut self, at: Use) {
-        let (value, slot) = (self.used(at), self.details[at.op].use_slots[at.index()]);
+        let (value, slot) = (self.used(at), self.ops[at.op].use_slots[at.index()]);
+        self.values[value].lost_use = self.history.now;
         let uses = &mut self.values[value].uses;
         uses.swap_remove(slot as usize);
         if let Some(&moved) = uses.get(slot as usize) {
-            self.details[moved.op].use_slots[moved.index()] = slot;
+            self.ops[moved.op].use_slots[moved.index()] = slot;
         }
-    }
-
-    /// Makes room for so many more.
-    pub fn reserve_operands(&mut self, op: Op, count: usize) {
-        self.ops[op].operands.reserve_exact(count);
-        self.details[op].use_slots.reserve_exact(count);
     }
 
     pub fn push_operand(&mut self, op: Op, value: Value) {
         let slot = self.link_use(Use::new(op, self.operands(op).len()), value);
         self.touch(op).operands.push(value);
-        self.details[op].use_slots.push(slot);
+        self.ops[op].use_slots.push(slot);
     }
 
     pub fn set_operand(&mut self, at: Use, value: Value) {
@@ -165,7 +141,7 @@ impl Module {
 
     /// Sets an operand that is in no list of uses.
     fn relink(&mut self, at: Use, value: Value) {
-        self.details[at.op].use_slots[at.index()] = self.link_use(at, value);
+        self.ops[at.op].use_slots[at.index()] = self.link_use(at, value);
         self.touch(at.op).operands[at.index()] = value;
     }
 
@@ -179,7 +155,7 @@ impl Module {
             self.unlink_use(Use::new(op, index));
         }
         self.touch(op).operands.truncate(kept);
-        self.details[op].use_slots.truncate(kept);
+        self.ops[op].use_slots.truncate(kept);
         for &value in &values[kept..] {
             self.push_operand(op, value);
         }
@@ -198,7 +174,8 @@ impl Module {
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        if old != new {
+        if old != new && !self.uses(old).is_empty() {
+            self.values[old].lost_use = self.history.now;
             while let Some(at) = self.values[old].uses.pop() {
                 self.relink(at, new);
             }
@@ -207,7 +184,6 @@ impl Module {
 
     pub fn set_type(&mut self, value: Value, ty: Type) {
         if self.type_of(value) != ty {
-            self.values[value].was_tensor |= self.is_tensor(value);
             let (is_memref, is_tensor) = (self.memref(ty).is_some(), self.is_tensor_type(ty));
             let data = &mut self.values[value];
             (data.ty, data.is_memref, data.is_tensor) = (ty, is_memref, is_tensor);
@@ -229,21 +205,16 @@ impl Module {
     }
 
     fn create_value(&mut self, ty: Type, def: Def) -> Value {
-        self.values.push(self.unused_value(ty, def))
-    }
-
-    fn unused_value(&self, ty: Type, def: Def) -> ValueData {
         let (is_memref, is_tensor) = (self.memref(ty).is_some(), self.is_tensor_type(ty));
-        ValueData {
+        self.values.push(ValueData {
             ty,
             def,
             is_memref,
             is_tensor,
             name: None.into(),
             uses: Few::new(),
-            was_used: false,
-            was_tensor: false,
-        }
+            lost_use: Stamp::NEVER,
+        })
     }
 
     pub fn add_result(&mut self, op: Op, ty: Type) -> Value {
@@ -261,11 +232,14 @@ impl Module {
         self.renumber_results(op, index);
     }
 
-    /// Removes, in one pass, the results that `keep` rejects. They have no uses.
-    pub fn retain_results(&mut self, op: Op, keep: impl Fn(Value) -> bool) {
-        let kept: List<Value> = self.results(op).iter().copied().filter(|&result| keep(result)).collect();
-        self.ops[op].results = EntityList::from_slice(&kept, &mut self.result_lists);
+    /// Keeps just these of the op's results, in this order. The others have no uses.
+    pub fn set_results(&mut self, op: Op, kept: &[Value]) {
+        self.ops[op].results = EntityList::from_slice(kept, &mut self.result_lists);
         self.renumber_results(op, 0);
+    }
+
+    pub fn retain_results(&mut self, op: Op, keep: impl Fn(Value) -> bool) {
+        self.set_results(op, &self.results(op).iter().copied().filter(|&result| keep(result)).collect::<List<Value>>());
     }
 
     fn renumber_results(&mut self, op: Op, first: usize) {
@@ -299,8 +273,14 @@ impl Module {
     }
 
     pub fn add_block(&mut self, region: Region) -> Block {
-        let data =
-            BlockData { args: List::new(), parent: region, first: None, last: None, changed: true, lost_op: false };
+        let data = BlockData {
+            args: List::new(),
+            parent: region,
+            first: None,
+            last: None,
+            edited: self.history.now,
+            lost_op: Stamp::NEVER,
+        };
         let block = self.blocks.push(data);
         self.regions[region].blocks.push(block);
         block
@@ -315,12 +295,10 @@ impl Module {
     }
 
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
-        self.has_branched |= !successors.is_empty();
         self.touch(op).successors = EntityList::from_slice(successors, &mut self.successor_lists);
     }
 
     pub fn push_successor(&mut self, op: Op, successor: Block) {
-        self.has_branched = true;
         self.ops[op].successors.push(successor, &mut self.successor_lists);
         self.touch(op);
     }
@@ -343,9 +321,13 @@ impl Module {
         self.touch_block(block);
     }
 
-    /// Removes, in one pass, the arguments that `keep` rejects. They have no uses.
     pub fn retain_args(&mut self, block: Block, keep: impl Fn(Value) -> bool) {
-        self.blocks[block].args.retain(|value| keep(*value));
+        self.set_args(block, &self.args(block).iter().copied().filter(|&arg| keep(arg)).collect::<List<Value>>());
+    }
+
+    /// Keeps just these of the block's arguments, in this order. The others have no uses.
+    pub fn set_args(&mut self, block: Block, kept: &[Value]) {
+        self.blocks[block].args = List::from_slice(kept);
         for (at, &value) in self.blocks[block].args.iter().enumerate() {
             self.values[value].def = Def::Argument(block, at as u32);
         }
@@ -385,7 +367,7 @@ impl Module {
         if let Some(block) = data.parent.take() {
             let (prev, next) = (data.prev.take(), data.next.take());
             self.connect(block, prev, next);
-            self.blocks[block].lost_op = true;
+            self.blocks[block].lost_op = self.history.now;
         }
     }
 

@@ -4,38 +4,14 @@ use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use smallvec::SmallVec;
+use rustc_hash::FxBuildHasher;
 use string_interner::StringInterner;
 use string_interner::backend::StringBackend;
 
-use super::collections::Hashing;
+use super::history::{History, Stamp};
 use super::source::SourceMap;
-use super::types::TypeFacts;
-use super::{Attr, AttrKind, Few, List, Map, Marks, Mask, OpDescription, OrderedSet, Table, Type, TypeKind};
+use super::{Attr, AttrKind, Few, List, Map, OpDescription, OrderedSet, Type, TypeKind};
 use crate::diagnostic::Span;
-
-/// Room is reserved for this many ops per line of source, which covers those that stages add.
-/// Room that stays unused takes only address space.
-const OPS_PER_LINE: usize = 3;
-const MOST_RESERVED_OPS: usize = 1 << 22;
-
-/// The attributes that stages ask for most. Every module interns them first, so their ids are known.
-const COMMON_NAMES: [&str; 9] = [
-    "function_type",
-    "operandSegmentSizes",
-    "alignment",
-    "bufferization.manual_deallocation",
-    "sym_name",
-    "sym_visibility",
-    "callee",
-    "arg_attrs",
-    "res_attrs",
-];
-
-fn room_for(source: &str) -> usize {
-    let lines: usize = memchr::memchr_iter(b'\n', source.as_bytes()).count();
-    (lines * OPS_PER_LINE).min(MOST_RESERVED_OPS)
-}
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident $prefix:literal;)*) => {$(
@@ -102,20 +78,7 @@ pub(crate) enum Def {
     Argument(Block, u32),
 }
 
-/// What bufferization knew about a function's signature that its memref types no longer show.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct TensorBoundary {
-    /// Per parameter: it was a tensor.
-    pub tensor_params: Mask,
-    /// Per parameter: it was a tensor that the function may overwrite.
-    pub writable_params: Mask,
-    /// Per result: it was a tensor.
-    pub tensor_results: Mask,
-}
-
-/// What every walk looks at. It fills one cache line, since stages spend much of their time waiting for it.
 #[derive(Clone)]
-#[repr(align(64))]
 pub(super) struct OpData {
     pub name: Name,
     /// What `Module::classify` says of the name.
@@ -128,19 +91,11 @@ pub(super) struct OpData {
     pub prev: PackedOption<Op>,
     pub next: PackedOption<Op>,
     pub span: Span,
-    pub changed: bool,
-    pub erased: bool,
-}
-
-const _: () = assert!(size_of::<OpData>() == 64);
-
-/// The rest of an op.
-#[derive(Clone, Default)]
-pub(super) struct OpDetails {
+    pub attrs: Few<(Name, Attr)>,
     /// Per operand, its place in the value's list of uses, so that unlinking takes constant time.
     pub use_slots: List<u32>,
-    /// A function has three.
-    pub attrs: SmallVec<[(Name, Attr); 3]>,
+    pub edited: Stamp,
+    pub erased: bool,
 }
 
 #[derive(Clone)]
@@ -151,8 +106,7 @@ pub(super) struct ValueData {
     pub uses: Few<Use>,
     pub is_memref: bool,
     pub is_tensor: bool,
-    pub was_used: bool,
-    pub was_tensor: bool,
+    pub lost_use: Stamp,
 }
 
 #[derive(Clone)]
@@ -161,8 +115,8 @@ pub(super) struct BlockData {
     pub parent: Region,
     pub first: Option<Op>,
     pub last: Option<Op>,
-    pub changed: bool,
-    pub lost_op: bool,
+    pub edited: Stamp,
+    pub lost_op: Stamp,
 }
 
 #[derive(Clone)]
@@ -172,11 +126,10 @@ pub(super) struct RegionData {
 }
 
 /// One MLIR file. Ids index the whole module, so a table that is built per function must be a
-/// hash map and not a `Table` or a vector, or time grows with the square of the input.
+/// hash map and not a vector, or time grows with the square of the input.
 #[derive(Clone)]
 pub(crate) struct Module {
     pub(super) ops: PrimaryMap<Op, OpData>,
-    pub(super) details: PrimaryMap<Op, OpDetails>,
     pub(super) result_lists: ListPool<Value>,
     pub(super) region_lists: ListPool<Region>,
     pub(super) successor_lists: ListPool<Block>,
@@ -184,65 +137,46 @@ pub(crate) struct Module {
     pub(super) blocks: PrimaryMap<Block, BlockData>,
     pub(super) regions: PrimaryMap<Region, RegionData>,
     pub(super) types: OrderedSet<TypeKind>,
-    /// In the order of `types`.
-    pub(super) type_facts: Vec<TypeFacts>,
     pub(super) attrs: OrderedSet<AttrKind>,
-    names: StringInterner<StringBackend<Name>, Hashing>,
+    names: StringInterner<StringBackend<Name>, FxBuildHasher>,
     classify: fn(&str) -> u16,
     name_classes: Map<Name, u16>,
-    /// Some op has, or had, a successor.
-    pub(super) has_branched: bool,
-    pub(super) marks: Marks,
+    pub(super) history: History,
     source: Arc<String>,
-    room: usize,
     root: Op,
     pub source_map: Arc<SourceMap>,
     pub version: MlirVersion,
     /// What users said about their own ops, by op name.
     pub descriptions: Arc<Map<String, OpDescription>>,
-    /// By function, for those that were bufferized.
-    pub boundaries: Table<Op, TensorBoundary>,
 }
 
 impl Module {
     /// An empty module whose spans refer to `source`. `classify` gives an op's place in the op table.
     pub fn new(source: Arc<String>, classify: fn(&str) -> u16) -> Module {
-        let room = room_for(&source);
         let mut module = Module {
-            ops: PrimaryMap::with_capacity(room),
-            details: PrimaryMap::with_capacity(room),
-            result_lists: ListPool::with_capacity(2 * room),
+            ops: PrimaryMap::new(),
+            result_lists: ListPool::new(),
             region_lists: ListPool::new(),
             successor_lists: ListPool::new(),
-            values: PrimaryMap::with_capacity(room),
+            values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
             types: OrderedSet::default(),
-            type_facts: Vec::new(),
             attrs: OrderedSet::default(),
-            names: StringInterner::with_capacity(room / OPS_PER_LINE),
+            names: StringInterner::new(),
             classify,
             name_classes: Map::default(),
-            has_branched: false,
-            marks: Marks::default(),
+            history: History::default(),
             source,
-            room,
             root: Op(0),
             source_map: Arc::default(),
             version: MlirVersion::default(),
             descriptions: Arc::default(),
-            boundaries: Table::default(),
         };
-        module.names.extend(COMMON_NAMES);
         module.root = module.create_op("builtin.module", &[], &[], Span::default());
         let region = module.add_region(module.root);
         module.add_block(region);
         module
-    }
-
-    /// How many ops and values there is room for before a table has to be copied.
-    pub fn room(&self) -> usize {
-        self.room
     }
 
     pub fn source(&self) -> &Arc<String> {
@@ -263,7 +197,6 @@ impl Module {
         self.names.get(text)
     }
 
-    #[inline]
     pub fn str(&self, name: Name) -> &str {
         self.names.resolve(name).expect("the name is from this module")
     }
@@ -272,7 +205,6 @@ impl Module {
         self.str(self.ops[op].name)
     }
 
-    #[inline]
     pub fn op_class(&self, op: Op) -> u16 {
         self.ops[op].class
     }
@@ -281,39 +213,9 @@ impl Module {
         *self.name_classes.entry(name).or_insert_with(|| (self.classify)(self.names.resolve(name).unwrap_or_default()))
     }
 
-    /// The classes of all ops, even those that are gone.
-    pub fn op_classes(&self) -> impl Iterator<Item = u16> {
-        self.name_classes.values().copied()
-    }
-
-    /// False only if no op has a successor.
-    pub fn may_branch(&self) -> bool {
-        self.has_branched
-    }
-
     /// Where the op was written or, for a new op, the op that it was made for.
     pub fn span(&self, op: Op) -> Span {
         self.ops[op].span
-    }
-
-    /// Whether the op differs from its source text. Changes inside its regions do not count.
-    pub fn is_changed(&self, op: Op) -> bool {
-        self.ops[op].changed
-    }
-
-    /// Whether the block's arguments differ from the source text.
-    pub fn is_block_changed(&self, block: Block) -> bool {
-        self.blocks[block].changed
-    }
-
-    /// Whether the value had uses, and has none now.
-    pub fn is_orphaned(&self, value: Value) -> bool {
-        self.values[value].was_used && self.uses(value).is_empty()
-    }
-
-    /// Whether an op was erased or moved from the block.
-    pub fn has_lost_op(&self, block: Block) -> bool {
-        self.blocks[block].lost_op
     }
 
     pub fn is_erased(&self, op: Op) -> bool {
@@ -344,24 +246,14 @@ impl Module {
 
     /// Properties and discardable attributes together.
     pub fn attrs(&self, op: Op) -> &[(Name, Attr)] {
-        &self.details[op].attrs
+        &self.ops[op].attrs
     }
 
-    #[inline(always)]
     pub fn attr(&self, op: Op, name: &str) -> Option<Attr> {
         self.attr_position(op, name).map(|index| self.attrs(op)[index].1)
     }
 
-    /// Inlined with a literal `name`, the search of `COMMON_NAMES` is done by the compiler.
-    #[inline(always)]
     pub(super) fn attr_position(&self, op: Op, name: &str) -> Option<usize> {
-        match COMMON_NAMES.iter().position(|&common| common == name) {
-            Some(index) => self.attrs(op).iter().position(|&(key, _)| key == Name(index as u32)),
-            None => self.spelt_attr_position(op, name),
-        }
-    }
-
-    fn spelt_attr_position(&self, op: Op, name: &str) -> Option<usize> {
         self.attrs(op).iter().position(|&(key, _)| self.str(key) == name)
     }
 
@@ -393,11 +285,6 @@ impl Module {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.values[value].ty
-    }
-
-    /// Whether bufferization made the value a memref. The program cannot tell which buffer it is.
-    pub fn was_tensor(&self, value: Value) -> bool {
-        self.values[value].was_tensor
     }
 
     pub fn types_of(&self, values: &[Value]) -> List<Type> {
@@ -468,7 +355,6 @@ impl Module {
     }
 
     /// The entry block of the op's region number `index`, if both exist.
-    #[inline]
     pub fn entry_block(&self, op: Op, index: usize) -> Option<Block> {
         self.blocks(*self.regions(op).get(index)?).first().copied()
     }

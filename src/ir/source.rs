@@ -119,10 +119,3 @@ pub(crate) struct SourceMap {
     /// The `{-# … #-}` sections.
     pub resources: Vec<Span>,
 }
-
-impl SourceMap {
-    pub fn with_room(room: usize) -> SourceMap {
-        let (ops, values) = (SecondaryMap::with_capacity(room), SecondaryMap::with_capacity(room));
-        SourceMap { ops, values, ..SourceMap::default() }
-    }
-}

@@ -75,22 +75,6 @@ pub(crate) struct Strided {
     pub strides: Shape,
 }
 
-/// Answers about a type that stages ask for again and again.
-#[derive(Clone, Copy)]
-pub(super) struct TypeFacts {
-    element_count: Option<u64>,
-    /// By `Relative`. None until it is first asked for.
-    relatives: [Option<Type>; 3],
-}
-
-/// A type that stages often make from another.
-#[derive(Clone, Copy)]
-pub(crate) enum Relative {
-    IdentityLayout,
-    DynamicLayout,
-    PlainBuffer,
-}
-
 impl Strided {
     pub fn dynamic(rank: usize) -> Strided {
         Strided { offset: DYNAMIC, strides: Shape::from_elem(DYNAMIC, rank) }
@@ -174,14 +158,7 @@ impl MemRef {
 
 impl Module {
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
-        let (index, is_new) = self.types.insert_full(kind);
-        let ty: Type = Type(index as u32);
-        if is_new {
-            let times = |count: u64, &size: &i64| count.checked_mul(u64::try_from(size).ok()?);
-            let element_count: Option<u64> = self.shape(ty).and_then(|shape| shape.iter().try_fold(1, times));
-            self.type_facts.push(TypeFacts { element_count, relatives: [None; 3] });
-        }
-        ty
+        Type(self.types.insert_full(kind).0 as u32)
     }
 
     pub fn type_kind(&self, ty: Type) -> &TypeKind {
@@ -220,11 +197,6 @@ impl Module {
         *self.type_kind(self.type_of(value)) == TypeKind::Index
     }
 
-    /// Whether any value, even one that is gone, is a tensor.
-    pub fn has_tensors(&self) -> bool {
-        self.values.values().any(|value| value.is_tensor)
-    }
-
     pub fn has_memrefs(&self) -> bool {
         self.values.values().any(|value| value.is_memref)
     }
@@ -258,21 +230,6 @@ impl Module {
 
     /// The memref type `ty` with another layout. Unranked and other types stay as they are.
     pub fn with_layout(&mut self, ty: Type, layout: Layout) -> Type {
-        if layout == Layout::Identity {
-            return self.relative(ty, Relative::IdentityLayout, |module| module.intern_with_layout(ty, layout));
-        }
-        self.intern_with_layout(ty, layout)
-    }
-
-    /// Calls `make` only the first time.
-    pub fn relative(&mut self, ty: Type, relative: Relative, make: impl FnOnce(&mut Module) -> Type) -> Type {
-        self.type_facts[ty.0 as usize].relatives[relative as usize].unwrap_or_else(|| {
-            let made: Type = make(self);
-            *self.type_facts[ty.0 as usize].relatives[relative as usize].insert(made)
-        })
-    }
-
-    fn intern_with_layout(&mut self, ty: Type, layout: Layout) -> Type {
         match self.memref(ty) {
             Some(memref @ &MemRef { shape: Some(ref shape), element, space, .. }) if memref.layout != layout => {
                 self.memref_type(MemRef { shape: Some(Shape::from_slice(shape)), element, layout, space })
@@ -315,7 +272,7 @@ impl Module {
 
     /// The number of elements of a statically shaped type.
     pub fn element_count(&self, ty: Type) -> Option<u64> {
-        self.type_facts[ty.0 as usize].element_count
+        self.shape(ty)?.iter().try_fold(1, |count: u64, &size| count.checked_mul(u64::try_from(size).ok()?))
     }
 
     /// The size of a statically shaped tensor or memref.

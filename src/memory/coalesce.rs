@@ -1,16 +1,12 @@
 //! Runs the rewrites that remove copies and allocations from one function, in the order that helps most.
 
-use cranelift_entity::EntitySet;
-
 use super::forward::Forwarding;
 use super::policy::Policy;
 use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, static_sizes};
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::grants::grant_by_contract;
-use crate::analysis::reliance::Reliance;
 use crate::analysis::summary::{update_callees_first, without_sharing};
-use crate::ir::{Module, Op, Set, Table, Value};
+use crate::ir::{Module, Op, Set, Value};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
 /// one loop further out.
@@ -44,7 +40,8 @@ impl<'m, 'a> Coalescer<'m, 'a> {
     fn refresh(&mut self, changed: bool) -> bool {
         if changed {
             cleanup::function(self.module, self.buffers.timeline.function);
-            self.buffers.refresh(self.module);
+            let Buffers { graph, context, .. } = self.buffers;
+            self.buffers = Buffers::new(self.module, graph, context, self.buffers.timeline.function);
         }
         changed
     }
@@ -129,22 +126,13 @@ fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool 
     changed
 }
 
-/// Removes needless copies from every function, callees first, and returns what is then known of each.
-pub(crate) fn remove_all_copies(
-    module: &mut Module,
-    graph: &CallGraph,
-    policy: Policy,
-    widenable: EntitySet<Value>,
-) -> Context {
-    let (summaries, reliance) = (Table::with_capacity(graph.functions().len()), Reliance::new(module, graph));
-    let mut context: Context = Context { reliance, summaries, widenable, ..Context::default() };
-    grant_by_contract(module, graph, &mut context);
+/// Removes needless copies from every function, callees first.
+pub(crate) fn remove_all_copies(module: &mut Module, graph: &CallGraph, policy: Policy) {
+    let mut context: Context = Context::new(module, graph);
     update_callees_first(module, graph, &mut context, |module, context, function| {
-        cleanup::function(module, function);
         let mut coalescer = Coalescer::new(module, graph, context, policy, function);
         coalescer.remove_copies();
         // A callee's later rewrites could undo a sharing that its callers had counted on.
         without_sharing(coalescer.module, &coalescer.buffers)
     });
-    context
 }

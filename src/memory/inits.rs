@@ -3,9 +3,9 @@
 
 use super::policy::Policy;
 use crate::analysis::buffers::Buffers;
-use crate::dialect::Role;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::flow::Incoming;
+use crate::dialect::{Role, notes};
 use crate::ir::{Layout, Module, Set, Use, Value};
 
 /// Through how many block arguments a yielded buffer is followed back.
@@ -27,7 +27,7 @@ pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) 
         let is_renewed = renewal(module, buffers, init).is_some_and(|new| {
             module.element_count(module.type_of(new)).is_some() || has_steady_sizes(module, buffers, new, carried)
         });
-        if (is_constant || module.was_tensor(carried))
+        if (is_constant || module.attr(init.op, notes::TENSOR_LOOP).is_some())
             && is_renewed
             && policy.pays(saved, bytes, 0.0)
             && done.insert(init)

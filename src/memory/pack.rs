@@ -5,7 +5,8 @@ use super::hoist::Carried;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{Def, Layout, Map, MemRef, Module, Point, Set, Shape, Value};
+use crate::dialect::notes;
+use crate::ir::{AttrKind, Def, Layout, Map, MemRef, Module, Point, Set, Shape, Value};
 
 /// How many buffers are fitted around each other at one time. One that outlasts so many younger
 /// ones gets bytes of its own, which keeps the time linear.
@@ -37,6 +38,7 @@ pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize) -> O
     });
     let workspace = module.at(Point::Start(entry)).alloc(ty, &[], DEFAULT_ALIGNMENT);
     module.name_value(workspace, "workspace");
+    module.set_attr_kind(module.definer(workspace), notes::ARENA, AttrKind::Unit);
     for (item, offset) in items.iter().zip(offsets) {
         let (alloc, ty) = (module.defining_op(item.buffer)?, module.type_of(item.buffer));
         let view = module.before(alloc).view_bytes(workspace, offset, ty);

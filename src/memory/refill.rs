@@ -25,7 +25,7 @@ pub(crate) fn refill(module: &mut Module, buffers: &mut Buffers) -> bool {
 
 /// The fill whose value every element of the copy's source still has.
 fn last_fill(module: &Module, buffers: &Buffers, copy: Op) -> Option<Op> {
-    let (source, _) = module.as_copy(copy).filter(|_| module.is_changed(copy))?;
+    let (source, _) = module.as_copy(copy)?;
     let base = buffers.base_of(source).filter(|&base| !buffers.family(base).is_pinned)?;
     let (timeline, start) = (&buffers.timeline, buffers.timeline.of(copy).start);
     let is_alone = !buffers.group(base).is_tangled && !buffers.group(base).is_shared;

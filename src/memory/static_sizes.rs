@@ -11,7 +11,7 @@ use crate::ir::{Layout, MemRef, Module, Op, Point};
 pub(super) fn state_sizes(module: &mut Module, buffers: &Buffers) -> bool {
     let mut changed = false;
     for &op in &buffers.timeline.ops {
-        if module.role(op) == Role::Alloc && module.is_changed(op) && !module.operands(op).is_empty() {
+        if module.role(op) == Role::Alloc && !module.operands(op).is_empty() {
             changed |= allocate_statically(module, op).is_some();
         }
     }

@@ -15,6 +15,7 @@ pub(crate) use table::{Definition, PASSES};
 
 use crate::convention::RuleSet;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
+use crate::dialect::notes;
 use crate::ir::{MlirVersion, Module};
 use crate::pipeline::Outcome;
 
@@ -72,5 +73,6 @@ pub(crate) fn run(module: &mut Module, passes: &[Pass], rules: &RuleSet, version
         (definition.run)(module, arguments, &mut context)?;
         context.outcome.timings.push((definition.name, started.elapsed()));
     }
+    notes::erase_all(module);
     Ok(context.outcome)
 }

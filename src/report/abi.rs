@@ -8,7 +8,7 @@ use crate::convention::choice::{Choice, Slot, Term};
 use crate::convention::pin::function_names;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
-use crate::ir::{Module, Op, Table, Type};
+use crate::ir::{Module, Op, OrderedMap, Type};
 use crate::memory::free::Handing;
 use crate::pipeline::Outcome;
 use crate::rewriter::Rewritten;
@@ -110,7 +110,7 @@ impl Rewritten {
 }
 
 impl Abi {
-    fn new(module: &Module, outcome: &Outcome, old_signatures: &Table<Op, Type>) -> Abi {
+    fn new(module: &Module, outcome: &Outcome, old_signatures: &OrderedMap<Op, Type>) -> Abi {
         let graph = &CallGraph::new(module);
         let describe = |(name, function): (String, Op)| {
             let describer = Describer { module, graph, outcome, function, origins: Vec::new(), kept: Vec::new() };
@@ -155,6 +155,11 @@ impl<'a> Describer<'a> {
         }
     }
 
+    fn was_tensor(&self, param: usize) -> bool {
+        let old = self.outcome.old_signatures.iter().map(|all| self.module.sides(all[&self.function]).0).next();
+        matches!((self.origins[param], old), (Origin::Old(index), Some(old)) if self.module.is_tensor_type(old[index]))
+    }
+
     fn name(&self, param: usize) -> String {
         match self.origins[param] {
             Origin::Old(index) => Slot::Param(index).name(),
@@ -182,16 +187,15 @@ impl<'a> Describer<'a> {
         let (summary, params) = (&context.summaries[&self.function], module.params(self.function));
         let access = summary.params.get(index).copied().unwrap_or(Access::ESCAPE);
         let grant = params.get(index).map(|&param| context.grant(param)).unwrap_or_default();
-        let was_tensor = module.boundaries.get(&self.function).and_then(|boundary| boundary.tensor_params.get(index));
         let sizes: Option<Vec<String>> = match self.origins[index] {
             Origin::Old(_) => None,
             Origin::OutParam(_, sizes) => Some(sizes.iter().map(|size| size.describe(module)).collect()),
-            Origin::Temporary(number) => self.outcome.conventions.temporaries.get(&self.function).map(|all| {
+            Origin::Temporary(number) => self.outcome.temporaries.get(&self.function).map(|all| {
                 all[number].sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
             }),
         };
         let is_new = !matches!(self.origins[index], Origin::Old(_));
-        let is_alone = is_new || grant.exclusive || was_tensor == Some(&true);
+        let is_alone = is_new || grant.exclusive || self.was_tensor(index);
         let tied = grant.tied.and_then(|tied| params.iter().position(|&param| param == tied));
         Passed {
             allocated_by: "caller",

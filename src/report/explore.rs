@@ -186,7 +186,7 @@ impl Explore {
     fn attempt(&self, options: &Options, bufferized: &Module, function: Op, pin: &Pin) -> Result<Option<Alternative>> {
         let (mut module, mut options) = (bufferized.clone(), options.clone());
         options.pins.push(pin.clone());
-        let Ok(outcome) = pipeline::resume(&mut module, &options) else { return Ok(None) };
+        let Ok(outcome) = pipeline::run(&mut module, &options) else { return Ok(None) };
         let verdict = self.judge(&options, &module, &outcome);
         let verdict = verdict.map_err(|error| Diagnostic { message: format!("with --pin {pin}: {error}"), ..error })?;
         Ok(Some(verdict.of(&module, function, pin)))

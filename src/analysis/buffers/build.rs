@@ -2,7 +2,7 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::{Base, BaseId, Buffers, Context, Cover, Family, Group, Kind, Origin, Summary, Touch};
+use super::{Base, BaseId, Buffers, Context, Cover, Family, Grant, Group, Kind, Origin, Summary, Touch};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::sizes::Sizes;
 use crate::analysis::timeline::Timeline;
@@ -10,8 +10,8 @@ use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
-use crate::dialect::{Allocator, Role, View};
-use crate::ir::{Def, Few, IdMap, Layout, List, Map, Module, Op, RegionKind, Set, Use, Value};
+use crate::dialect::{Allocator, Role, View, notes};
+use crate::ir::{Def, Few, Layout, List, Map, Module, Op, RegionKind, Set, Use, Value};
 
 /// Stands for all memory that the function can reach without being given it alone.
 const SHARED: BaseId = 0;
@@ -26,24 +26,6 @@ fn is_buffer(module: &Module, value: Value) -> bool {
 
 impl<'a> Buffers<'a> {
     pub fn new(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
-        Buffers::in_tables(module, graph, context, function, Default::default())
-    }
-
-    /// Analyses the function again, in the memory of the largest tables.
-    pub fn refresh(&mut self, module: &Module) {
-        self.bases.clear();
-        self.groups.clear();
-        let tables: (Vec<Base>, Vec<Group>) = (std::mem::take(&mut self.bases), std::mem::take(&mut self.groups));
-        *self = Buffers::in_tables(module, self.graph, self.context, self.timeline.function, tables);
-    }
-
-    fn in_tables(
-        module: &Module,
-        graph: &'a CallGraph,
-        context: &'a Context,
-        function: Op,
-        (mut bases, mut groups): (Vec<Base>, Vec<Group>),
-    ) -> Buffers<'a> {
         let mut timeline = Timeline::new(module, function);
         let ops = std::mem::take(&mut timeline.ops);
         let mut values = Vec::with_capacity(ops.len() + module.params(function).len());
@@ -56,16 +38,14 @@ impl<'a> Buffers<'a> {
             values.extend(module.results(op).iter().filter(|&&result| is_buffer(module, result)));
         }
         let room = values.len() + 1;
-        bases.reserve_exact(room);
-        groups.resize_with(room, Group::default);
         let mut buffers = Buffers {
             graph,
             context,
             timeline,
             sizes: Sizes::new(function),
-            bases,
-            views: IdMap::among(room, module.value_capacity()),
-            groups,
+            bases: Vec::new(),
+            views: Map::default(),
+            groups: std::iter::repeat_with(Group::default).take(room).collect(),
             group_ids: UnionFind::new(room),
             families: vec![Family::default(); room],
             family_ids: UnionFind::new(room),
@@ -138,8 +118,9 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    #[inline(always)]
-    fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: Few<Use>, origin: Origin) -> BaseId {
+    fn add_base(&mut self, module: &Module, value: Value, kind: Kind, sources: Few<Use>, mut origin: Origin) -> BaseId {
+        let is_laid_out: bool = kind == Kind::Alloc || origin.foreign;
+        origin.repeats = (origin.repeats || is_laid_out) && !module.has_distinct_elements(module.type_of(value));
         let (is_shared, has_outsider) = (origin.mutable, origin.foreign || matches!(kind, Kind::Param(_)));
         let (is_exposed, is_pinned) =
             (origin.exposed, origin.exposed || origin.allocators.contains(&Allocator::Gpu) || module.is_tensor(value));
@@ -191,7 +172,7 @@ impl<'a> Buffers<'a> {
                 (Kind::Other, self.graph.lookup(module, op, "name").map_or_else(Origin::unknown, global), false)
             }
             // Whatever it calls has the plain convention.
-            _ if module.is_indirect_call(op) && module.was_tensor(value) => {
+            _ if module.is_indirect_call(op) && notes::is_tensor_result(module, value) && module.is_memref(value) => {
                 (Kind::CallResult, allocated(Allocator::Heap), false)
             }
             _ => match (module.allocator(op), self.callee(op).and_then(|summary| summary.results.get(index))) {
@@ -205,9 +186,11 @@ impl<'a> Buffers<'a> {
     }
 
     fn define_param(&mut self, module: &Module, value: Value, index: usize) {
-        let origin = Origin { params: Few::from_elem(index, 1), same_as: Some(index), ..Origin::default() };
-        let (id, grant) =
-            (self.add_base(module, value, Kind::Param(index), Few::new(), origin), self.context.grant(value));
+        let grant: Grant = self.context.grant(value);
+        // Bufferization writes to no tensor whose elements repeat, and callers hand over none.
+        let repeats: bool = !(grant.was_tensor || grant.disposable || grant.undefined);
+        let origin = Origin { params: Few::from_elem(index, 1), same_as: Some(index), repeats, ..Origin::default() };
+        let id: BaseId = self.add_base(module, value, Kind::Param(index), Few::new(), origin);
         self.group_mut(id).outlives = !grant.disposable;
         let function: Op = self.timeline.function;
         if ["llvm.align", "llvm.writeonly"].iter().any(|promise| module.param_has(function, index, promise)) {
@@ -227,7 +210,7 @@ impl<'a> Buffers<'a> {
             Role::View(View::Cast) => Cover::Same,
             Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
             // A join of a shifted view would seem to start where its source does.
-            Role::View(View::Bytes) if !module.is_changed(op) => self.pin(base),
+            Role::View(View::Bytes) if !notes::is_arena(module, self.base(base).value) => self.pin(base),
             Role::View(View::Subview) if self.slices(module).may_stand_still(op) => Cover::Repeating,
             Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
             Role::View(View::Reinterpret)
@@ -237,14 +220,22 @@ impl<'a> Buffers<'a> {
                 match count(value).zip(count(source)) {
                     Some((part, whole)) if part == whole => Cover::Reshaped,
                     Some((part, whole)) if part < whole => Cover::Prefix,
-                    _ if outer == Cover::Same && module.is_changed(op) => Cover::Part,
+                    _ if outer == Cover::Same && self.is_whole_allocation(base) => Cover::Part,
                     _ => self.pin(base),
                 }
             }
             // These can see where in its allocation a view lies, or rely on how that is aligned.
             _ => self.pin(base),
         };
+        let restrides: bool =
+            module.role(op) == Role::View(View::Reinterpret) && !module.has_distinct_elements(module.type_of(value));
+        let cover: Cover = if restrides { Cover::Repeating } else { cover };
         self.views.insert(value, (base, cover.max(outer)));
+    }
+
+    /// Whether no view of the base can reach memory outside it.
+    fn is_whole_allocation(&self, base: BaseId) -> bool {
+        self.base(base).kind == Kind::Alloc || self.context.grant(self.base(base).value).undefined
     }
 
     fn pin(&mut self, base: BaseId) -> Cover {
@@ -379,19 +370,19 @@ impl<'a> Buffers<'a> {
     }
 
     fn spread_origins(&mut self, module: &Module) {
-        let mut users: Map<BaseId, List<(BaseId, bool)>> = Map::default();
+        let mut users: Map<BaseId, List<(BaseId, Cover)>> = Map::default();
         for id in self.ids() {
             for &at in &self.base(id).sources {
                 let Some((source, cover)) = self.view(module.used(at)) else { continue };
-                let is_same = cover == Cover::Same && module.flow_targets(at).contains(&self.base(id).value);
-                users.entry(source).or_default().push((id, is_same));
+                let is_join: bool = module.flow_targets(at).contains(&self.base(id).value);
+                users.entry(source).or_default().push((id, if is_join { cover } else { cover.max(Cover::Part) }));
             }
         }
         let mut pending: Vec<BaseId> = users.keys().copied().collect();
         pending.sort_unstable_by(|a, b| b.cmp(a));
         while let Some(source) = pending.pop() {
-            for &(user, is_same) in users.get(&source).into_iter().flatten() {
-                let origin = self.origin_through(source, is_same);
+            for &(user, cover) in users.get(&source).into_iter().flatten() {
+                let origin = self.origin_through(source, cover);
                 if self.bases[user as usize].origin.include(&origin) {
                     pending.push(user);
                 }
@@ -400,8 +391,10 @@ impl<'a> Buffers<'a> {
     }
 
     /// The origin of a view of the base.
-    pub fn origin_through(&self, base: BaseId, is_same: bool) -> Origin {
+    pub fn origin_through(&self, base: BaseId, cover: Cover) -> Origin {
         let origin = &self.base(base).origin;
-        Origin { same_as: origin.same_as.filter(|_| is_same), ..origin.clone() }
+        let (same_as, repeats) =
+            (origin.same_as.filter(|_| cover == Cover::Same), origin.repeats || cover == Cover::Repeating);
+        Origin { same_as, repeats, ..origin.clone() }
     }
 }

@@ -1,13 +1,15 @@
 //! What the analysis of one function knows about its callers and callees.
 
-use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::origin::Origin;
+use crate::analysis::call_graph::CallGraph;
 use crate::analysis::reliance::Reliance;
 use crate::analysis::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
-use crate::ir::{List, Op, Table, Value};
+use crate::dialect::function::Side;
+use crate::dialect::notes;
+use crate::ir::{List, Map, Module, Op, OrderedMap, Value};
 
 /// Which parameters of a function may be given one and the same buffer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -80,32 +82,61 @@ impl Summary {
     }
 }
 
-/// What every caller promises about a parameter.
+/// What every caller promises about a parameter. The [`notes`] of the same names say what each promise means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Grant {
-    /// No other parameter and no global is an alias of it, unless neither is written.
+    pub was_tensor: bool,
     pub exclusive: bool,
-    /// The function may overwrite it, and nobody reads it afterwards.
     pub disposable: bool,
-    /// It holds nothing on entry.
     pub undefined: bool,
-    /// An input that callers would like to pass the same buffer for.
     pub tied: Option<Value>,
-    /// A parameter whose sizes it has.
     pub sized_like: Option<Value>,
 }
 
-/// One serves a whole module, since its tables are as large as that.
+impl Grant {
+    pub fn noted(module: &Module, function: Op, index: usize) -> Grant {
+        let has = |note: &str| module.param_has(function, index, note);
+        let named = |note: &str| {
+            let number: i64 = module.as_int(module.signature_attr(function, Side::Params, index, note)?)?;
+            module.params(function).get(usize::try_from(number).ok()?).copied()
+        };
+        Grant {
+            was_tensor: has(notes::TENSOR),
+            exclusive: has(notes::EXCLUSIVE),
+            disposable: has(notes::DISPOSABLE),
+            undefined: has(notes::UNDEFINED),
+            tied: named(notes::TIED),
+            sized_like: named(notes::SIZED_LIKE),
+        }
+    }
+}
+
+/// What a stage has worked out about a whole module.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
     pub reliance: Reliance,
-    pub summaries: Table<Op, Summary>,
-    pub grants: Table<Value, Grant>,
-    /// The parameters whose layouts may be widened again, if that saves a caller a copy.
-    pub widenable: EntitySet<Value>,
+    pub summaries: OrderedMap<Op, Summary>,
+    pub grants: Map<Value, Grant>,
 }
 
 impl Context {
+    /// It has no summaries yet.
+    pub fn new(module: &Module, graph: &CallGraph) -> Context {
+        let mut context = Context { reliance: Reliance::new(module, graph), ..Context::default() };
+        graph.functions().iter().for_each(|&function| context.read_grants(module, graph, function));
+        context
+    }
+
+    pub fn read_grants(&mut self, module: &Module, graph: &CallGraph, function: Op) {
+        for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param))
+        {
+            let grant: Grant = Grant::noted(module, function, index);
+            // By contract, nothing writes to a tensor argument of a public function through an alias.
+            let exclusive: bool = grant.exclusive || (grant.was_tensor && !graph.is_internal(function));
+            self.grants.insert(param, Grant { exclusive, ..grant });
+        }
+    }
+
     pub fn grant(&self, param: Value) -> Grant {
         self.grants.get(&param).copied().unwrap_or_default()
     }

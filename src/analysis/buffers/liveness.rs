@@ -15,12 +15,11 @@ impl Buffers<'_> {
     pub fn touches(&self, base: BaseId, times: RangeInclusive<Time>) -> impl DoubleEndedIterator<Item = Touch> + '_ {
         let bound = |time: Time| Touch { time, op: Op::from_u32(0), operand: 0 };
         let (start, end) = (*times.start(), times.end().saturating_add(1));
-        self.group(base).touches.range(bound(start)..bound(end.max(start)))
+        self.group(base).touches.range(bound(start)..bound(end.max(start))).copied()
     }
 
-    #[inline]
     pub fn all_touches(&self, base: BaseId) -> impl DoubleEndedIterator<Item = Touch> + '_ {
-        self.group(base).touches.all()
+        self.group(base).touches.iter().copied()
     }
 
     pub fn is_touched(&self, base: BaseId, times: RangeInclusive<Time>) -> bool {
@@ -108,18 +107,18 @@ impl Buffers<'_> {
 
     /// From the group's first touch to its last, with every loop that it must survive.
     pub fn lifetime(&self, module: &Module, base: BaseId) -> Option<Interval> {
-        let (first, last) = self.group(base).touches.ends()?;
+        let (first, last) = self.all_touches(base).next().zip(self.all_touches(base).next_back())?;
         Some(Interval { start: self.reach(module, base, first).start, end: self.reach(module, base, last).end })
     }
 
     /// The end of its lifetime.
     pub fn release(&self, module: &Module, base: BaseId) -> Option<Time> {
-        Some(self.reach(module, base, self.group(base).touches.ends()?.1).end)
+        Some(self.reach(module, base, self.all_touches(base).next_back()?).end)
     }
 
     /// The op of the base's own block that holds the first touch of its group.
     pub fn first_user(&self, module: &Module, base: BaseId) -> Option<Op> {
         let block = module.defining_block(self.base(base).value);
-        module.ancestor_in(block, self.group(base).touches.ends()?.0.op)
+        module.ancestor_in(block, self.all_touches(base).next()?.op)
     }
 }

@@ -11,11 +11,10 @@ mod context;
 mod liveness;
 mod origin;
 mod sharing;
-mod touches;
+
+use std::collections::BTreeSet;
 
 use petgraph::unionfind::UnionFind;
-
-use touches::Touches;
 
 pub(crate) use context::{Context, Grant, Sharing, Summary};
 pub(crate) use origin::Origin;
@@ -25,7 +24,7 @@ use super::sizes::Sizes;
 use super::timeline::{Time, Timeline};
 use crate::dialect::Role;
 use crate::dialect::effects::Access;
-use crate::ir::{Block, Few, IdMap, Map, Module, Op, Use, Value};
+use crate::ir::{Block, Few, Map, Module, Op, Use, Value};
 
 pub(crate) type BaseId = u32;
 
@@ -83,7 +82,7 @@ impl Touch {
 
 #[derive(Default)]
 pub(crate) struct Group {
-    touches: Touches,
+    touches: BTreeSet<Touch>,
     /// The member that is defined first, with the time and the block of that.
     defined: Option<(Time, Block, BaseId)>,
     /// It has more than one base.
@@ -117,7 +116,7 @@ pub(crate) struct Buffers<'a> {
     pub timeline: Timeline,
     pub sizes: Sizes,
     pub bases: Vec<Base>,
-    views: IdMap<Value, (BaseId, Cover)>,
+    views: Map<Value, (BaseId, Cover)>,
     groups: Vec<Group>,
     group_ids: UnionFind<BaseId>,
     families: Vec<Family>,
@@ -137,7 +136,7 @@ pub(crate) struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     /// None for a value that is no buffer, or is newer than the analysis.
     pub fn view(&self, value: Value) -> Option<(BaseId, Cover)> {
-        self.views.get(value)
+        self.views.get(&value).copied()
     }
 
     pub fn base_of(&self, value: Value) -> Option<BaseId> {
@@ -253,7 +252,7 @@ impl<'a> Buffers<'a> {
             if large.touches.len() < small.touches.len() {
                 std::mem::swap(&mut large, &mut small);
             }
-            small.touches.all().for_each(|touch| large.touches.insert(touch));
+            large.touches.extend(small.touches);
             *self.group_mut(a) = Group {
                 touches: large.touches,
                 defined: large.defined.into_iter().chain(small.defined).min(),
@@ -296,7 +295,7 @@ impl<'a> Buffers<'a> {
         let Some(time) = self.timeline.start(op) else { return };
         for (operand, &value) in module.operands(op).iter().enumerate() {
             if let Some(base) = self.base_of(value) {
-                self.group_mut(base).touches.remove(Touch { time, op, operand: operand as u32 });
+                self.group_mut(base).touches.remove(&Touch { time, op, operand: operand as u32 });
             }
         }
     }

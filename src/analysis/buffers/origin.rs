@@ -21,6 +21,8 @@ pub(crate) struct Origin {
     pub foreign: bool,
     /// That foreign buffer may be something other than a constant or a stack buffer.
     pub mutable: bool,
+    /// Several of its elements may be one, as with a stride of zero.
+    pub repeats: bool,
     /// The globals that it may lie in, in ascending order.
     pub globals: Few<Op>,
     /// That foreign buffer may be none of these.
@@ -80,6 +82,7 @@ impl Origin {
         }
         self.fresh |= other.fresh;
         self.exposed |= other.exposed;
+        self.repeats |= other.repeats;
         self.foreign |= other.foreign;
         self.mutable |= other.mutable;
         self.alignment = self.alignment.into_iter().chain(other.alignment).min();

@@ -82,10 +82,8 @@ impl Buffers<'_> {
     /// Whether two elements of the memref may be one and the same, as with a stride of zero.
     pub fn may_repeat_elements(&self, module: &Module, value: Value) -> bool {
         let Some((base, cover)) = self.view(value) else { return true };
-        let (root, grant) = (self.base(base).value, self.context.grant(self.base(base).value));
-        // Bufferization writes to no tensor that does, and callers hand over none.
-        let is_trusted: bool = module.was_tensor(root) || grant.disposable || grant.undefined;
-        cover == Cover::Repeating || !(is_trusted || module.has_distinct_elements(module.type_of(root)))
+        cover == Cover::Repeating
+            || (self.base(base).origin.repeats && !module.has_distinct_elements(module.type_of(value)))
     }
 
     pub fn slices<'m>(&'m self, module: &'m Module) -> Slices<'m> {

@@ -1,11 +1,12 @@
 //! The layouts that parameters and results are known to have at run time.
 
+use super::buffers::Summary;
 use super::call_graph::CallGraph;
 use super::joins::joins_among;
-use super::refinement::{Refinement, is_identity, widened, with_layout_of};
-use super::summary::Summaries;
+use super::refinement::{Refinement, widened, with_layout_of};
+use super::summary::summarize;
 use crate::dialect::Role;
-use crate::ir::{DYNAMIC, Def, Few, Layout, List, MemRef, Module, Op, Table, Type, Use, Value};
+use crate::ir::{Def, Few, Layout, List, Module, Op, OrderedMap, Type, Use, Value};
 
 /// Per parameter and result, its declared type with a strictly more specific layout, if one is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,9 +21,9 @@ pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Vec<(Op,
     if internal.clone().next().is_none() {
         return Vec::new();
     }
-    let summaries =
-        &Summaries::below(module, graph, internal.clone().filter(|&function| may_return_param(module, function)));
-    let functions = internal.map(|function| (function, Boundary::new(module, summaries, function))).collect();
+    let summaries = summarize(module, graph).summaries;
+    let functions =
+        internal.map(|function| (function, Boundary::new(module, &summaries[&function], function))).collect();
     let mut boundaries = Boundaries { graph, functions };
     let ops = module.ops_with_buffers(module.root());
     let joins = joins_among(module, &ops);
@@ -49,21 +50,10 @@ pub(crate) fn proven_layouts(module: &mut Module, graph: &CallGraph) -> Vec<(Op,
     graph.functions().iter().filter_map(proven).collect()
 }
 
-/// Whether a result that can be narrowed may be a parameter, which only a summary can tell.
-fn may_return_param(module: &Module, function: Op) -> bool {
-    let is_open = |&result: &Value| {
-        let is_new = module.defining_op(module.strip_casts(result)).is_some_and(|op| module.role(op) == Role::Alloc);
-        let can_narrow =
-            |memref: &MemRef| !is_identity(module, module.type_of(result)) || memref.sizes().contains(&DYNAMIC);
-        !is_new && module.memref_of(result).is_some_and(can_narrow)
-    };
-    module.returns(function).into_iter().any(|exit| module.operands(exit).iter().any(is_open))
-}
-
 /// The signatures of the internal functions, through which types flow.
 struct Boundaries<'a> {
     graph: &'a CallGraph,
-    functions: Table<Op, Boundary>,
+    functions: OrderedMap<Op, Boundary>,
 }
 
 /// Every call looks here, so for most functions it holds no pointer.
@@ -78,9 +68,9 @@ struct Boundary {
 }
 
 impl Boundary {
-    fn new(module: &Module, summaries: &Summaries, function: Op) -> Boundary {
+    fn new(module: &Module, summary: &Summary, function: Op) -> Boundary {
         let (params, mut returned_as) = (List::from_slice(module.params(function)), Vec::new());
-        for (index, origin) in summaries.get(function).into_iter().flat_map(|summary| &summary.results).enumerate() {
+        for (index, origin) in summary.results.iter().enumerate() {
             if let Some(param) = origin.same_as {
                 returned_as.resize(params.len(), List::new());
                 returned_as[param].push(index);
@@ -140,9 +130,9 @@ impl Boundaries<'_> {
 /// Without callers, a parameter that was a tensor is free to take the plain convention.
 fn assume_arguments(refinement: &mut Refinement, module: &mut Module, function: Op) {
     for (index, param) in module.params(function).to_vec().into_iter().enumerate() {
-        let was_tensor = module.boundaries.get(&function).and_then(|boundary| boundary.tensor_params.get(index));
+        let was_tensor = module.param_has(function, index, crate::dialect::notes::TENSOR);
         let declared = module.type_of(param);
-        let ty = if was_tensor == Some(&true) { module.with_layout(declared, Layout::Identity) } else { declared };
+        let ty = if was_tensor { module.with_layout(declared, Layout::Identity) } else { declared };
         refinement.widen(module, param, ty);
     }
 }

@@ -89,10 +89,6 @@ fn any_other_result_may_become_a_copy() {
 
 #[test]
 fn without_callers_only_tensors_get_the_identity() {
-    let mut module = module("func.func private @f(%a: !any, %b: !any) {\n return\n }", "");
-    let function = CallGraph::new(&module).functions()[0];
-    module
-        .boundaries
-        .insert(function, TensorBoundary { tensor_params: [true, false][..].into(), ..Default::default() });
+    let module = module("func.func private @f(%a: !any {bufsat.tensor}, %b: !any) {\n return\n }", "");
     assert_eq!(narrowed(module), ["(memref<?xf32>, !any) -> ()"]);
 }

@@ -9,7 +9,7 @@ mod calls;
 mod scratch;
 mod terms;
 
-pub(super) use scratch::{SCRATCH_GRANT, Supplier, promote_temporaries};
+pub(super) use scratch::promote_temporaries;
 
 use super::choice::{Choice, Term};
 use crate::analysis::buffers::{Context, Grant};
@@ -98,7 +98,7 @@ impl Convention {
             self.record(module, param, result);
         }
         self.renumber_aliased_outputs(module);
-        self.drop_from_signature(module, context);
+        self.drop_from_signature(module);
     }
 
     /// A parameter that names a result follows it to its new place, keeps its number if it holds that result,
@@ -130,7 +130,10 @@ impl Convention {
             _ => None,
         };
         let sized_like = sized_like.filter(|&like| module.shape(module.type_of(like)) == module.shape(ty));
-        context.grants.insert(place, Grant { exclusive: true, undefined: true, disposable: false, tied, sized_like });
+        context.grants.insert(
+            place,
+            Grant { was_tensor: false, exclusive: true, undefined: true, disposable: false, tied, sized_like },
+        );
         match plan
             .only_alloc
             .and_then(|buffer| Some((buffer, module.defining_op(buffer)?, module.stated_sizes(buffer)?)))
@@ -170,7 +173,7 @@ impl Convention {
         }
     }
 
-    fn drop_from_signature(&self, module: &mut Module, context: &mut Context) {
+    fn drop_from_signature(&self, module: &mut Module) {
         let function = self.function;
         let kept_results: List<bool> = self.results.iter().map(ResultPlan::stays).collect();
         for exit in module.returns(function) {
@@ -189,14 +192,6 @@ impl Convention {
         module.set_signature(function, keep(inputs, &self.kept_params), keep(outputs, &kept_results));
         module.set_signature_attrs(function, Side::Params, &param_attrs);
         module.set_signature_attrs(function, Side::Results, &result_attrs);
-        if let Some(boundary) = module.boundaries.get_mut(&function) {
-            boundary.tensor_params = keep(&boundary.tensor_params, &self.kept_params);
-            boundary.writable_params = keep(&boundary.writable_params, &self.kept_params);
-            boundary.tensor_results = keep(&boundary.tensor_results, &kept_results);
-        }
-        if let Some(name) = module.name_attr(function, "sym_name") {
-            context.reliance.renumber(name, &self.kept_params, &kept_results);
-        }
     }
 }
 

@@ -1,25 +1,22 @@
 //! Turns a function's temporaries into parameters.
 
 use super::terms::Scope;
-use crate::analysis::buffers::{BaseId, Buffers, Grant, Kind};
+use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::summary::{self, Summary};
 use crate::convention::choice::{Temporary, Term};
 use crate::convention::survey::SCRATCH_LIMIT;
-use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
-use crate::ir::{AttrKind, Def, List, Map, Module, Op, Point, Type, Value};
+use crate::dialect::{Role, notes};
+use crate::edit::SignatureEdit;
+use crate::ir::{AttrKind, Def, List, Module, Op, Point, Value};
 use crate::memory::hoist::Carried;
 
 /// How many ops deep a caller recomputes a size.
 const SIZE_DEPTH: usize = 6;
 
-/// What callers promise of a temporary.
-pub(in crate::convention) const SCRATCH_GRANT: Grant =
-    Grant { exclusive: true, disposable: true, undefined: true, tied: None, sized_like: None };
-
-/// Returns the function's new summary and parameters, which each call must then be given by
-/// a `Supplier`. A function that callers outside the module may see takes only its `workspace`.
+/// Returns the function's new summary and parameters, which each call now allocates.
+/// A function that callers outside the module may see takes only its `workspace`.
 pub(in crate::convention) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
@@ -45,74 +42,45 @@ pub(in crate::convention) fn promote_temporaries(
         })
     };
     let allocs = buffers.ids().filter(|&base| buffers.base(base).kind == Kind::Alloc);
-    let mut temporaries: Vec<Temporary> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
+    let temporaries: Vec<Temporary> = allocs.filter_map(temporary).take(2 * SCRATCH_LIMIT).collect();
     let scratch: Vec<Value> = temporaries.iter().map(|temporary| temporary.buffer).collect();
     let summary: Summary = summary::with_scratch(module, buffers, &scratch);
     if temporaries.is_empty() {
         return (summary, Vec::new());
     }
-    let (mut inputs, outputs) = (module.signature(function).0.to_vec(), module.signature(function).1.to_vec());
-    inputs.reserve_exact(temporaries.len());
-    for Temporary { buffer, alloc, .. } in &mut temporaries {
-        let param = module.add_arg(entry, module.type_of(*buffer));
-        module.name_value(param, if Some(*buffer) == workspace { "workspace" } else { "scratch" });
-        module.replace_uses(std::mem::replace(buffer, param), param);
-        module.erase(*alloc);
-        inputs.push(module.type_of(param));
+    let calls: &[Op] = buffers.graph.call_sites(function);
+    let mut edit = SignatureEdit::new(module, function, calls);
+    for temporary in &temporaries {
+        let position: usize = edit.add(module, Side::Params, module.type_of(temporary.buffer));
+        let (param, is_workspace) = (module.params(function)[position], Some(temporary.buffer) == workspace);
+        module.name_value(param, if is_workspace { "workspace" } else { "scratch" });
+        let attrs = [
+            (notes::EXCLUSIVE, true),
+            (notes::DISPOSABLE, true),
+            (notes::UNDEFINED, true),
+            (notes::ARENA, notes::is_arena(module, temporary.buffer)),
+            ("bufsat.workspace", !is_internal),
+        ];
+        for (name, _) in attrs.into_iter().filter(|&(_, applies)| applies) {
+            edit.set_attr(module, (Side::Params, position), name, AttrKind::Unit);
+        }
+        calls.iter().for_each(|&call| supply(module, call, temporary));
+        module.replace_uses(temporary.buffer, param);
+        module.erase(temporary.alloc);
     }
-    let last = inputs.len() - 1;
-    module.set_signature(function, inputs, outputs);
-    module.set_signature_attrs(function, Side::Params, &module.signature_attrs(function, Side::Params));
-    if !is_internal {
-        let unit = module.intern_attr(AttrKind::Unit);
-        module.set_signature_attr(function, Side::Params, last, "bufsat.workspace", Some(unit));
-    }
+    edit.finish(module);
     (summary, temporaries)
 }
 
-/// Allocates callees' temporaries at their calls. Reuse and promotion erase most of those ops in the
-/// same turn, so they serve again in the next function.
-#[derive(Default)]
-pub(in crate::convention) struct Supplier {
-    placed: Vec<Op>,
-    spare: Vec<Op>,
-    /// By type, an erased allocation that stands for all that are like it.
-    models: Map<Type, Op>,
-}
-
-impl Supplier {
-    pub fn supply(&mut self, module: &mut Module, call: Op, temporaries: &[Temporary]) {
-        let (name, given) = (module.intern("scratch"), List::from_slice(module.operands(call)));
-        module.reserve_operands(call, temporaries.len());
-        for Temporary { alloc, sizes, .. } in temporaries {
-            let (ty, mut builder) = (module.type_of(module.result(*alloc, 0)), module.before(call));
-            let sizes: List<Value> = Scope { operands: &given, results: &[] }.dynamic_sizes(&mut builder, ty, sizes);
-            let copy: Op = match self.spare.pop() {
-                Some(spare) => module.clone_over(spare, *alloc, &sizes),
-                None => module.clone_op(*alloc, &sizes),
-            };
-            module.place(copy, Point::Before(call));
-            module.set_span(copy, module.span(call));
-            let supplied: Value = module.result(copy, 0);
-            module.set_value_name(supplied, Some(name));
-            module.push_operand(call, supplied);
-            self.placed.push(copy);
-        }
-    }
-
-    /// Ends a function's turn. Its callers will copy the models of what it `promoted`, so those are not spare.
-    /// An op can become spare only in the turn that placed it, so a model that outlasts that turn is safe.
-    pub fn take_back(&mut self, module: &Module, promoted: &mut [Temporary]) {
-        for Temporary { alloc, .. } in promoted.iter_mut() {
-            let model: Op = *self.models.entry(module.type_of(module.result(*alloc, 0))).or_insert(*alloc);
-            if module.op_class(model) == module.op_class(*alloc) && module.attrs(model) == module.attrs(*alloc) {
-                *alloc = model;
-            }
-        }
-        let is_gone = |op: Op| module.is_erased(op) && module.uses(module.result(op, 0)).is_empty();
-        let is_spare = |op: &Op| is_gone(*op) && promoted.iter().all(|temporary| temporary.alloc != *op);
-        self.spare.extend(self.placed.drain(..).filter(is_spare));
-    }
+fn supply(module: &mut Module, call: Op, Temporary { buffer, alloc, sizes }: &Temporary) {
+    let (ty, given) = (module.type_of(*buffer), List::from_slice(module.operands(call)));
+    let sizes: List<Value> =
+        Scope { operands: &given, results: &[] }.dynamic_sizes(&mut module.before(call), ty, sizes);
+    let copy: Op = module.clone_op(*alloc, &sizes);
+    module.place(copy, Point::Before(call));
+    module.set_span(copy, module.span(call));
+    module.name_value(module.result(copy, 0), "scratch");
+    module.push_operand(call, module.result(copy, 0));
 }
 
 fn term_of(module: &Module, function: Op, value: Value, depth: usize) -> Option<Term> {

@@ -6,7 +6,7 @@ use crate::analysis::grants;
 use crate::analysis::grants::Outlook;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::{Allocator, Role};
-use crate::ir::{Few, Layout, Module, Op, RegionKind, Table, Type, Use, Value};
+use crate::ir::{Few, Layout, Module, Op, OrderedMap, RegionKind, Type, Use, Value};
 use crate::memory::forward::{Forwarding, unshaping};
 use crate::memory::motion;
 
@@ -23,8 +23,8 @@ pub(in crate::convention) fn survey_callers(
     graph: &CallGraph,
     context: &mut Context,
     outlook: Outlook,
-) -> Table<Op, Few<Demand>> {
-    let mut demands: Table<Op, Few<Demand>> = Table::with_capacity(graph.functions().len());
+) -> OrderedMap<Op, Few<Demand>> {
+    let mut demands: OrderedMap<Op, Few<Demand>> = OrderedMap::default();
     for &function in graph.functions() {
         grants::grant_hopefully(module, graph, context, function, outlook);
         let is_read = !graph.is_internal(function) || graph.call_sites(function).is_empty();
@@ -128,9 +128,9 @@ pub(in crate::convention) fn with_results_detached(
 ) -> Option<Context> {
     let mut hoped: Option<Context> = None;
     for &function in graph.functions().iter().filter(|&&function| graph.is_internal(function)) {
-        let Some(boundary) = module.boundaries.get(&function) else { continue };
         for (index, origin) in context.summaries[&function].results.iter().enumerate() {
-            let is_made = boundary.tensor_results.get(index) == Some(&true) && origin.fresh && !origin.mutable;
+            let is_made =
+                crate::dialect::notes::returns_tensor(module, function, index) && origin.fresh && !origin.mutable;
             if is_made && (!origin.is_new() || graph.is_recursive(function)) {
                 let summary = &mut hoped.get_or_insert_with(|| context.clone()).summaries[&function];
                 summary.results[index] = Origin {

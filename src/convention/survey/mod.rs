@@ -18,7 +18,7 @@ use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::choice::{Choice, Slot};
 use crate::convention::selection::Selection;
-use crate::ir::{List, Map, Module, Op, Table, Value};
+use crate::ir::{List, Map, Module, Op, OrderedMap, Value};
 use crate::memory::hoist::Carried;
 use crate::memory::policy::Policy;
 use crate::memory::reuse::{self, Plan};
@@ -39,7 +39,7 @@ impl Survey {
     }
 }
 
-pub(super) type Surveys = Table<Op, Survey>;
+pub(super) type Surveys = OrderedMap<Op, Survey>;
 
 /// One function, as the memory stages would treat it if every call result were an out-param.
 struct Surveyor<'a> {

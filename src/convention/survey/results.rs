@@ -69,8 +69,7 @@ impl Surveyor<'_> {
         let roots = self.follow_arms(module, index, &returned, &mut survey);
 
         let origin = &buffers.context.summaries[&function].results[index];
-        let was_tensor =
-            module.boundaries.get(&function).is_some_and(|boundary| boundary.tensor_results.get(index) == Some(&true));
+        let was_tensor = crate::dialect::notes::returns_tensor(module, function, index);
         // Bufferization may have left out a copy because it knew the result to be that parameter.
         let is_param = !origin.fresh
             && !origin.foreign

@@ -3,10 +3,10 @@
 use std::hash::BuildHasher;
 
 use crate::dialect::lowering::Lowering;
+use crate::dialect::notes;
 use crate::dialect::row::{CAST, ops};
 use crate::dialect::tensors::{Contents, Effect, Form, Relation};
 use crate::dialect::{Role, Row};
-use crate::ir::source::Written;
 use crate::ir::{Attr, AttrKind, Block, Map, MemRef, Module, Name, Op, Point, Set, Signedness, Type, TypeKind, Value};
 
 pub(in crate::dialect) const OPS: &[Row] = &[
@@ -177,6 +177,7 @@ fn lower_constant(to: &mut Lowering, op: Op) {
         module.set_attr_kind(global, "type", AttrKind::Type(ty));
         module.set_attr(global, "initial_value", value);
         module.set_attr_kind(global, "constant", AttrKind::Unit);
+        module.set_attr_kind(global, notes::CONSTANT, AttrKind::Unit);
         if to.alignment > 0 {
             module.set_int_attr(global, "alignment", to.alignment as i64);
         }
@@ -193,13 +194,10 @@ fn lower_constant(to: &mut Lowering, op: Op) {
 impl Module {
     /// Erases the globals that were made for constants whose every use has since become a fill, or gone.
     pub fn erase_unused_constants(&mut self) {
-        if !self.may_have(Role::Global) {
-            return;
-        }
         let (mut unused, mut used) = (Vec::new(), Set::default());
         for op in self.nested_ops(self.root()) {
             match self.role(op) {
-                Role::Global if self.source_map.ops[op].written == Written::Never => unused.push(op),
+                Role::Global if self.attr(op, notes::CONSTANT).is_some() => unused.push(op),
                 Role::GetGlobal => used.extend(self.name_attr(op, "name")),
                 _ => {}
             }

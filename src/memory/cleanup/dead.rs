@@ -3,25 +3,19 @@
 
 use super::{Body, is_touched};
 use crate::dialect::{Loop, Role};
-use crate::ir::{Def, List, Map, Marks, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
+use crate::ir::{Def, List, Map, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
 
 pub(super) fn sweep(module: &mut Module, body: &Body) {
-    module.with_marks(|module, live_ops| {
-        let live_joins = Marker::run(module, body, live_ops);
-        erase_rest(module, body, live_ops, &live_joins);
-    });
-}
-
-fn erase_rest(module: &mut Module, body: &Body, live_ops: &Marks, live_joins: &Set<Value>) {
+    let Marker { live_ops, live_joins, .. } = Marker::run(module, body);
     let is_dead = |value: Value| body.joins.contains_key(&value) && !live_joins.contains(&value);
     for &op in &body.ops {
-        if !live_ops.contains(op) && !module.is_erased(op) {
+        if !live_ops.contains(&op) && !module.is_erased(op) {
             module.erase(op);
         }
     }
     let (mut edges, mut places) = (OrderedMap::<Op, Set<usize>>::default(), OrderedSet::default());
     for (&join, sources) in body.joins.iter().filter(|(join, _)| !live_joins.contains(*join)) {
-        if live_ops.contains(module.definer(join)) {
+        if live_ops.contains(&module.definer(join)) {
             sources.iter().for_each(|at| edges.entry(at.op).or_default().extend([at.index()]));
             places.insert(match module.def(join) {
                 Def::Result(op, _) => (op, None),
@@ -60,7 +54,7 @@ fn drop_empty_else(module: &mut Module, op: Op) {
 struct Marker<'a> {
     module: &'a Module,
     body: &'a Body,
-    live_ops: &'a mut Marks,
+    live_ops: Set<Op>,
     live_joins: Set<Value>,
     /// Per allocation, its deallocations, which live if it does.
     frees: Map<Op, List<Op>>,
@@ -69,11 +63,11 @@ struct Marker<'a> {
 }
 
 impl<'a> Marker<'a> {
-    fn run(module: &'a Module, body: &'a Body, live_ops: &'a mut Marks) -> Set<Value> {
+    fn run(module: &'a Module, body: &'a Body) -> Marker<'a> {
         let mut marker = Marker {
             module,
             body,
-            live_ops,
+            live_ops: Set::default(),
             live_joins: Set::default(),
             frees: Map::default(),
             pending_ops: Vec::with_capacity(body.ops.len()),
@@ -93,7 +87,7 @@ impl<'a> Marker<'a> {
             } else if let Some(join) = marker.pending_joins.pop() {
                 marker.visit_join(join);
             } else {
-                return marker.live_joins;
+                return marker;
             }
         }
     }
@@ -169,7 +163,7 @@ fn must_stay(module: &Module, op: Op) -> bool {
         Role::Conditional | Role::Scope | Role::Loop(Loop::For | Loop::AffineFor) => {
             let may_spin = module.regions(op).iter().any(|&region| module.blocks(region).len() > 1);
             let was_empty = |block| module.first_op(block) == module.last_op(block) && !module.has_lost_op(block);
-            may_spin || (results.is_empty() && !module.is_changed(op) && module.blocks_in(op).all(was_empty))
+            may_spin || (results.is_empty() && !module.is_edited(op) && module.blocks_in(op).all(was_empty))
         }
         _ => !module.is_removable(op) || results.iter().all(|&result| is_unused_as_written(module, result)),
     }

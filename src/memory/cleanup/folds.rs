@@ -27,14 +27,14 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
     progress
 }
 
-pub(super) fn is_idle_copy(module: &Module, op: Op) -> bool {
+fn is_idle_copy(module: &Module, op: Op) -> bool {
     module.as_copy(op).is_some_and(|(source, target)| Slices { module, graph: None }.are_same(source, target))
 }
 
 fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
     let source = match module.role(op) {
         Role::Dim => return fold_dim(module, op, earlier),
-        Role::Select if module.is_changed(op) => {
+        Role::Select if module.is_edited(op) => {
             return module
                 .constant_int(module.operand(op, 0))
                 .map(|truth| module.operand(op, 1 + usize::from(truth == 0)));
@@ -134,7 +134,7 @@ fn restores_sizes(module: &Module, expand: Op, source: Value) -> bool {
 
 /// Replaces a changed conditional whose flag became a constant by the arm that runs.
 fn inline_taken_arm(module: &mut Module, op: Op) -> Option<()> {
-    let truth = module.constant_int(module.if_condition(op).filter(|_| module.is_changed(op))?)?;
+    let truth = module.constant_int(module.if_condition(op).filter(|_| module.is_edited(op))?)?;
     let [taken, skipped] = [truth == 0, truth != 0].map(|is_else| module.entry_block(op, usize::from(is_else)));
     let is_call = |op: Op| module.role(op) == Role::Call;
     let holds_call = |op: Op| is_call(op) || module.nested_ops(op).into_iter().any(is_call);

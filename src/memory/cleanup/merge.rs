@@ -30,7 +30,7 @@ impl Earlier {
         let earlier = self.0.entry(FxBuildHasher.hash_one(key(op))).or_insert(op);
         if *earlier != op && !module.is_erased(*earlier) && key(*earlier) == key(op) && dominates(module, *earlier, op)
         {
-            return module.is_changed(op).then(|| module.result(*earlier, 0));
+            return module.is_edited(op).then(|| module.result(*earlier, 0));
         }
         *earlier = op;
         None

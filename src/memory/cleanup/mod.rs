@@ -1,6 +1,6 @@
 //! Tidies a function after a stage has rewritten it: casts, views, joins and dead buffers.
 //!
-//! It keeps to buffers, to ops that are changed or new, and to what dies with them, so that a diff
+//! It keeps to buffers, to ops that the stage has made or edited, and to what dies with them, so that a diff
 //! shows only the rewrite.
 
 mod casts;
@@ -29,9 +29,6 @@ pub(crate) fn module(module: &mut Module) {
 
 /// No call is created or erased, so call graphs and summaries stay valid.
 pub(crate) fn function(module: &mut Module, function: Op) {
-    if is_tidy(module, function) {
-        return;
-    }
     let mut body = Body::of(module, function);
     for round in 0..=ROUND_LIMIT {
         casts::push_forward(module, &body);
@@ -46,23 +43,6 @@ pub(crate) fn function(module: &mut Module, function: Op) {
         body = Body::of(module, function);
     }
     dead::sweep(module, &body);
-}
-
-/// A quick look that spares most straight-line functions the passes. Without cycles, all ops are
-/// live if each has an effect or a user.
-fn is_tidy(module: &Module, function: Op) -> bool {
-    let is_used = |op: Op| !module.uses(module.result(op, 0)).is_empty();
-    let is_settled = |op: Op| match module.role(op) {
-        Role::Call | Role::Return => true,
-        Role::Alloc => is_used(op),
-        Role::Constant => !module.is_changed(op) && !is_touched(module, module.result(op, 0)),
-        Role::Copy | Role::Structured(_) => {
-            (module.regions(op).is_empty() || module.has_scalar_body(op)) && !folds::is_idle_copy(module, op)
-        }
-        _ => false,
-    };
-    module.blocks_in(function).count() == 1
-        && module.blocks_in(function).all(|block| module.ops_in(block).all(is_settled))
 }
 
 struct Body {
@@ -85,7 +65,7 @@ fn is_touched(module: &Module, value: Value) -> bool {
     module.is_memref(value)
         || module.is_orphaned(value)
         || match module.def(value) {
-            Def::Result(op, _) => module.is_changed(op),
-            Def::Argument(block, _) => module.is_block_changed(block),
+            Def::Result(op, _) => module.is_edited(op),
+            Def::Argument(block, _) => module.are_args_edited(block),
         }
 }

@@ -37,7 +37,5 @@ fn is_scalar_temporary(module: &Module, alloc: Op) -> bool {
         Some((value, _)) => value != buffer && module.block_of(user) == block,
         None => module.as_load(user).is_some() && module.ancestor_in(block, user).is_some(),
     };
-    module.is_changed(alloc)
-        && module.element_count(module.type_of(buffer)) == Some(1)
-        && module.uses(buffer).iter().all(|at| is_plain(at.op))
+    module.element_count(module.type_of(buffer)) == Some(1) && module.uses(buffer).iter().all(|at| is_plain(at.op))
 }

@@ -12,8 +12,7 @@ pub(super) fn measure_early(module: &mut Module, body: &Body) {
     let (sizes, mut built) = (Sizes::new(body.ops[0]), Map::<Size, Value>::default());
     for &op in &body.ops {
         let &[measured] = module.results(op) else { continue };
-        let dim =
-            Some(op).filter(|&op| !module.is_erased(op) && module.is_changed(op)).and_then(|_| module.as_dim(measured));
+        let dim = Some(op).filter(|&op| !module.is_erased(op)).and_then(|_| module.as_dim(measured));
         let Some((join, axis)) = dim.filter(|&(buffer, _)| body.joins.contains_key(&module.strip_casts(buffer))) else {
             continue;
         };

@@ -1,25 +1,40 @@
 //! Refuses a function in which some buffer could not be freed exactly once.
 
-use super::owners::freer;
+use super::ownership::freer;
 use super::plan::Plan;
 use super::results::Handing;
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
-use crate::dialect::Role;
+use crate::dialect::{Role, notes};
 use crate::ir::{Def, Module, Op, Use, Value};
 
 const FREE_IT: &str = "free it with `memref.dealloc` once its last user is done, \
     or allocate it with `bufferization.manual_deallocation`";
 
-pub(super) fn refuse_lost_buffers(module: &Module, buffers: &Buffers) -> Result<()> {
+/// The program cannot know to free a buffer that stands for a tensor, so that one must not escape.
+pub(super) fn refuse_escapes(module: &Module, buffers: &Buffers) -> Result<()> {
     for &(base, at) in &buffers.escaped {
-        let (family, value) = (buffers.family(base), buffers.base(base).value);
+        let family = buffers.family(base);
         let is_programs: bool =
-            !module.is_made_for_tensor(value) && (family.is_returned || module.next_op(at.op).is_some());
+            !was_tensor(module, buffers, base) && (family.is_returned || module.next_op(at.op).is_some());
         if !is_programs && !family.is_freed {
             return Err(lost(module, at.op, "a new buffer leaves bufsat's sight here").with_help(FREE_IT));
         }
     }
+    Ok(())
+}
+
+/// For a new buffer, in the stage that bufferizes.
+fn was_tensor(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
+    let value: Value = buffers.base(base).value;
+    let Def::Result(op, index) = module.def(value) else { return false };
+    match buffers.graph.callee(op) {
+        Some(callee) => notes::returns_tensor(module, callee, index as usize),
+        None => notes::is_tensor_result(module, value) || (module.role(op) == Role::Alloc && module.is_edited(op)),
+    }
+}
+
+pub(super) fn refuse_lost_buffers(module: &Module, buffers: &Buffers) -> Result<()> {
     for base in buffers.ids().filter(|&base| buffers.base(base).origin.fresh) {
         let (origin, maker) = (&buffers.base(base).origin, module.definer(buffers.base(base).value));
         if origin.allocators.len() > 1 && freer(module, buffers, base).is_none() && !buffers.family(base).is_freed {

@@ -17,7 +17,7 @@ mod threading;
 
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::summary::Summaries;
+use crate::analysis::summary::summarize;
 use crate::diagnostic::Result;
 use crate::ir::{Module, Op};
 
@@ -32,14 +32,16 @@ pub(crate) fn prepare(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// Places the deallocations of a module that has been prepared, and that `context` describes.
-pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -> Result<()> {
-    let flags = results::add_flags(module, graph, context);
+/// Places the deallocations of a module that has been prepared. Returns what was known of it.
+pub(crate) fn place(module: &mut Module) -> Result<Context> {
+    let graph: &CallGraph = &CallGraph::new(module);
+    let context: Context = summarize(module, graph);
+    let flags = results::add_flags(module, graph, &context);
     for &function in graph.functions() {
         if module.is_external(function) {
             continue;
         }
-        let buffers = Buffers::new(module, graph, context, function);
+        let buffers = Buffers::new(module, graph, &context, function);
         losses::refuse_lost_buffers(module, &buffers)?;
         let marks: Vec<Op> = buffers.timeline.ops.iter().copied().filter(|&op| module.is_keep_alive(op)).collect();
         let mut is_untidy: bool = !marks.is_empty();
@@ -53,7 +55,7 @@ pub(crate) fn place(module: &mut Module, graph: &CallGraph, context: &Context) -
             super::cleanup::function(module, function);
         }
     }
-    Ok(())
+    Ok(context)
 }
 
 /// The deallocation passes. The caller of a function for which `clones_results` holds owns all its results.
@@ -62,6 +64,5 @@ pub(crate) fn run(module: &mut Module, clones_results: impl Fn(&Module, Op) -> b
     let graph = CallGraph::new(module);
     results::clone_borrowed(module, &graph, clones_results);
     results::make_ownership_plain(module);
-    let graph = CallGraph::new(module);
-    place(module, &graph, &Summaries::new(module, &graph).into_context())
+    place(module).map(drop)
 }

@@ -1,7 +1,10 @@
 //! Whose buffer each memref of a module may be, when the program frees it.
 
+use super::losses::refuse_escapes;
+use super::ownership::freer;
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
+use crate::diagnostic::Result;
 use crate::dialect::flow::Incoming;
 use crate::dialect::{Logic, Role};
 use crate::ir::{Def, List, Map, Module, Op, Set, Use, Value};
@@ -29,11 +32,13 @@ pub(super) struct Owners {
 }
 
 impl Owners {
-    pub fn new(module: &Module, graph: &CallGraph, context: &Context) -> Owners {
+    pub fn new(module: &Module, graph: &CallGraph, context: &Context) -> Result<Owners> {
         let mut all =
             Owners { incoming: Incoming::among(module, &module.nested_ops(module.root())), ..Owners::default() };
         for &function in graph.functions().iter().filter(|&&function| !module.is_external(function)) {
-            all.add_function(module, &Buffers::new(module, graph, context, function));
+            let buffers = Buffers::new(module, graph, context, function);
+            refuse_escapes(module, &buffers)?;
+            all.add_function(module, &buffers);
         }
         let mut users: Map<Value, List<Value>> = Map::default();
         for (&user, sources) in &all.sources {
@@ -52,7 +57,7 @@ impl Owners {
                 pending.extend((all.owners.insert(user, new) != Some(new)).then_some(user));
             }
         }
-        all
+        Ok(all)
     }
 
     fn add_function(&mut self, module: &Module, buffers: &Buffers) {
@@ -141,22 +146,6 @@ impl Owners {
         let pairs = sources(a).filter(|_| is_together)?.into_iter().zip(sources(b)?);
         Some(pairs.map(|(a, b)| (module.used(a), module.used(b))).collect())
     }
-}
-
-/// The op of its own block that certainly frees a new buffer. Such a buffer is left to the program.
-pub(super) fn freer(module: &Module, buffers: &Buffers, id: BaseId) -> Option<Op> {
-    let base = buffers.base(id);
-    let maker: Op = module.defining_op(base.value).filter(|_| buffers.family(id).is_freed && base.origin.is_new())?;
-    // A convention could turn the result of an internal function into a view of something else.
-    let stays = base.sources.is_empty()
-        && buffers.siblings(module, id).is_empty()
-        && buffers.graph.callee(maker).is_none_or(|callee| !buffers.graph.is_internal(callee));
-    let frees = |at: &Use| {
-        module.block_of(at.op) == module.block_of(maker)
-            && buffers.base_of(module.used(*at)) == Some(id)
-            && buffers.always_frees(module, *at)
-    };
-    buffers.all_touches(id).rev().filter(|_| stays).filter_map(|touch| touch.at()).find(frees).map(|at| at.op)
 }
 
 /// A plain deallocation is placed anew, unless unknown code may use the buffer until then.

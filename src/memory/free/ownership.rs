@@ -1,11 +1,10 @@
 //! Whether a base holds an allocation: always, never, or as a flag says.
 
-use super::owners::freer;
 use super::plan::Handover;
 use super::results::Handing;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::dialect::Role;
-use crate::ir::{Def, Module};
+use crate::ir::{Def, Module, Op, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Holds {
@@ -79,4 +78,20 @@ pub(super) fn solve(holds: &mut [Holds], handovers: &[Handover]) {
             }
         }
     }
+}
+
+/// The op of its own block that certainly frees a new buffer. Such a buffer is left to the program.
+pub(super) fn freer(module: &Module, buffers: &Buffers, id: BaseId) -> Option<Op> {
+    let base = buffers.base(id);
+    let maker: Op = module.defining_op(base.value).filter(|_| buffers.family(id).is_freed && base.origin.is_new())?;
+    // A convention could turn the result of an internal function into a view of something else.
+    let stays = base.sources.is_empty()
+        && buffers.siblings(module, id).is_empty()
+        && buffers.graph.callee(maker).is_none_or(|callee| !buffers.graph.is_internal(callee));
+    let frees = |at: &Use| {
+        module.block_of(at.op) == module.block_of(maker)
+            && buffers.base_of(module.used(*at)) == Some(id)
+            && buffers.always_frees(module, *at)
+    };
+    buffers.all_touches(id).rev().filter(|_| stays).filter_map(|touch| touch.at()).find(frees).map(|at| at.op)
 }

@@ -5,8 +5,10 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
 use crate::dialect::Allocator;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::edit;
-use crate::ir::{Layout, List, Map, Mask, Module, Op, OrderedSet, Set, TensorBoundary, Type, Use, Value};
+use crate::dialect::function::Side;
+use crate::dialect::notes;
+use crate::edit::{self, SignatureEdit};
+use crate::ir::{Layout, List, Map, Module, Op, OrderedSet, Set, Type, Use, Value};
 
 /// How a result reaches the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,16 +54,28 @@ pub(super) fn add_flags(module: &mut Module, graph: &CallGraph, context: &Contex
         if flagged.is_empty() {
             continue;
         }
-        let (bit, calls) = (module.int_type(1), graph.call_sites(function));
+        let calls: &[Op] = graph.call_sites(function);
+        let (bit, mut edit) = (module.int_type(1), SignatureEdit::new(module, function, calls));
         for &index in &flagged {
-            for (&call, flag) in calls.iter().zip(edit::add_result(module, function, calls, bit)) {
+            let position: usize = edit.add(module, Side::Results, bit);
+            for &call in calls {
+                let flag: Value = module.result(call, position);
                 module.name_value(flag, "owned");
                 flags.received.insert(module.result(call, index), flag);
             }
         }
+        edit.finish(module);
         flags.returned.insert(function, flagged);
     }
     flags
+}
+
+/// Adds a last parameter or result of type `i1`, and returns its position.
+pub(super) fn add_flag(module: &mut Module, function: Op, calls: &[Op], side: Side) -> usize {
+    let (bit, mut edit) = (module.int_type(1), SignatureEdit::new(module, function, calls));
+    let position: usize = edit.add(module, side, bit);
+    edit.finish(module);
+    position
 }
 
 /// Makes each function for which `applies` holds return only new buffers, and takes an external
@@ -70,13 +84,10 @@ pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: im
     for &function in graph.functions() {
         if module.is_external(function) && applies(module, function) {
             let count = module.signature(function).1.len();
-            let known: TensorBoundary = module.boundaries.get(&function).cloned().unwrap_or_default();
-            module
-                .boundaries
-                .insert(function, TensorBoundary { tensor_results: Mask::from_elem(true, count), ..known });
+            notes::set(module, function, Side::Results, notes::TENSOR_RESULT, (0..count).map(|index| (index, true)));
         }
     }
-    let mut context = Context::default();
+    let mut context = Context::new(module, graph);
     update_callees_first(module, graph, &mut context, |module, context, function| {
         let buffers = Buffers::new(module, graph, context, function);
         if applies(module, function) {
@@ -100,7 +111,8 @@ fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op) {
 
 /// Sees to it that the callers of a function with a fixed signature can tell which results are theirs to free.
 pub(super) fn make_ownership_plain(module: &mut Module) {
-    let (graph, mut context) = (CallGraph::new(module), Context::default());
+    let graph = CallGraph::new(module);
+    let mut context = Context::new(module, &graph);
     let mut unclear: OrderedSet<Op> = OrderedSet::default();
     update_callees_first(module, &graph, &mut context, |module, context, function| {
         let summary = of_body(module, &Buffers::new(module, &graph, context, function));

@@ -5,7 +5,7 @@
 use super::owners::{Owner, Owners};
 use super::threading::Threading;
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::summary::Summaries;
+use crate::analysis::summary::summarize;
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::Role;
 use crate::ir::{Module, Op, OrderedSet, Point, Use, Value};
@@ -13,7 +13,7 @@ use crate::memory::cleanup;
 
 pub(super) fn strip(module: &mut Module) -> Result<()> {
     let graph = CallGraph::new(module);
-    let owners = Owners::new(module, &graph, &Summaries::new(module, &graph).into_context());
+    let owners = Owners::new(module, &graph, &summarize(module, &graph))?;
     let (mut removed, mut guarded) = (Vec::new(), Vec::new());
     for &(at, is_exposed) in &owners.frees {
         let buffer: Value = module.used(at);

@@ -1,11 +1,13 @@
 //! Makes a program know at run time whether a buffer is an outsider, where it may be one or not.
 
 use super::owners::{Owner, Owners};
+use super::results::add_flag;
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::Role;
+use crate::dialect::function::Side;
 use crate::edit;
-use crate::ir::{Def, List, Map, Module, Op, Type, Value};
+use crate::ir::{Def, List, Map, Module, Op, Value};
 
 pub(super) struct Threading<'a> {
     graph: &'a CallGraph,
@@ -48,7 +50,7 @@ impl<'a> Threading<'a> {
             let (bit, incoming) = (module.int_type(1), &self.owners.incoming);
             let beside = |module: &mut Module, user: Op, buffer: Value| self.beside(module, user, buffer);
             let joined = edit::add_parallel_join(module, incoming, base, bit, beside);
-            for (buffer, flag) in joined.or_else(|| self.across_boundary(module, base, bit))? {
+            for (buffer, flag) in joined.or_else(|| self.across_boundary(module, base))? {
                 module.name_value(flag, "outsider");
                 self.flags.insert(buffer, flag);
             }
@@ -56,14 +58,15 @@ impl<'a> Threading<'a> {
         self.flags.get(&base).copied()
     }
 
-    fn across_boundary(&mut self, module: &mut Module, base: Value, bit: Type) -> Option<List<(Value, Value)>> {
+    fn across_boundary(&mut self, module: &mut Module, base: Value) -> Option<List<(Value, Value)>> {
         match module.def(base) {
             Def::Argument(block, index) => {
                 let owner: Op = Some(module.block_owner(block)).filter(|&op| module.role(op) == Role::Function)?;
                 let wrapper = module.prev_op(owner).filter(|wrapper| self.wrapper_calls.contains_key(wrapper));
                 let named: Op = wrapper.unwrap_or(owner);
                 let (function, calls) = self.changeable(module, named)?;
-                let flag: Value = edit::add_param(module, function, &calls, bit);
+                let position: usize = add_flag(module, function, &calls, Side::Params);
+                let flag: Value = module.params(function)[position];
                 for &call in &calls {
                     let passed: Value = match self.wrapper_calls.get(&named) == Some(&call) {
                         true => module.before(call).boolean(true),
@@ -76,7 +79,8 @@ impl<'a> Threading<'a> {
             Def::Result(op, index) => match self.graph.callee(op).filter(|&callee| !module.is_external(callee)) {
                 Some(callee) => {
                     let (function, calls) = self.changeable(module, callee)?;
-                    let flags: List<Value> = edit::add_result(module, function, &calls, bit);
+                    let position: usize = add_flag(module, function, &calls, Side::Results);
+                    let flags: List<Value> = calls.iter().map(|&call| module.result(call, position)).collect();
                     for exit in module.returns(function) {
                         let returned: Value = self.beside(module, exit, module.operand(exit, index as usize));
                         module.push_operand(exit, returned);

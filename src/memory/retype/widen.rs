@@ -2,6 +2,9 @@
 
 use super::{Plan, Returns};
 use crate::analysis::buffers::Buffers;
+use crate::dialect::function::Side;
+use crate::dialect::notes;
+use crate::edit::SignatureEdit;
 use crate::ir::{Module, Op, Type, Use, Value};
 
 /// How many parameters are widened for one buffer.
@@ -45,9 +48,9 @@ fn widen_below(module: &mut Module, buffers: &Buffers, old: Value, ty: Type) -> 
         let inside = widen_below(module, buffers, param, wider)?;
         module.set_type(param, wider);
         inside.apply(module);
-        let (mut inputs, outputs) = (module.signature(callee).0.to_vec(), module.signature(callee).1.to_vec());
-        inputs[at.index()] = wider;
-        module.set_signature(callee, inputs, outputs);
+        let mut edit = SignatureEdit::new(module, callee, &[]);
+        edit.retype(Side::Params, at.index(), wider);
+        edit.finish(module);
         for &call in buffers.graph.call_sites(callee) {
             let operand = module.operand(call, at.index());
             let cast = module.before(call).cast(operand, wider);
@@ -60,7 +63,8 @@ fn widen_below(module: &mut Module, buffers: &Buffers, old: Value, ty: Type) -> 
 /// The callee, and the type that its parameter needs to take a `ty` too.
 fn widened(module: &mut Module, buffers: &Buffers, at: Use, ty: Type) -> Option<(Op, Type)> {
     let callee = buffers.graph.callee(at.op)?;
-    let param = *module.params(callee).get(at.index()).filter(|param| buffers.context.widenable.contains(**param))?;
+    let param =
+        *module.params(callee).get(at.index()).filter(|_| module.param_has(callee, at.index(), notes::WIDENABLE))?;
     let wider = module.join_types(module.type_of(param), ty)?;
     // Gaps between elements would slow the callee down for its other callers.
     let is_dense = module.strided(module.memref(wider)?)?.strides.last().is_none_or(|&stride| stride == 1);

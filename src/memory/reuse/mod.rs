@@ -20,8 +20,8 @@ pub(crate) fn reuse(module: &mut Module, buffers: &mut Buffers, policy: Policy) 
     for cell in &cells {
         let root = buffers.base(cell.root).value;
         if let Some((home, alloc)) = cell.home.zip(module.defining_op(root)) {
-            // An allocation that bufferization made waits for its first use, to keep the peak low.
-            if cell.tenants.len() > 1 || module.is_changed(alloc) && module.next_op(alloc) != Some(home) {
+            // An allocation waits for its first use, to keep the peak low.
+            if cell.tenants.len() > 1 || module.next_op(alloc) != Some(home) {
                 module.place(alloc, Point::Before(home));
                 let own = cell.tenants.iter().find(|tenant| tenant.base == cell.root);
                 own.into_iter().for_each(|tenant| motion::sink_views(module, buffers, root, tenant.anchor));

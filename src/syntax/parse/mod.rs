@@ -92,7 +92,7 @@ impl<'s> Parser<'s> {
         let unknown = TypeKind::Opaque(module.intern(UNKNOWN_TYPE));
         let mut parser = Parser {
             lexer: Lexer::new(source, source.len() - source.strip_prefix('\u{feff}').unwrap_or(source).len()),
-            source_map: SourceMap::with_room(module.room()),
+            source_map: SourceMap::default(),
             evidence: Evidence::NONE,
             index: module.index_type(),
             unknown: module.intern_type(unknown),

@@ -45,7 +45,7 @@ pub(super) struct Scope {
 impl Scope {
     pub fn new(module: &mut Module) -> Scope {
         Scope {
-            bindings: SecondaryMap::with_capacity(module.room()),
+            bindings: SecondaryMap::new(),
             defined: Vec::new(),
             early: Map::default(),
             stand_ins: module.create_op("", &[], &[], Span::default()),

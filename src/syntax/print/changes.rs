@@ -17,18 +17,16 @@ impl Changes {
     pub fn of(module: &Module) -> Changes {
         let mut changes = Changes::default();
         let mut note = |op: Op| {
-            if module.is_changed(op) {
+            if module.has_stale_text(op) {
                 changes.mark_op(module, op);
             }
             for block in module.blocks_in(op) {
-                if module.is_block_changed(block) {
+                let (is_label_stale, has_lost_op) = module.stale_parts(block);
+                if is_label_stale {
                     changes.stale_labels.insert(block);
                 }
                 let was_elsewhere = |inner| module.source_map.ops[inner].block != Some(block);
-                if module.is_block_changed(block)
-                    || module.has_lost_op(block)
-                    || module.ops_in(block).any(was_elsewhere)
-                {
+                if is_label_stale || has_lost_op || module.ops_in(block).any(was_elsewhere) {
                     changes.touch(module, op);
                 }
             }

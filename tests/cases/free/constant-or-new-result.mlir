@@ -18,8 +18,11 @@ module {
     %cst_0 = arith.constant dense<7> : tensor<8xi32>
     %0:3 = call @f1(%c1, %cst, %cst_0) : (index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)
     %1:3 = call @f1(%c1, %0#0, %cst_0) : (index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)
-    %f = constant @f1 : (index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)
     %2 = arith.uitofp %1#2 : i32 to f64
     return %2 : f64
+  }
+  func.func @address() -> ((index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)) {
+    %f = constant @f1 : (index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)
+    return %f : (index, tensor<4xi32>, tensor<8xi32>) -> (tensor<4xi32>, tensor<4xi32>, i32)
   }
 }
