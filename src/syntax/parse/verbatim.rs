@@ -2,12 +2,16 @@
 
 use super::{Argument, Parser, Reference};
 use crate::diagnostic::{Result, Span};
+use crate::dialect::{Role, table};
 use crate::ir::source::Hole;
 use crate::ir::{Attr, AttrKind, Block, Name, Op, OrderedMap};
 use crate::syntax::lexer::Lexer;
 
 /// The attribute that lists the symbols in a verbatim op's text.
 const SYMBOLS: &str = "symbols";
+
+/// In the regions of these dialects, every op has its whole name.
+const QUALIFYING: [&str; 6] = ["acc.", "gpu.", "llvm.", "omp.", "stablehlo.", "vector."];
 
 #[derive(Default)]
 struct Scan {
@@ -18,24 +22,42 @@ struct Scan {
     symbols: Vec<Attr>,
 }
 
+/// How far the scan of an op has come. Where a token could start the next op, this decides, and the layout only
+/// where MLIR itself would need the op's grammar.
+#[derive(Default)]
+struct Progress<'s> {
+    name: &'s str,
+    /// Empty right after the name.
+    last: &'s str,
+    /// The open brackets other than `<`.
+    depth: usize,
+    /// The open `<` outside those.
+    angles: usize,
+    has_types: bool,
+    /// Where the op starts on its line, if the ops beside it may lack their dialect.
+    column: Option<usize>,
+}
+
 impl Parser<'_> {
     /// Reads what follows the op's name. `results` is the text before the name.
     pub(super) fn verbatim_op(&mut self, op: Op, results: Span, named: usize) -> Result<()> {
         // Marks the op as verbatim for the ops inside it.
         self.source_map.holes.insert(op, Vec::new());
         let mut scan = Scan { holes: vec![(results, Hole::Results)], ..Scan::default() };
-        let mut depth = 0_usize;
-        // In a region of another dialect, an op's name may lack its dialect. Only the layout shows where it starts.
-        let is_foreign = self.module.parent_op(op).is_some_and(|parent| self.source_map.holes.contains_key(&parent));
-        let column = self.lexer.indentation(results.range().start).filter(|_| is_foreign);
-        let is_aligned = |lexer: Lexer| {
-            !lexer.peek_word().is_empty() && lexer.indentation(lexer.at).is_some_and(|other| Some(other) <= column)
+        let may_shorten = |&parent: &Op| {
+            self.source_map.holes.contains_key(&parent)
+                && !QUALIFYING.iter().any(|dialect| self.module.op_name(parent).starts_with(dialect))
         };
-        while depth > 0 || !(ends_op(self.lexer) || is_aligned(self.lexer)) {
+        let column = self.module.parent_op(op).filter(may_shorten).and(self.lexer.indentation(results.range().start));
+        let name = &self.lexer.text[results.range().end..self.lexer.end];
+        let mut progress = Progress { name, column, ..Progress::default() };
+        while !progress.ends(self.lexer, !scan.undefined.is_empty()) {
             let start = self.lexer.at;
             match self.lexer.peek() {
                 _ if self.lexer.is_done() => return Err(self.lexer.expected("a closing bracket")),
-                b'{' if starts_region(self.lexer) => self.verbatim_region(op, &mut scan)?,
+                b'{' if progress.starts_region(self.lexer, !scan.undefined.is_empty()) => {
+                    self.verbatim_region(op, &mut scan)?
+                }
                 b'%' => self.verbatim_value(op, &mut scan)?,
                 b'^' => {
                     scan.successors.push(self.target()?);
@@ -46,13 +68,12 @@ impl Parser<'_> {
                     scan.symbols.push(self.module.intern_attr(path));
                 }
                 b'"' => _ = self.lexer.string()?,
-                byte => {
-                    depth += usize::from(matches!(byte, b'(' | b'[' | b'{'));
-                    depth -= usize::from(matches!(byte, b')' | b']' | b'}') && depth > 0);
+                _ => {
                     let token = self.lexer.take(self.lexer.token().len());
                     self.keep(token);
                 }
             }
+            progress.pass(&self.lexer.text[start..self.lexer.end]);
         }
         // A declaration may name its parameters.
         let is_declaration = named == 0
@@ -116,60 +137,120 @@ impl Parser<'_> {
     }
 }
 
-/// Whether the next token, which is outside all brackets, belongs to something else.
-fn ends_op(mut lexer: Lexer) -> bool {
-    let follows_separator =
-        matches!(lexer.byte(lexer.end - 1), b',' | b'=' | b':') || lexer.text[..lexer.end].ends_with("->");
-    let starts_line = lexer.starts_line() && !follows_separator;
-    match lexer.peek() {
-        0 | b'}' => true,
-        b'{' => lexer.sees("{-#"),
-        b'%' => !follows_separator && starts_definition(lexer, starts_line),
-        b'"' => starts_line && lexer.string().is_ok() && lexer.sees("("),
-        b'#' | b'!' | b'^' if starts_line => {
-            let sigil = lexer.take(lexer.token().len());
-            if sigil.starts_with('^') && lexer.sees("(") && lexer.bracketed().is_err() {
-                return true;
-            }
-            lexer.sees(if sigil.starts_with('^') { ":" } else { "=" })
+impl<'s> Progress<'s> {
+    fn pass(&mut self, token: &'s str) {
+        match token {
+            "(" | "[" | "{" => self.depth += 1,
+            ")" | "]" | "}" => self.depth = self.depth.saturating_sub(1),
+            _ if self.depth > 0 => {}
+            // After a value, it compares.
+            "<" => self.angles += usize::from(!self.last.starts_with('%')),
+            ">" => self.angles = self.angles.saturating_sub(1),
+            ":" | "->" => self.has_types = true,
+            _ => {}
         }
-        _ if lexer.eat("loc") => lexer.sees("(") && lexer.bracketed().is_ok() && !lexer.sees("loc") && ends_op(lexer),
-        _ => {
-            let word = lexer.peek_word();
-            let starts_module = lexer.eat("module") && !lexer.sees("(");
-            starts_line && (word.contains('.') || starts_module || matches!(word, "return" | "call" | "call_indirect"))
+        self.last = token;
+    }
+
+    /// Whether the next token belongs to something else. `awaits_region` if values were named that are not defined.
+    fn ends(&self, mut lexer: Lexer, awaits_region: bool) -> bool {
+        let (opening, word) = (lexer, lexer.peek_word());
+        let may_be_whole = self.has_types || self.last.ends_with([')', ']', '}']) || lexer.starts_line();
+        match lexer.peek() {
+            _ if self.depth > 0 => false,
+            0 | b'}' => true,
+            b'{' => lexer.sees("{-#"),
+            _ if matches!(self.last, "," | "=" | ":" | "->" | "applies") => false,
+            b'%' => starts_definition(lexer, self.column.is_some() && lexer.starts_line()),
+            b'"' => {
+                let is_callee = self.last.is_empty() && (self.name.contains("call") || !lexer.starts_line());
+                !is_callee && lexer.string().is_ok_and(|name| may_be_whole || name.contains('.')) && lists_values(lexer)
+            }
+            b'#' | b'!' => {
+                let is_alias = !lexer.take(lexer.token().len()).contains('.');
+                is_alias && lexer.eat("=") && !lexer.sees("%") && self.angles == 0
+            }
+            b'^' => {
+                lexer.advance(lexer.token().len());
+                let is_closed = !lexer.sees("(") || lexer.bracketed().is_ok();
+                !is_closed || lexer.eat(":") && starts_op(lexer, self.column.is_some() && opening.starts_line())
+            }
+            _ if word.is_empty() || self.angles > 0 || word == "attributes" => false,
+            _ if lexer.eat("loc") => {
+                let after = Progress { last: ")", ..*self };
+                lexer.sees("(") && lexer.bracketed().is_ok() && !lexer.sees("loc") && after.ends(lexer, awaits_region)
+            }
+            // An op's syntax may name another, such as the one that it reduces with.
+            _ if word.contains('.') => may_be_whole || is_terminator(word) || may_lack_results(word),
+            _ if lexer.eat("module") => !lexer.sees("(") && may_be_whole,
+            _ if is_of_func(word) => true,
+            _ => !awaits_region && lexer.indentation(lexer.at).is_some_and(|column| Some(column) <= self.column),
+        }
+    }
+
+    /// Tells a region from a dictionary or a list of values, at `{`.
+    fn starts_region(&self, mut lexer: Lexer, awaits_region: bool) -> bool {
+        lexer.advance(1);
+        let (starts_line, may_be_body) = (lexer.starts_line(), self.depth == 0 && self.last != "attributes");
+        match lexer.peek() {
+            b'^' => true,
+            b'%' => starts_definition(lexer, true),
+            b'"' => lexer.string().is_ok() && lexer.sees("("),
+            b'}' => may_be_body && awaits_region && lexer.eat("}") && !lexer.sees("{") && !lexer.sees(":"),
+            _ => match lexer.word("") {
+                Ok(word) if lexer.sees("}") => is_terminator(word) || may_be_body && starts_line && word.contains('.'),
+                Ok(word) => {
+                    !matches!(lexer.peek(), b'=' | b',' | b':')
+                        && (starts_line || word.contains('.') || is_of_func(word) || is_terminator(word))
+                }
+                Err(_) => false,
+            },
         }
     }
 }
 
-/// `%a, %b:2 = name`. On the line of another op, the name must have a dialect.
-fn starts_definition(mut lexer: Lexer, starts_line: bool) -> bool {
+fn is_terminator(name: &str) -> bool {
+    ["return", "yield", "terminator"].iter().any(|ending| name.ends_with(ending))
+}
+
+fn may_lack_results(name: &str) -> bool {
+    table::spelling(name).is_some_and(|spelling| table::rows()[spelling.row].role != Role::Pure)
+}
+
+/// `(%a, %b#1)`, as after the name of an op in generic form.
+fn lists_values(mut ahead: Lexer) -> bool {
+    if !ahead.eat("(") {
+        return false;
+    }
+    while matches!(ahead.peek(), b'%' | b'#' | b',') {
+        ahead.advance(ahead.token().len());
+    }
+    ahead.sees(")")
+}
+
+/// The ops that a function's body may name without their dialect. `constant` always has a result before it.
+fn is_of_func(name: &str) -> bool {
+    matches!(name, "return" | "call" | "call_indirect")
+}
+
+/// Tells an op, or the end of a block, from a type. If `may_shorten`, any word counts as an op's name.
+fn starts_op(lexer: Lexer, may_shorten: bool) -> bool {
+    match lexer.peek_word() {
+        "" => matches!(lexer.peek(), b'%' | b'"' | b'^' | b'}'),
+        word => may_shorten || word.contains('.') || is_of_func(word),
+    }
+}
+
+/// `%a, %b:2 = name`.
+fn starts_definition(mut lexer: Lexer, may_shorten: bool) -> bool {
     while lexer.name(b'%', "").is_ok() && (!lexer.eat(":") || lexer.integer().is_ok()) {
         if lexer.eat("=") {
-            let word = lexer.peek_word();
-            return word.contains('.') || (starts_line && (!word.is_empty() || lexer.sees("\"")));
+            let is_builtin = lexer.sees("constant") || lexer.sees("unrealized_conversion_cast");
+            return is_builtin || !lexer.sees("%") && starts_op(lexer, may_shorten);
         }
         if !lexer.eat(",") {
             break;
         }
     }
     false
-}
-
-/// Tells a region from a dictionary or a list of values, at `{`.
-fn starts_region(mut lexer: Lexer) -> bool {
-    lexer.advance(1);
-    let starts_line = lexer.starts_line();
-    match lexer.peek() {
-        b'^' => true,
-        b'%' => starts_definition(lexer, true),
-        b'"' => lexer.string().is_ok() && lexer.sees("("),
-        _ => match lexer.word("") {
-            Ok(word) if lexer.sees("}") => starts_line && (word.contains('.') || word == "return"),
-            Ok(word) => {
-                !matches!(lexer.peek(), b'=' | b',' | b':') && (starts_line || word.contains('.') || word == "return")
-            }
-            Err(_) => false,
-        },
-    }
 }
