@@ -4,6 +4,6 @@ use super::row::ops;
 use super::{Role, Row};
 
 pub(super) const OPS: &[Row] = &[
-    ops("module", Role::Module, "#sym_name?:name {}", "{ #sym_name}$attributes $body"),
+    ops("module", Role::Module, "#sym_name?:name {} &yields", "{ #sym_name}$attributes $body"),
     ops("unrealized_conversion_cast", Role::Unknown, "inputs* -> results*", "{ %inputs : !inputs} to !results$attrs"),
 ];

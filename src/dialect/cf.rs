@@ -15,7 +15,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "switch",
         Role::Branch,
-        "flag:int passed* #case_values? ^* &switch",
+        "flag:any_int passed* #case_values? ^* &switch",
         " %flag : !flag, [$switch_cases(case_values)]$attrs",
     ),
 ];

@@ -12,7 +12,7 @@ pub(super) const OPS: &[Row] = &[
     ops("add and maxs maxu mins minu mul or shl shrs shru sub xor", Role::Pure, INDICES, " %x, %y$attrs"),
     ops("ceildivs ceildivu divs divu floordivs rems remu", Role::Guarded, INDICES, " %x, %y$attrs")
         .safe_if(Module::has_positive_divisor),
-    ops("casts castu", Role::Pure, "source:int -> result:int", CAST),
+    ops("casts castu", Role::Pure, "source:any_int -> result:any_int &index_cast", CAST),
     ops("cmp", Role::Pure, "x:index y:index #pred:word(index<cmp_predicate) -> result:i1", " #pred(%x, %y)$attrs"),
     ops("sizeof", Role::Pure, "-> result:index", "$attrs"),
 ];

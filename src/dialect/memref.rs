@@ -3,7 +3,8 @@
 use super::row::{CAST, COLLAPSE, EXPAND, access, kept, ops, sliced, yields};
 use super::{Role, Row, View};
 
-const ALLOCATION: &str = "sizes*:index/dynamic(result) symbols*:index #alignment?:int -> result:memref";
+const ALLOCATION: &str =
+    "sizes*:index/dynamic(result) symbols*:index #alignment?:int -> result:memref &alloc &alignment";
 const ALLOCATE: &str = "(%sizes){[%symbols]}$attrs : !result";
 const INSPECT: &str = " %source : !source -> $result_types$attrs";
 
@@ -13,7 +14,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "realloc",
         Role::Realloc,
-        "source:memref size?:index/dynamic(result) #alignment?:int -> result:memref &realloc",
+        "source:memref size?:index/dynamic(result) #alignment?:int -> result:memref &realloc &alignment",
         " %source{(%size)}$attrs : !source to !result",
     ),
     ops("dealloc", Role::Dealloc, "buffer:any_memref", " %buffer$attrs : !buffer"),
@@ -60,8 +61,13 @@ pub(super) const OPS: &[Row] = &[
         INSPECT,
     ),
     ops("cast", Role::View(View::Cast), "source:any_memref -> result:any_memref &cast", CAST).result_named_alike(),
-    ops("memory_space_cast", Role::View(View::Other), "source:any_memref -> result:any_memref &same_shape", CAST)
-        .result_named("memspacecast"),
+    ops(
+        "memory_space_cast",
+        Role::View(View::Other),
+        "source:any_memref -> result:any_memref &same_shape &elements(source,result)",
+        CAST,
+    )
+    .result_named("memspacecast"),
     ops(
         "subview",
         Role::View(View::Subview),
@@ -118,7 +124,7 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "assume_alignment",
         Role::View(View::Other),
-        "source:memref #alignment:int32 -> result?=source",
+        "source:memref #alignment:int32 -> result?=source &alignment",
         " %source, #alignment$attrs : !source",
     )
     .result_named("assume_align"),
@@ -126,7 +132,8 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "global",
         Role::Global,
-        "#sym_name:name #sym_visibility?:string #type:type #initial_value? #constant?:unit #alignment?:int &global",
+        "#sym_name:name #sym_visibility?:string #type:type #initial_value? #constant?:unit #alignment?:int \
+         &global &alignment",
         "{ #sym_visibility}{ #constant} #sym_name : #type$initial_value(initial_value)$attrs",
     ),
     ops("get_global", Role::GetGlobal, "#name:symbol -> result:memref &get_global", " #name : !result$attrs"),

@@ -15,7 +15,7 @@ mod gpu;
 mod index;
 mod integers;
 mod lifetimes;
-mod linalg;
+pub(crate) mod linalg;
 pub(crate) mod lowering;
 mod math;
 mod memref;

@@ -26,6 +26,8 @@ pub(super) enum Class {
     Index,
     I1,
     Int,
+    /// One integer of any signedness, or an `index`.
+    AnyInt,
     Float,
     Bool,
     Complex,
@@ -132,8 +134,8 @@ pub(super) struct Signature {
     pub regions: Vec<RegionSpec>,
     /// The number of successors, or None for one or more.
     pub successors: Option<usize>,
-    /// The names of further checks.
-    pub rules: Vec<&'static str>,
+    /// Further checks, and their arguments.
+    pub rules: Vec<(&'static str, Vec<&'static str>)>,
     pub has_segments: bool,
 }
 
@@ -155,6 +157,7 @@ fn class(text: &str) -> Class {
         "index" => Class::Index,
         "i1" => Class::I1,
         "int" => Class::Int,
+        "any_int" => Class::AnyInt,
         "float" => Class::Float,
         "bool" => Class::Bool,
         "complex" => Class::Complex,
@@ -244,7 +247,10 @@ impl Signature {
             let (name, arity) = (name_of(head), arity.map_or(Arity::One, |(_, arity)| arity));
             match word.as_bytes()[0] {
                 b'-' => signature.first_result = signature.groups.len(),
-                b'&' => signature.rules.push(&word[1..]),
+                b'&' => {
+                    let (rule, arguments) = call(&word[1..]);
+                    signature.rules.push((rule, arguments.split_terminator(',').collect()));
+                }
                 b'^' => signature.successors = signature.successors.filter(|_| arity == Arity::One).map(|n| n + 1),
                 b'{' => signature.regions.push(region(word)),
                 b'#' => signature.attrs.push(AttrSpec {
@@ -263,7 +269,7 @@ impl Signature {
             }
         }
         let open = signature.groups[..signature.first_result].iter().filter(|group| group.arity != Arity::One).count();
-        signature.has_segments = open > 1 && !signature.rules.contains(&"halves");
+        signature.has_segments = open > 1 && !text.contains("&halves");
         signature
     }
 

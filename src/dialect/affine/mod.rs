@@ -51,25 +51,26 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "vector_load",
         access(1, 0, false),
-        "base:memref indices*:index/inputs(map) #map:map/rank(base) -> result:vector",
+        "base:memref indices*:index/inputs(map) #map:map/rank(base) -> result:vector &elements(base,result)",
         " %base[$subscripts(indices,map)]$attrs : !base, !result",
     ),
     ops(
         "vector_store",
         access(0, 2, false),
-        "value:vector base:memref indices*:index/inputs(map) #map:map/rank(base)",
+        "value:vector base:memref indices*:index/inputs(map) #map:map/rank(base) &elements(base,value)",
         " %value, %base[$subscripts(indices,map)]$attrs : !base, !value",
     ),
     ops(
         "delinearize_index",
         Role::Guarded,
-        "index:index basis*:index/holes(static_basis) #static_basis:ints -> results*:index",
+        "index:index basis*:index/holes(static_basis) #static_basis:ints -> results*:index &basis(results)",
         " %index into ($mixed(basis,static_basis))$attrs : !results",
     ),
     ops(
         "linearize_index",
         Role::Pure,
-        "indices*:index basis*:index/holes(static_basis) #static_basis:ints #disjoint?:unit -> result:index",
+        "indices*:index basis*:index/holes(static_basis) #static_basis:ints #disjoint?:unit -> result:index \
+         &basis(indices)",
         "{ #disjoint} [%indices] by ($mixed(basis,static_basis))$attrs : !result",
     ),
     yields("yield"),

@@ -50,21 +50,28 @@ pub(super) const OPS: &[Row] = &[
         "condition:bool x=result y=result -> result &select",
         " %condition, %x, %y$attrs : $select_types",
     ),
-    ops("bitcast index_castui", Role::Pure, "source -> result &same_shape", CAST),
-    ops("extsi extui", Role::Pure, "source:int -> result:int &same_shape", CAST),
+    ops("bitcast", Role::Pure, "source -> result &same_shape &same_width", CAST),
+    ops("index_castui", Role::Pure, "source -> result &same_shape &index_cast", CAST),
+    ops("extsi extui", Role::Pure, "source:int -> result:int &same_shape &widens", CAST),
     ops("fptosi fptoui", Role::Pure, "source:float -> result:int &same_shape", CAST),
     ops("sitofp uitofp", Role::Pure, "source:int -> result:float &same_shape", CAST),
     ops(
         "trunci",
         Role::Pure,
-        "source:int #overflowFlags?:flags(arith.overflow) -> result:int &same_shape",
+        "source:int #overflowFlags?:flags(arith.overflow) -> result:int &same_shape &narrows",
         " %source{ overflow#overflowFlags}$attrs : !source to !result",
     ),
     ops(
-        "extf truncf",
+        "extf",
+        Role::Pure,
+        "source:float #fastmath?:flags(arith.fastmath) -> result:float &same_shape &widens",
+        " %source{ fastmath#fastmath}$attrs : !source to !result",
+    ),
+    ops(
+        "truncf",
         Role::Pure,
         "source:float #roundingmode?:enum32(to_nearest_even|downward|upward|toward_zero|to_nearest_away) \
-         #fastmath?:flags(arith.fastmath) -> result:float &same_shape",
+         #fastmath?:flags(arith.fastmath) -> result:float &same_shape &narrows",
         " %source{ #roundingmode}{ fastmath#fastmath}$attrs : !source to !result",
     ),
     ops(

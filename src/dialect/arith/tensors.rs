@@ -15,7 +15,7 @@ pub(in crate::dialect) const OPS: &[Row] = &[
         lower: lower_constant,
         ..Form::READER
     }),
-    ops("index_cast", Role::Pure, "source -> result &same_shape", CAST).on_tensors(&Form {
+    ops("index_cast", Role::Pure, "source -> result &same_shape &index_cast", CAST).on_tensors(&Form {
         effect: |_, _| Effect::view(Relation::Reshaped),
         result_type: index_cast_type,
         ..Form::READER

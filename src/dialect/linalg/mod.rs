@@ -1,5 +1,6 @@
 //! The `linalg` dialect.
 
+pub(crate) mod axes;
 pub(super) mod tensors;
 
 use self::tensors::STRUCTURED;
@@ -13,7 +14,7 @@ const fn named(names: &'static str, kind: Structured) -> Row {
         Role::Structured(kind),
         "inputs* outputs*:shaped #indexing_maps?:maps {linalg.yield}* -> results* &structured &named",
         "{ indexing_maps = #indexing_maps}$properties$attrs{ ins(%inputs : !inputs)} outs(%outputs : !outputs)\
-         $arrow{?$attrs}",
+         {?$attrs}$arrow{?$attrs}",
     )
     .on_tensors(&STRUCTURED)
 }
@@ -24,7 +25,7 @@ pub(super) const OPS: &[Row] = &[
         Role::Structured(Structured::Generic),
         "inputs* outputs*:shaped #indexing_maps:maps #iterator_types:iterators(linalg) #doc?:string \
          #library_call?:string {linalg.yield} -> results* &structured &generic",
-        " $traits(doc,indexing_maps,iterator_types,library_call){ ins(%inputs : !inputs)}\
+        " $traits(doc,indexing_maps,iterator_types,library_call)$properties{?$attrs}{ ins(%inputs : !inputs)}\
          { outs(%outputs : !outputs)}$extra_attrs $body$arrow",
     )
     .on_tensors(&STRUCTURED),
@@ -32,7 +33,8 @@ pub(super) const OPS: &[Row] = &[
         "map",
         Role::Structured(Structured::Map),
         "inputs*:shaped output:shaped {linalg.yield} -> results* &structured &same_shape",
-        "$payload{?$attrs}{ ins(%inputs : !inputs)} outs(%output : !output)$attrs$payload_body$tensor_results(output)",
+        "$payload$properties{?$attrs}{ ins(%inputs : !inputs)} outs(%output : !output)$attrs\
+         $payload_body$tensor_results(output)",
     )
     .result_named("mapped")
     .on_tensors(&STRUCTURED),
@@ -41,7 +43,7 @@ pub(super) const OPS: &[Row] = &[
         Role::Structured(Structured::Accumulate),
         "inputs*:shaped outputs*:shaped/count(inputs) #dimensions:ints {linalg.yield} -> results* \
          &halves &structured &dimensions",
-        "$payload{?$attrs} ins(%inputs : !inputs) outs(%outputs : !outputs) dimensions = #dimensions$attrs\
+        "$payload$properties{?$attrs} ins(%inputs : !inputs) outs(%outputs : !outputs) dimensions = #dimensions$attrs\
          $payload_body$tensor_results(outputs)",
     )
     .result_named("reduced")
@@ -51,7 +53,7 @@ pub(super) const OPS: &[Row] = &[
         Role::Structured(Structured::Overwrite),
         "input:shaped output:shaped #permutation:ints/rank(input) {linalg.yield}* -> results* \
          &structured &permutation",
-        "{?$attrs} ins(%input : !input) outs(%output : !output) permutation = #permutation$attrs\
+        "$properties{?$attrs} ins(%input : !input) outs(%output : !output) permutation = #permutation$attrs\
          $tensor_results(output)",
     )
     .result_named("transposed")
@@ -60,14 +62,15 @@ pub(super) const OPS: &[Row] = &[
         "broadcast",
         Role::Structured(Structured::Overwrite),
         "input:shaped output:shaped #dimensions:ints {linalg.yield}* -> results* &structured &dimensions",
-        "{?$attrs} ins(%input : !input) outs(%output : !output) dimensions = #dimensions$attrs$tensor_results(output)",
+        "$properties{?$attrs} ins(%input : !input) outs(%output : !output) dimensions = #dimensions$attrs\
+         $tensor_results(output)",
     )
     .result_named("broadcasted")
     .on_tensors(&STRUCTURED),
     ops(
         "softmax",
         Role::Structured(Structured::Overwrite),
-        "input:shaped output:shaped #dimension:int -> results* &structured &same_shape",
+        "input:shaped output:shaped #dimension:int -> results* &structured &same_shape &axes(dimension,input)",
         "$attrs dimension(#dimension) ins(%input : !input) outs(%output : !output){ -> !results}",
     )
     .on_tensors(&STRUCTURED),
@@ -75,7 +78,8 @@ pub(super) const OPS: &[Row] = &[
         "elementwise",
         Role::Structured(Structured::Elementwise),
         "inputs* outputs*:shaped #kind #indexing_maps?:maps {linalg.yield}* -> results* &structured &named",
-        " kind=#kind{ indexing_maps = #indexing_maps}$attrs ins(%inputs : !inputs) outs(%outputs : !outputs)$arrow",
+        " kind=#kind{ indexing_maps = #indexing_maps}$properties$attrs ins(%inputs : !inputs) \
+         outs(%outputs : !outputs){?$attrs}$arrow",
     )
     .on_tensors(&STRUCTURED),
     named("copy", Structured::Copy),
@@ -112,8 +116,8 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "pack",
         Role::Structured(Structured::Overwrite),
-        "source:tensor dest:tensor padding? tiles*:index/holes(static_inner_tiles) #outer_dims_perm?:ints \
-         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles",
+        "source:tensor dest:tensor padding?=element(source) tiles*:index/holes(static_inner_tiles) \
+         #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles(source,dest)",
         " %source{ padding_value(%padding : !padding)}{ outer_dims_perm = #outer_dims_perm} \
          inner_dims_pos = #inner_dims_pos inner_tiles = [$mixed(tiles,static_inner_tiles)] into %dest$attrs \
          : !source -> !dest",
@@ -124,7 +128,7 @@ pub(super) const OPS: &[Row] = &[
         "unpack",
         Role::Structured(Structured::Overwrite),
         "source:tensor dest:tensor tiles*:index/holes(static_inner_tiles) #outer_dims_perm?:ints \
-         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles",
+         #inner_dims_pos:ints #static_inner_tiles:ints -> result=dest &tiles(dest,source)",
         " %source{ outer_dims_perm = #outer_dims_perm} inner_dims_pos = #inner_dims_pos \
          inner_tiles = [$mixed(tiles,static_inner_tiles)] into %dest$attrs : !source -> !dest",
     )
@@ -136,6 +140,6 @@ pub(super) const OPS: &[Row] = &[
         "input:tensor output:tensor #fmr?:enum32(F_2_3|F_4_3|F_2_5) #m?:int #r?:int -> result:tensor",
         "$attrs{ fmr(#fmr)}{ m(#m) r(#r)} ins(%input : !input) outs(%output : !output) -> !result",
     ),
-    ops("index", Role::Guarded, "#dim:int -> result:index", " #dim$attrs : !result"),
+    ops("index", Role::Guarded, "#dim:int -> result:index &loop_index", " #dim$attrs : !result"),
     ops("yield", Role::Yield, "values*", "{ %values}$attrs{ : !values}"),
 ];

@@ -52,7 +52,7 @@ pub(super) const OPS: &[Row] = &[
         "scf.foreach_thread",
         " ($inductions) $forall_bounds(staticLowerBound,staticUpperBound,staticStep)$results $entered$attrs",
     ),
-    ops("forall.in_parallel", Role::Yield, "{}", " $body$attrs")
+    ops("forall.in_parallel", Role::Yield, "{} &in_parallel", " $body$attrs")
         .formerly(V15, "scf.foreach_thread.perform_concurrently"),
     ops(
         "parallel",

@@ -11,7 +11,8 @@ pub(in crate::dialect) const OPS: &[Row] = &[
     ops(
         "gather",
         Role::Guarded,
-        "source:tensor indices:tensor #gather_dims:ints #unique?:unit -> result:tensor",
+        "source:tensor indices:tensor #gather_dims:ints #unique?:unit -> result:tensor \
+         &indexed(gather_dims,source,result)",
         " %source[%indices] gather_dims(#gather_dims){ #unique}$attrs : $signature",
     )
     .result_named_alike()
@@ -19,7 +20,8 @@ pub(in crate::dialect) const OPS: &[Row] = &[
     ops(
         "scatter",
         Role::Guarded,
-        "source:tensor dest:tensor indices:tensor #scatter_dims:ints #unique?:unit -> result:tensor",
+        "source:tensor dest:tensor indices:tensor #scatter_dims:ints #unique?:unit -> result:tensor=dest \
+         &indexed(scatter_dims,dest,source)",
         " %source into %dest[%indices] scatter_dims(#scatter_dims){ #unique}$attrs : $signature",
     )
     .result_named_alike()

@@ -20,7 +20,7 @@ pub(super) const OPS: &[Row] = &[
     ops("cast", Role::Guarded, "source:any_tensor -> result:any_tensor &cast", row::CAST)
         .result_named_alike()
         .on_tensors(&CAST),
-    ops("bitcast", Role::Guarded, "source:any_tensor -> result:any_tensor &same_shape", row::CAST)
+    ops("bitcast", Role::Guarded, "source:any_tensor -> result:any_tensor &same_shape &same_width", row::CAST)
         .on_tensors(&POINTWISE),
     ops("dim", Role::Guarded, "source:any_tensor axis:index -> result:index", "$attrs %source, %axis : !source")
         .result_named_alike()

@@ -27,7 +27,7 @@ pub(in crate::dialect) const OPS: &[Row] = &[
     ops(
         "reshape",
         Role::Guarded,
-        "source:any_tensor shape:tensor -> result:any_tensor &reshape",
+        "source:any_tensor shape:tensor -> result:any_tensor &reshape &same_count",
         " %source(%shape)$attrs : $signature",
     )
     .result_named_alike()

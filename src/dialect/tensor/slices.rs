@@ -29,7 +29,7 @@ pub(in crate::dialect) const OPS: &[Row] = &[
     ops(
         "parallel_insert_slice",
         Role::Effect,
-        sliced!(signature "source:tensor dest:tensor", "dest", "&insert_slice"),
+        sliced!(signature "source:tensor dest:tensor", "dest", "&insert_slice &shared_dest"),
         INSERTION,
     )
     .on_tensors(&Form { effect: parallel_insert_effect, ..INSERT_SLICE }),

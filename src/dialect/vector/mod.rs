@@ -11,28 +11,29 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "load",
         access(1, 0, false),
-        "base:memref indices*:index/rank(base) -> result:vector",
+        "base:memref indices*:index/rank(base) -> result:vector &elements(base,result)",
         " %base[%indices]$attrs : !base, !result",
     ),
     ops(
         "store",
         access(0, 2, false),
-        "value:vector base:memref indices*:index/rank(base)",
+        "value:vector base:memref indices*:index/rank(base) &elements(base,value)",
         " %value, %base[%indices]$attrs : !base, !value",
     ),
     ops(
         "maskedload expandload",
         access(1, 0, false),
-        "base:memref indices*:index/rank(base) mask:vector fallback:vector -> result=fallback",
+        "base:memref indices*:index/rank(base) mask:vector=bool(fallback) fallback:vector -> result=fallback \
+         &elements(base,result)",
         " %base[%indices], %mask, %fallback$attrs : !base, !mask, !fallback into !result",
     ),
     ops(
         "maskedstore compressstore",
         access(0, 1, false),
-        "base:memref indices*:index/rank(base) mask:vector value:vector",
+        "base:memref indices*:index/rank(base) mask:vector=bool(value) value:vector &elements(base,value)",
         " %base[%indices], %mask, %value$attrs : !base, !mask, !value",
     ),
-    ops("type_cast", Role::View(super::View::Other), "source:memref -> result:memref", CAST),
+    ops("type_cast", Role::View(super::View::Other), "source:memref -> result:memref &elements(source,result)", CAST),
     ops(
         "mask",
         Role::Unknown,
@@ -46,13 +47,19 @@ pub(super) const OPS: &[Row] = &[
         "source? #stringLiteral?:string #punctuation?:flags(vector.punctuation)",
         "{ %source : !source}{ str #stringLiteral}{ punctuation #punctuation}{? str #stringLiteral}$attrs",
     ),
-    ops("bitcast shape_cast", Role::Pure, "source:vector -> result:vector", CAST),
-    ops("broadcast", Role::Pure, "source -> result:vector", CAST),
+    ops("bitcast", Role::Pure, "source:vector -> result:vector &lane_bits", CAST),
+    ops("shape_cast", Role::Pure, "source:vector -> result:vector &elements(source,result) &same_count", CAST),
+    ops("broadcast", Role::Pure, "source -> result:vector &elements(source,result) &broadcast", CAST),
     ops("splat", Role::Pure, "value=element(result) -> result:vector", " %value$attrs : !result").until(V19),
     ops("vscale", Role::Pure, "-> result:index", "$attrs").result_named_alike(),
     ops("step", Role::Pure, "-> result:vector", "$attrs : !result"),
-    ops("constant_mask", Role::Pure, "#mask_dim_sizes:ints -> result:vector", " #mask_dim_sizes$attrs : !result"),
-    ops("create_mask", Role::Pure, "sizes*:index -> result:vector", " %sizes$attrs : !result"),
+    ops(
+        "constant_mask",
+        Role::Pure,
+        "#mask_dim_sizes:ints -> result:vector &mask_sizes",
+        " #mask_dim_sizes$attrs : !result",
+    ),
+    ops("create_mask", Role::Pure, "sizes*:index -> result:vector &mask_sizes", " %sizes$attrs : !result"),
     ops(
         "from_elements",
         Role::Pure,
@@ -63,13 +70,15 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "extract",
         Role::Pure,
-        "source:vector position*:index/holes(static_position) #static_position:ints -> result &position",
+        "source:vector position*:index/holes(static_position) #static_position:ints -> result \
+         &position(source,result)",
         " %source[$mixed(position,static_position)]$attrs : $extract_types",
     ),
     ops(
         "insert",
         Role::Pure,
-        "value dest:vector position*:index/holes(static_position) #static_position:ints -> result=dest &position",
+        "value dest:vector position*:index/holes(static_position) #static_position:ints -> result=dest \
+         &position(dest,value)",
         " %value, %dest [$mixed(position,static_position)]$attrs : !value into !dest",
     ),
     ops(
@@ -89,13 +98,13 @@ pub(super) const OPS: &[Row] = &[
     ops(
         "extract_strided_slice",
         Role::Pure,
-        "source:vector #offsets:array #sizes:array #strides:array -> result:vector",
+        "source:vector #offsets:array #sizes:array #strides:array -> result:vector &strided_part(source,result)",
         CAST,
     ),
     ops(
         "insert_strided_slice",
         Role::Pure,
-        "value:vector dest:vector #offsets:array #strides:array -> result=dest",
+        "value:vector dest:vector #offsets:array #strides:array -> result=dest &strided_part(dest,value)",
         " %value, %dest$attrs : !value into !dest",
     ),
     ops(
@@ -111,49 +120,58 @@ pub(super) const OPS: &[Row] = &[
         " %value, %dest[#pos]$attrs : !value into !dest",
     ),
     ops("fma", Role::Pure, "x:vector y=x z=x -> result=x", " %x, %y, %z$attrs : !x"),
-    ops("interleave", Role::Pure, "x:vector y=x -> result:vector", " %x, %y$attrs : !x -> !result"),
-    ops("deinterleave", Role::Pure, "source:vector -> even:vector odd=even", " %source$attrs : !source -> !even")
-        .result_named("res1 res2"),
+    ops("interleave", Role::Pure, "x:vector y=x -> result:vector &doubles(x,result)", " %x, %y$attrs : !x -> !result"),
+    ops(
+        "deinterleave",
+        Role::Pure,
+        "source:vector -> even:vector odd=even &doubles(even,source)",
+        " %source$attrs : !source -> !even",
+    )
+    .result_named("res1 res2"),
     ops(
         "shuffle",
         Role::Pure,
-        "x:vector y:vector #mask:ints -> result:vector",
+        "x:vector y:vector #mask:ints -> result:vector &elements(x,y,result) &shuffle",
         " %x, %y #mask$attrs : !x, !y$shuffled_type",
     ),
     ops(
         "transpose",
         Role::Pure,
-        "source:vector #permutation:ints/rank(source) -> result:vector &permutation",
+        "source:vector #permutation:ints/rank(source) -> result:vector &permutation &elements(source,result)",
         " %source, #permutation$attrs : !source to !result",
     ),
     ops(
         "contract",
         Role::Pure,
-        "x:vector y:vector sum=result #indexing_maps:maps #iterator_types:iterators(vector) #kind? -> result",
-        " $traits(indexing_maps,iterator_types,kind) %x, %y, %sum$attrs : !x, !y into !result",
+        "x:vector y:vector sum=result x_mask?=bool(x) y_mask?=bool(y) #indexing_maps:maps \
+         #iterator_types:iterators(vector) #kind? -> result &halves &contract",
+        " $traits(indexing_maps,iterator_types,kind) %x, %y, %sum{, %x_mask, %y_mask}$attrs : !x, !y into !result",
     ),
     ops(
         "outerproduct",
         Role::Pure,
-        "x:vector y sum?=result -> result:vector",
+        "x:vector y sum?=result -> result:vector &elements(x,y,result)",
         " %x, %y{, %sum}$attrs : !x, !y$product_type",
     ),
     ops(
         "reduction",
         Role::Pure,
-        "source:vector start?=result #kind:flags(vector.kind) #fastmath?:flags(arith.fastmath) -> result",
+        "source:vector start?=result #kind:flags(vector.kind) #fastmath?:flags(arith.fastmath) \
+         -> result=element(source)",
         " #kind, %source{, %start}{ fastmath#fastmath}$attrs : !source into !result",
     ),
     ops(
         "multi_reduction",
         Role::Pure,
-        "source:vector start=result #kind:flags(vector.kind) #reduction_dims:ints -> result",
+        "source:vector start=result #kind:flags(vector.kind) #reduction_dims:ints -> result \
+         &elements(source,result) &drops(reduction_dims,source,result)",
         " #kind, %source, %start$attrs #reduction_dims : !source to !result",
     ),
     ops(
         "scan",
         Role::Pure,
-        "source:vector start:vector #kind:flags(vector.kind) -> result=source last=start",
+        "source:vector start:vector #kind:flags(vector.kind) #reduction_dim:int -> result=source last=start \
+         &drops(reduction_dim,source,start)",
         " #kind, %source, %start$attrs : !source, !start",
     )
     .result_named("dest accumulated_value"),

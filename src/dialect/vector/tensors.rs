@@ -31,14 +31,16 @@ pub(in crate::dialect) const OPS: &[Row] = &[
     ops(
         "gather",
         access(1, 0, false),
-        "base:shaped offsets*:index/rank(base) indices:vector mask:vector fallback:vector -> result=fallback",
+        "base:shaped offsets*:index/rank(base) indices:vector mask:vector=bool(fallback) fallback:vector \
+         -> result=fallback &elements(base,result) &shapes(indices,result)",
         " %base[%offsets] [%indices], %mask, %fallback$attrs : !base, !indices, !mask, !fallback into !result",
     )
     .on_tensors(&Form::READER),
     ops(
         "scatter",
         access(0, 1, false),
-        "base:shaped offsets*:index/rank(base) indices:vector mask:vector value:vector -> result?=base &updates",
+        "base:shaped offsets*:index/rank(base) indices:vector mask:vector=bool(value) value:vector -> result?=base \
+         &elements(base,value) &shapes(indices,value) &updates",
         " %base[%offsets] [%indices], %mask, %value$attrs : !base, !indices, !mask, !value{ -> !result}",
     )
     .on_tensors(&Form {

@@ -3,53 +3,16 @@
 use super::arith::apply;
 use super::linalg::{Body, Nest, Reading};
 use super::unknown;
+use crate::dialect::linalg::axes;
 use crate::interp::compile::Compiler;
 use crate::interp::fault::{Result, malformed};
 use crate::interp::machine::Val;
 use crate::interp::number::Element;
 use crate::interp::{constants, scalar};
-use crate::ir::{AffineExpr, AffineMap, AffineOp, Op};
+use crate::ir::{AffineExpr, AffineMap, Op, Shape};
 
 /// From the operands' elements and the loop indices to the output's element.
 pub(super) type Formula = Box<dyn Fn(&[Val], &[i64]) -> Result<Val>>;
-
-/// The axes of the two inputs and of the output, a letter each.
-fn contraction(name: &str) -> Option<[&'static str; 3]> {
-    Some(match name.trim_start_matches("quantized_").trim_end_matches("_unsigned") {
-        "dot" => ["k", "k", ""],
-        "matvec" => ["mk", "k", "m"],
-        "vecmat" => ["k", "kn", "n"],
-        "matmul" => ["mk", "kn", "mn"],
-        "matmul_transpose_a" => ["km", "kn", "mn"],
-        "matmul_transpose_b" => ["mk", "nk", "mn"],
-        "batch_matvec" => ["bmk", "bk", "bm"],
-        "batch_vecmat" => ["bk", "bkn", "bn"],
-        "batch_matmul" => ["bmk", "bkn", "bmn"],
-        "batch_matmul_transpose_a" => ["bkm", "bkn", "bmn"],
-        "batch_matmul_transpose_b" => ["bmk", "bnk", "bmn"],
-        "batch_reduce_matmul" => ["bmk", "bkn", "mn"],
-        "mmt4d" => ["mkxz", "nkyz", "mnxy"],
-        "batch_mmt4d" => ["bmkxz", "bnkyz", "bmnxy"],
-        _ => return None,
-    })
-}
-
-/// The same for a convolution or pooling, whose name spells its layouts. Capitals are the window's axes.
-fn window(name: &str) -> Option<[String; 3]> {
-    let words: Vec<&str> = name.split('_').collect();
-    let (input, filter) = match words[..] {
-        ["conv", rank] => (&"dhw"[3 - ["1d", "2d", "3d"].iter().position(|&word| word == rank)? - 1..], None),
-        ["conv", _, input, filter, ..] | ["depthwise", "conv", _, input, filter, ..] => (input, Some(filter)),
-        ["pooling", input, ..] => (input, None),
-        _ => return None,
-    };
-    let filter = filter.map_or_else(|| input.replace(['n', 'c'], ""), str::to_owned);
-    let output = match words[0] {
-        "conv" => input.replace('c', "f"),
-        _ => input.chars().chain(filter.chars().filter(|&axis| axis == 'm')).collect(),
-    };
-    Some([input.into(), filter.replace('d', "D").replace('h', "H").replace('w', "W"), output])
-}
 
 pub(super) fn maps(compiler: &Compiler, op: Op, name: &str) -> Result<Vec<AffineMap>> {
     let module = compiler.module;
@@ -57,8 +20,12 @@ pub(super) fn maps(compiler: &Compiler, op: Op, name: &str) -> Result<Vec<Affine
     if !given.is_empty() {
         return given.iter().map(|&map| module.as_map(map).cloned().ok_or_else(malformed)).collect();
     }
-    if let Some(axes) = contraction(name).map(|axes| axes.map(String::from)).or_else(|| window(name)) {
-        return lettered(compiler, op, &axes);
+    let factors = |attr: &str, rank: usize| -> Result<Shape> {
+        let stated = module.attr(op, attr).map_or(Ok(vec![1]), |attr| constants::numbers(module, attr))?;
+        Ok(stated.iter().cycle().take(rank).map(|&factor| factor as i64).collect())
+    };
+    if let Some(maps) = axes::implied_maps(name, factors)? {
+        return Ok(maps);
     }
     let ranks: Vec<usize> =
         module.operands(op).iter().map(|&value| module.shape(module.type_of(value)).map_or(0, <[_]>::len)).collect();
@@ -80,45 +47,13 @@ pub(super) fn maps(compiler: &Compiler, op: Op, name: &str) -> Result<Vec<Affine
     Ok(ranks.iter().enumerate().map(of_operand).collect())
 }
 
-/// The loops are the output's axes, and then the others in the order in which the inputs have them.
-fn lettered(compiler: &Compiler, op: Op, [input, filter, output]: &[String; 3]) -> Result<Vec<AffineMap>> {
-    let module = compiler.module;
-    let mut loops: Vec<char> = output.chars().collect();
-    let is_window = filter.contains(char::is_uppercase);
-    loops.extend(if is_window { filter } else { input }.chars().filter(|&axis| !output.contains(axis)));
-    let dim = |axis: char| AffineExpr::Dim(loops.iter().position(|&found| found == axis).unwrap_or(0) as u32);
-    let scaled = |axis: char, attr: &str, position: usize| -> Result<AffineExpr> {
-        let factors =
-            module.attr(op, attr).map(|attr| constants::numbers(module, attr)).transpose()?.unwrap_or_default();
-        let factor = factors.get(position).or(factors.first()).map_or(1, |&factor| factor as i64);
-        Ok(AffineExpr::binary(AffineOp::Mul, dim(axis), AffineExpr::Constant(factor)))
-    };
-    let slides = |axis: char| match filter
-        .chars()
-        .filter(char::is_ascii_uppercase)
-        .position(|found| found == axis.to_ascii_uppercase())
-    {
-        Some(at) => Ok(AffineExpr::binary(
-            AffineOp::Add,
-            scaled(axis, "strides", at)?,
-            scaled(axis.to_ascii_uppercase(), "dilations", at)?,
-        )),
-        None => Ok(dim(axis)),
-    };
-    let map = |results| AffineMap { dims: loops.len() as u32, symbols: 0, results };
-    let mut maps = vec![map(input.chars().map(slides).collect::<Result<_>>()?), map(filter.chars().map(dim).collect())];
-    maps.resize(module.operands(op).len() - 1, map(Vec::new()));
-    maps.push(map(output.chars().map(dim).collect()));
-    Ok(maps)
-}
-
 pub(super) fn nest(compiler: &Compiler, op: Op, name: &str, maps: Vec<AffineMap>) -> Result<Nest> {
     let types =
         compiler.module.operands(op).iter().map(|&value| compiler.element(value)).collect::<Result<Vec<_>>>()?;
     let (last, to) = (types.len() - 1, types[types.len() - 1]);
     let is_signed = !name.ends_with("unsigned") && compiler.keyword(op, "cast") != Some("cast_unsigned");
     let mut readings = vec![Reading::Computes; types.len()];
-    let is_accumulating = name == "contract" || contraction(name).is_some() || window(name).is_some();
+    let is_accumulating = axes::accumulates(name);
     if !is_accumulating {
         readings[last] = Reading::Ignores;
     }

@@ -159,7 +159,12 @@ impl<'s> Parser<'s> {
         ];
         let mut product = self.factor(inputs)?;
         while let Some((_, op)) = OPERATORS.into_iter().find(|(token, _)| self.lexer.eat(token)) {
-            let factor = self.factor(inputs)?;
+            let (start, factor) = (self.lexer.at, self.factor(inputs)?);
+            if has_dims(&factor.0) && (op != AffineOp::Mul || has_dims(&product.0)) {
+                return Err(DiagnosticKind::Syntax
+                    .error(self.lexer.since(start), "this expression is not affine")
+                    .with_help("multiply and divide only by numbers and symbols"));
+            }
             product = self.bounded(combine(op, product, factor))?;
         }
         Ok(product)

@@ -4,10 +4,36 @@ use super::Parser;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::source::Aliased;
 use crate::ir::{Attr, AttrKind, Few, MlirVersion, Name, Set, Text, Type, TypeKind};
-use crate::syntax::lexer::integer_value;
+use crate::syntax::lexer::{Lexer, integer_value};
 
 /// Longer text is left in the source.
 const LONGEST_INTERNED: usize = 256;
+
+/// The dialects whose attributes are keywords that bufsat reads.
+const ENUMERATING: [&str; 4] = ["arith", "index", "linalg", "vector"];
+
+/// The text without comments, and with spaces only between two words and after commas.
+fn compacted(text: &str) -> String {
+    let (mut lexer, mut compact) = (Lexer::new(text, 0), String::new());
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    while !lexer.is_done() {
+        let (start, is_apart) = (lexer.at, lexer.at > lexer.end);
+        if !lexer.sees("\"") || lexer.string().is_err() {
+            lexer.advance(lexer.token().len());
+        }
+        let token = &text[start..lexer.end];
+        if is_apart && (compact.ends_with(',') || (compact.ends_with(is_word) && token.starts_with(is_word))) {
+            compact.push(' ');
+        }
+        compact.push_str(token);
+    }
+    compact
+}
+
+/// One spelling for `<a, b>`, however it is quoted and spaced.
+pub(super) fn keywords_of(text: &str) -> String {
+    compacted(&text.replace('"', " "))
+}
 
 impl Parser<'_> {
     pub fn attribute(&mut self) -> Result<Attr> {
@@ -39,8 +65,12 @@ impl Parser<'_> {
             }
             b'#' => {
                 let name = self.lexer.name(b'#', "an attribute")?;
-                if self.dialect_text(start, name)?.is_some() {
-                    return self.typed_opaque(start);
+                match self.dialect_text(start, name)? {
+                    Some(text) if ENUMERATING.contains(&name.split('.').next().unwrap_or(name)) => {
+                        return Ok((self.enumerator(text), None));
+                    }
+                    Some(_) => return self.typed_opaque(start),
+                    None => {}
                 }
                 match self.alias(start)? {
                     Aliased::Attr(attr) => return Ok((attr, None)),
@@ -120,6 +150,17 @@ impl Parser<'_> {
         self.module.intern_attr(AttrKind::Opaque(text))
     }
 
+    /// `#dialect<name<…>>` is `#dialect.name<…>`.
+    fn enumerator(&mut self, text: &str) -> Attr {
+        let text = keywords_of(text);
+        match text.strip_suffix('>').and_then(|text| text.split_once('<')) {
+            Some((dialect, rest)) if rest.ends_with('>') && !dialect.contains('.') => {
+                self.opaque_attr(&[dialect, rest].join("."))
+            }
+            _ => self.opaque_attr(&text),
+        }
+    }
+
     fn typed_opaque(&mut self, start: usize) -> Result<(Attr, Option<Type>)> {
         let colon = self.lexer.at;
         let ty = if self.lexer.eat(":") { Some(self.ty()?) } else { None };
@@ -136,6 +177,13 @@ impl Parser<'_> {
         let start = self.lexer.at;
         self.lexer.word("`dense`")?;
         self.bracketed("<")?;
+        // Stages read the numbers from this text. A string of bytes is too long to search.
+        let text = &self.lexer.text[self.lexer.since(start).range()];
+        let is_bytes = text.starts_with("dense<\"") && text.ends_with("\">");
+        let is_loose = |at: usize| text.as_bytes()[at] == b'/' || !text[..at].ends_with([',', ' ', '\r', '\n']);
+        if !is_bytes && memchr::memchr3_iter(b'/', b' ', b'\n', text.as_bytes()).any(is_loose) {
+            return Ok(Text::Interned(self.module.intern(&compacted(text))));
+        }
         Ok(self.text_since(start))
     }
 
@@ -153,11 +201,19 @@ impl Parser<'_> {
 
     pub fn symbol_path(&mut self) -> Result<AttrKind> {
         let mut path: Few<Name> = Few::new();
-        while path.is_empty() || self.lexer.eat("::") {
+        while path.is_empty() || self.eat_colons() {
             let name = self.lexer.symbol()?;
             path.push(self.module.intern(name));
         }
         Ok(AttrKind::SymbolRef(path))
+    }
+
+    /// `::` is two tokens.
+    fn eat_colons(&mut self) -> bool {
+        let mut ahead = self.lexer;
+        let is_next = ahead.eat(":") && ahead.eat(":");
+        self.lexer = if is_next { ahead } else { self.lexer };
+        is_next
     }
 
     fn number(&mut self) -> Result<AttrKind> {

@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::attributes::keywords_of;
 use super::{Argument, Parser, Reference};
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Module, Name, Op, Type, TypeKind};
 use crate::syntax::counted;
 use crate::syntax::format::{Element, Spec, When};
-use crate::syntax::signature::{Arity, Class, Holds, Relation, Signature};
+use crate::syntax::signature::{Arity, Class, Count, Holds, Relation, Signature};
 use crate::syntax::versions::FORMER_KEYWORDS;
 
 /// What has been read of an op. Operands and types carry the number of their group.
@@ -64,7 +65,7 @@ impl Draft {
     }
 }
 
-impl Parser<'_> {
+impl<'s> Parser<'s> {
     pub(super) fn follow(&mut self, elements: &'static [Element], draft: &mut Draft) -> Result<()> {
         for element in elements {
             match element {
@@ -101,7 +102,9 @@ impl Parser<'_> {
             Element::Operands(_) => Some(self.lexer.sees("%")),
             Element::Attr(index) => Some(match signature.attrs[*index].holds {
                 Holds::Unit(keyword) => self.lexer.sees(keyword),
-                Holds::Enum(keywords, _) => keywords.split('|').any(|keyword| self.lexer.sees(keyword)),
+                Holds::Enum(keywords, _) => {
+                    self.lexer.sees("\"") || keywords.split('|').any(|word| self.lexer.sees(word))
+                }
                 Holds::Name => self.lexer.sees("@"),
                 _ => self.lexer.sees("\""),
             }),
@@ -127,26 +130,26 @@ impl Parser<'_> {
     pub fn placed_attribute(&mut self, holds: Holds) -> Result<Attr> {
         let kind = match holds {
             Holds::Unit(keyword) => self.lexer.expect(keyword).map(|()| AttrKind::Unit)?,
+            Holds::Enum(keywords, width) => AttrKind::Int(self.keyword_among(keywords)?, self.module.int_type(width)),
+            // An alias, or the attribute with its dialect.
+            _ if self.lexer.sees("#") => return self.attribute(),
             Holds::Int(width) => {
                 let ty = if width == 0 { self.index } else { self.module.int_type(width) };
                 AttrKind::Int(self.lexer.integer()?.into(), ty)
             }
-            Holds::Ints(width) => {
-                AttrKind::DenseArray(self.module.int_type(width), self.list("[]", |parser| parser.lexer.integer())?)
-            }
+            Holds::Ints(width) => AttrKind::DenseArray(self.module.int_type(width), self.list("[]", Parser::position)?),
             Holds::String | Holds::Name => {
                 let text = if holds == Holds::Name { self.lexer.symbol()? } else { self.lexer.string()? };
                 AttrKind::String(self.module.intern(text))
             }
             Holds::Symbol => self.symbol_path()?,
             Holds::Type => AttrKind::Type(self.ty()?),
-            Holds::Enum(keywords, width) => AttrKind::Int(self.keyword_among(keywords)?, self.module.int_type(width)),
             Holds::Flags(prefix) if self.lexer.sees("<") => {
-                let flags = self.lexer.bracketed()?;
+                let flags = keywords_of(self.lexer.bracketed()?);
                 return Ok(self.opaque_attr(&format!("#{prefix}{flags}")));
             }
             Holds::Word(prefix) => {
-                let word = self.lexer.word("a keyword")?;
+                let word = self.keyword()?;
                 return Ok(self.opaque_attr(&format!("#{prefix} {word}>")));
             }
             _ => return self.attribute(),
@@ -154,17 +157,34 @@ impl Parser<'_> {
         Ok(self.module.intern_attr(kind))
     }
 
-    fn keyword_among(&mut self, keywords: &str) -> Result<i128> {
+    /// An integer in a list, where it may be an alias and, in MLIR 15, have a type.
+    pub fn position(&mut self) -> Result<i64> {
         let opening = self.lexer;
-        let mut word = if self.lexer.sees("\"") { self.lexer.string()? } else { self.lexer.word("a keyword")? };
+        if self.lexer.sees("#") {
+            let attr = self.attribute()?;
+            return self.module.as_int(attr).ok_or_else(|| opening.expected("an integer"));
+        }
+        let number = self.lexer.integer()?;
+        if self.lexer.eat(":") {
+            self.ty()?;
+        }
+        Ok(number)
+    }
+
+    fn keyword(&mut self) -> Result<&'s str> {
+        if self.lexer.sees("\"") { self.lexer.string() } else { self.lexer.word("a keyword") }
+    }
+
+    fn keyword_among(&mut self, keywords: &str) -> Result<i128> {
+        let start = self.lexer.at;
+        let mut word = self.keyword()?;
         if let Some(&(_, current)) = FORMER_KEYWORDS.iter().find(|&&(former, _)| former == word) {
             self.evidence.until(MlirVersion::V15);
             word = current;
         }
         let position = keywords.split('|').position(|keyword| keyword == word);
-        position
-            .map(|at| at as i128)
-            .ok_or_else(|| opening.expected(&format!("one of {}", keywords.replace('|', ", "))))
+        let unknown = || format!("expected one of {}, found `{word}`", keywords.replace('|', ", "));
+        position.map(|at| at as i128).ok_or_else(|| DiagnosticKind::Syntax.error(self.lexer.since(start), unknown()))
     }
 
     pub fn add_attr(&mut self, draft: &mut Draft, name: &str, kind: AttrKind) {
@@ -260,6 +280,7 @@ impl Parser<'_> {
             let (types, is_shared) = self.types_of_group(draft, index);
             if index >= signature.first_result {
                 let count = match group.arity {
+                    Arity::Many if let Some(Count::Members(other)) = group.count => draft.references(other).count(),
                     Arity::Many if is_shared => draft.named.saturating_sub(self.module.results(op).len()),
                     Arity::Optional if is_shared => draft.named.min(1),
                     _ => types.len(),
@@ -270,7 +291,9 @@ impl Parser<'_> {
                 continue;
             }
             let count = draft.references(index).count();
-            if !is_shared || (types.is_empty() && group.arity == Arity::Many) {
+            // `scf.foreach_thread` gets its outputs from its body.
+            let comes_later = draft.is_former && count == 0;
+            if !comes_later && (!is_shared || (types.is_empty() && group.arity == Arity::Many)) {
                 self.check_type_count(count, types.len(), span)?;
             }
             for (position, reference) in draft.references(index).enumerate() {

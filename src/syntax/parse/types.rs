@@ -133,11 +133,10 @@ impl<'s> Parser<'s> {
     }
 
     fn container(&mut self, keyword: &str) -> Result<TypeKind> {
-        if keyword == "complex" {
-            return Ok(TypeKind::Complex(self.ty()?));
-        }
         let start = self.lexer.at;
-        let (shape, scalable) = if keyword != "vector" && self.lexer.eat("*") {
+        let (shape, scalable) = if keyword == "complex" {
+            (None, List::new())
+        } else if keyword != "vector" && self.lexer.eat("*") {
             self.times()?;
             (None, List::new())
         } else {
@@ -145,12 +144,20 @@ impl<'s> Parser<'s> {
             (Some(shape), scalable)
         };
         let element = self.ty()?;
-        if self.module.is_tensor_type(element) || (keyword != "memref" && self.module.memref(element).is_some()) {
+        let fits = match self.module.type_kind(element) {
+            TypeKind::Int { .. } | TypeKind::Float { .. } => true,
+            TypeKind::Index => keyword != "complex",
+            &TypeKind::Opaque(text) => keyword != "complex" && self.module.str(text) != "none",
+            TypeKind::Complex(_) | TypeKind::Vector { .. } => matches!(keyword, "tensor" | "memref"),
+            kind => matches!(kind, TypeKind::MemRef(_)) && keyword == "memref",
+        };
+        if !fits {
             return Err(
                 DiagnosticKind::Syntax.error(self.lexer.since(start), format!("a {keyword} cannot have such elements"))
             );
         }
         Ok(match keyword {
+            "complex" => TypeKind::Complex(element),
             "vector" => TypeKind::Vector { shape: shape.unwrap_or_default(), scalable, element },
             "tensor" => {
                 let encoding = if self.lexer.eat(",") { Some(self.attribute()?) } else { None };
@@ -179,6 +186,9 @@ impl<'s> Parser<'s> {
             if digits > 0 || is_scalable {
                 let error = self.lexer;
                 shape.push(self.lexer.take(digits).parse().map_err(|_| error.expected("a size that fits in 63 bits"))?);
+                if is_vector && shape.ends_with(&[0]) {
+                    return Err(error.error("a vector's sizes must be positive"));
+                }
             } else if !is_vector && self.lexer.eat("?") {
                 shape.push(DYNAMIC);
             } else {

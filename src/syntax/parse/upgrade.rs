@@ -33,7 +33,9 @@ impl Parser<'_> {
                 self.module.set_attr(op, current, attr);
             }
         }
-        if let Some(sizes) = self.module.attr(op, SEGMENTS).and_then(|attr| elements::numbers(&self.module, attr)) {
+        // An op without operands need not count them.
+        let stated = self.module.attr(op, SEGMENTS).and_then(|attr| elements::numbers(&self.module, attr));
+        if let Some(sizes) = stated.or((signature.has_segments && self.module.operands(op).is_empty()).then(Vec::new)) {
             let mut sizes: List<usize> = sizes.into_iter().map(|size| size as usize).collect();
             sizes.resize(signature.first_result.max(sizes.len()), 0);
             self.module.set_segments(op, &sizes);

@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::diagnostic::Result;
 use crate::dialect::{Loop, Role};
-use crate::ir::{AttrKind, List, Type, Value};
+use crate::ir::{AttrKind, List, Set, Type, Value};
 use crate::syntax::elements;
 use crate::syntax::signature::REDUCTIONS;
 
@@ -81,7 +81,27 @@ impl Checker<'_> {
         self.takes(0, rank, &self.result_types())
     }
 
+    /// Ops of other dialects may combine results too.
+    pub(super) fn in_parallel(&self) -> Result<()> {
+        let module = self.module;
+        let combines = |op| module.row_index(op).is_none() || module.op_name(op) == "tensor.parallel_insert_slice";
+        self.takes(0, 0, &[])?;
+        let mut ops = module.blocks_in(self.op).flat_map(|block| module.ops_in(block));
+        self.require(ops.all(combines), "a body of `tensor.parallel_insert_slice` ops")
+    }
+
+    pub(super) fn shared_dest(&self) -> Result<()> {
+        let (module, dest) = (self.module, self.groups.named("dest")[0]);
+        let owner = module.block_owner(module.block_of(self.op));
+        let is_shared = module.op_name(owner) == "scf.forall.in_parallel"
+            && module.defining_op(dest).is_none()
+            && module.defining_block(dest) == module.block_of(owner);
+        let fits = is_shared || matches!(module.role(owner), Role::Unknown | Role::Described);
+        self.require(fits, "to stand in an `scf.forall.in_parallel`, and insert into one of its `shared_outs`")
+    }
+
     pub(super) fn parallel(&self) -> Result<()> {
+        self.require(!self.groups.named("lower").is_empty(), "at least one variable")?;
         self.takes(0, self.groups.named("lower").len(), &[])?;
         self.gives(0, &self.result_types())
     }
@@ -134,6 +154,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn cases(&self) -> Result<()> {
+        let mut seen = Set::default();
+        self.require(self.ints("cases").iter().all(|&case| seen.insert(case)), "a different number in each case")?;
         self.require(
             self.ints("cases").len() + 1 == self.module.regions(self.op).len(),
             "a region for each case, and a default",

@@ -6,13 +6,16 @@ mod operands;
 mod shaped;
 mod structured;
 mod symbols;
+mod vector;
+
+use std::cmp::Ordering;
 
 use self::symbols::Symbols;
 use super::counted;
 use super::format::{Grouped, spec_of};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::dialect::Role;
-use crate::ir::{Block, Module, Op, Type, Value};
+use crate::ir::{Block, Module, Op, Shape, Type, Value};
 
 pub(super) fn verify(module: &Module) -> Result<()> {
     let ops = module.nested_ops(module.root());
@@ -25,7 +28,7 @@ pub(super) fn verify(module: &Module) -> Result<()> {
         checker.signature()?;
         checker.regions()?;
         checker.position()?;
-        spec.signature.rules.iter().try_for_each(|rule| checker.rule(rule))?;
+        spec.signature.rules.iter().try_for_each(|(rule, arguments)| checker.rule(rule, arguments))?;
     }
     dominance::check(module)
 }
@@ -55,8 +58,18 @@ struct Checker<'m> {
 }
 
 impl<'m> Checker<'m> {
-    fn rule(&self, name: &str) -> Result<()> {
+    fn rule(&self, name: &str, arguments: &[&str]) -> Result<()> {
         match name {
+            "elements" => self.same_lanes(arguments),
+            "shapes" => self.same_shape([self.ty(arguments[0]), self.ty(arguments[1])]),
+            "axes" => self.axes(arguments[0], arguments[1]),
+            "widens" => self.widths(Ordering::Less, "a result that is wider than its source"),
+            "narrows" => self.widths(Ordering::Greater, "a result that is narrower than its source"),
+            "same_width" => self.widths(Ordering::Equal, "a result that is as wide as its source"),
+            "index_cast" => self.index_cast(),
+            "alignment" => self.alignment(),
+            "basis" => self.basis(arguments[0]),
+
             "function" => self.function(),
             "call" => self.call(),
             "call_indirect" => self.call_indirect(),
@@ -71,6 +84,8 @@ impl<'m> Checker<'m> {
             "for" => self.for_loop(),
             "while" => self.while_loop(),
             "forall" => self.forall(),
+            "shared_dest" => self.shared_dest(),
+            "in_parallel" => self.in_parallel(),
             "parallel" => self.parallel(),
             "affine_parallel" => self.affine_parallel(),
             "reduce" => self.reduce(),
@@ -80,7 +95,9 @@ impl<'m> Checker<'m> {
             "constant" => self.constant(),
             "select" => self.select(),
             "same_shape" => self.same_shapes(),
-            "copy" | "materialize" => self.copy(),
+            "copy" => self.copy(),
+            "materialize" => self.materialize(),
+            "alloc" => self.alloc(),
             "cast" => self.cast(),
             "realloc" => self.realloc(),
             "alloc_tensor" => self.alloc_tensor(),
@@ -97,15 +114,27 @@ impl<'m> Checker<'m> {
             "concat" => self.concat(),
             "generate" => self.generate(),
             "pad" => self.pad(),
-            "transfer" => self.transfer(),
+            "indexed" => self.indexed(arguments[0], arguments[1], arguments[2]),
+            "same_count" => self.same_count(),
             "updates" => self.updates(),
-            "position" => self.vector_position(),
+
+            "transfer" => self.transfer(),
+            "position" => self.vector_position(arguments[0], arguments[1]),
+            "broadcast" => self.broadcast(),
+            "lane_bits" => self.lane_bits(),
+            "mask_sizes" => self.mask_sizes(),
+            "strided_part" => self.strided_part(arguments[0], arguments[1]),
+            "shuffle" => self.shuffle(),
+            "doubles" => self.doubles(arguments[0], arguments[1]),
+            "drops" => self.drops(arguments[0], arguments[1], arguments[2]),
+            "contract" => self.contract(),
 
             "structured" => self.structured(),
             "generic" => self.generic(),
             "named" => self.named(),
             "dimensions" => self.dimensions(),
-            "tiles" => self.tiles(),
+            "loop_index" => self.loop_index(),
+            "tiles" => self.tiles(arguments[0], arguments[1]),
             // This says how the operands are divided.
             "halves" => Ok(()),
             _ => unreachable!("a row names the rule `{name}`"),
@@ -134,6 +163,12 @@ impl<'m> Checker<'m> {
 
     fn ints(&self, attr: &str) -> &'m [i64] {
         self.module.ints_attr(self.op, attr)
+    }
+
+    /// A list of integers in any spelling, or one.
+    fn numbers(&self, attr: &str) -> Shape {
+        let listed = self.module.array_attr(self.op, attr).iter().map(|&item| self.module.as_int(item).unwrap_or(-1));
+        listed.chain(self.ints(attr).iter().copied()).chain(self.module.int_attr(self.op, attr)).collect()
     }
 
     fn listed(&self, types: impl IntoIterator<Item = Type>) -> String {

@@ -2,6 +2,7 @@
 
 use super::{Checker, error_at};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Signedness::Signless;
 use crate::ir::{Attr, AttrKind, DYNAMIC, Module, Op, Type, TypeKind};
 use crate::syntax::counted;
 use crate::syntax::signature::{Arity, AttrSpec, Class, Count, Group, Holds, Relation, SEGMENTS, Signature};
@@ -30,7 +31,10 @@ fn misfit(module: &Module, ty: Type, class: Class) -> Option<&'static str> {
         Class::Any => return None,
         Class::Index => (*kind == TypeKind::Index, "an `index`"),
         Class::I1 => (is_bit(kind), "an `i1`"),
-        Class::Int => (matches!(scalar, TypeKind::Int { .. } | TypeKind::Index), "an integer"),
+        Class::Int => {
+            (matches!(scalar, TypeKind::Int { signedness: Signless, .. } | TypeKind::Index), "a signless integer")
+        }
+        Class::AnyInt => (matches!(kind, TypeKind::Int { .. } | TypeKind::Index), "an integer"),
         Class::Float => (matches!(scalar, TypeKind::Float { .. }), "a floating-point number"),
         Class::Bool => (is_bit(scalar), "an `i1`"),
         Class::Complex => (matches!(kind, TypeKind::Complex(_)), "a complex number"),

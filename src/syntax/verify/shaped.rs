@@ -1,10 +1,14 @@
 //! The shapes and layouts of ops on tensors, memrefs and vectors.
 
+use std::cmp::Ordering;
+
 use super::Checker;
 use super::operands::dynamic_count;
 use crate::diagnostic::Result;
+use crate::dialect::Role;
 use crate::dialect::views::kept_axes;
-use crate::ir::{AffineExpr, AttrKind, DYNAMIC, Layout, Shape, Strided, Type, TypeKind};
+use crate::ir::Signedness::{Signed, Unsigned};
+use crate::ir::{AffineExpr, AttrKind, DYNAMIC, Layout, List, Shape, Strided, Type, TypeKind};
 
 /// Whether the numbers may be equal at run time.
 pub(super) fn agree(a: &[i64], b: &[i64]) -> bool {
@@ -15,6 +19,11 @@ pub(super) fn agree(a: &[i64], b: &[i64]) -> bool {
 pub(super) fn are_distinct(axes: &[i64], rank: usize) -> bool {
     axes.len() <= rank
         && axes.iter().enumerate().all(|(at, axis)| (0..rank as i64).contains(axis) && !axes[..at].contains(axis))
+}
+
+/// The sizes on the other axes.
+pub(super) fn without(sizes: &[i64], axes: &[i64]) -> Shape {
+    sizes.iter().zip(0..).filter(|(_, axis)| !axes.contains(axis)).map(|(&size, _)| size).collect()
 }
 
 impl Checker<'_> {
@@ -28,11 +37,11 @@ impl Checker<'_> {
     }
 
     /// The types of the first operand and of the result.
-    fn ends(&self) -> [Type; 2] {
+    pub(super) fn ends(&self) -> [Type; 2] {
         [self.module.operand(self.op, 0), self.module.result(self.op, 0)].map(|value| self.module.type_of(value))
     }
 
-    fn same_elements(&self, types: [Type; 2]) -> Result<()> {
+    pub(super) fn same_elements(&self, types: [Type; 2]) -> Result<()> {
         self.require_of(
             self.module.element_type(types[0]) == self.module.element_type(types[1]),
             "one element type",
@@ -40,7 +49,85 @@ impl Checker<'_> {
         )
     }
 
-    fn same_shape(&self, types: [Type; 2]) -> Result<()> {
+    /// The groups are made of one scalar type, even where their elements are vectors.
+    pub(super) fn same_lanes(&self, groups: &[&str]) -> Result<()> {
+        let module = self.module;
+        groups.iter().flat_map(|group| self.groups.named(group)).try_for_each(|&value| {
+            let types = [self.ty(groups[0]), module.type_of(value)];
+            let [first, other] = types.map(|ty| module.element_type(module.element_type(ty)));
+            self.require_of(first == other, "one element type", types)
+        })
+    }
+
+    /// A view lies in the memory of its source.
+    fn same_space(&self) -> Result<()> {
+        let [source, view] = self.ends().map(|ty| self.module.memref(ty).map(|memref| memref.space));
+        self.require_of(source == view, "one memory space", self.ends())
+    }
+
+    fn same_storage(&self) -> Result<()> {
+        self.same_elements(self.ends()).and_then(|()| self.same_space())
+    }
+
+    pub(super) fn same_count(&self) -> Result<()> {
+        let [source, result] = self.ends().map(|ty| self.module.element_count(ty));
+        self.require_of(source.zip(result).is_none_or(|(a, b)| a == b), "one number of elements", self.ends())
+    }
+
+    pub(super) fn axes(&self, attr: &str, group: &str) -> Result<()> {
+        if are_distinct(&self.numbers(attr), self.shape(group).len()) {
+            return Ok(());
+        }
+        let ty = self.module.type_text(self.ty(group));
+        Err(self
+            .error(format_args!("needs `{attr}` to name dimensions of `{ty}`"))
+            .with_help("count them from 0, and name each at most once"))
+    }
+
+    fn holds_integers(&self, group: &str) -> bool {
+        matches!(
+            self.module.type_kind(self.module.element_type(self.ty(group))),
+            TypeKind::Int { .. } | TypeKind::Index
+        )
+    }
+
+    /// The bits of an element, if that is a number of a fixed width.
+    pub(super) fn width(&self, ty: Type) -> Option<u32> {
+        match *self.module.type_kind(self.module.element_type(ty)) {
+            TypeKind::Int { width, .. } | TypeKind::Float { width, .. } => Some(width),
+            _ => None,
+        }
+    }
+
+    pub(super) fn widths(&self, order: Ordering, need: &str) -> Result<()> {
+        let [source, result] = self.ends().map(|ty| self.width(ty));
+        self.require_of(source.zip(result).is_some_and(|(a, b)| a.cmp(&b) == order), need, self.ends())
+    }
+
+    pub(super) fn index_cast(&self) -> Result<()> {
+        let [source, result] = self.ends().map(|ty| self.width(ty));
+        let fits = self.holds_integers("source") && self.holds_integers("result") && source.xor(result).is_some();
+        self.require_of(fits, "an `index` on one side and an integer on the other", self.ends())
+    }
+
+    /// MLIR lets an allocation ask for any.
+    pub(super) fn alignment(&self) -> Result<()> {
+        let bytes = self.module.int_attr(self.op, "alignment").unwrap_or(1);
+        match self.module.role(self.op) {
+            Role::Alloc | Role::StackAlloc | Role::Realloc => self.require(bytes >= 0, "an alignment of at least 0"),
+            _ => self.require(bytes > 0 && bytes.count_ones() == 1, "an alignment that is a power of two"),
+        }
+    }
+
+    /// The outermost size may be left out.
+    pub(super) fn basis(&self, indices: &str) -> Result<()> {
+        let (basis, count) = (self.ints("static_basis"), self.groups.named(indices).len());
+        self.require(count == basis.len() || count == basis.len() + 1, "an index for each size, and at most one more")?;
+        let divides = self.module.role(self.op) == Role::Guarded;
+        self.require(!divides || basis.iter().all(|&size| size > 0 || size == DYNAMIC), "positive sizes")
+    }
+
+    pub(super) fn same_shape(&self, types: [Type; 2]) -> Result<()> {
         let shapes = self.module.shape(types[0]).zip(self.module.shape(types[1]));
         self.require_of(shapes.is_none_or(|(a, b)| agree(a, b)), "one shape", types)
     }
@@ -51,7 +138,7 @@ impl Checker<'_> {
         let mut types =
             module.operands(self.op).iter().chain(module.results(self.op)).map(|&value| module.type_of(value));
         let Some(first) = types.next() else { return Ok(()) };
-        let is_linalg = matches!(module.role(self.op), crate::dialect::Role::Structured(_));
+        let is_linalg = matches!(module.role(self.op), Role::Structured(_));
         let kind = |ty| match module.type_kind(ty) {
             TypeKind::Tensor { .. } | TypeKind::MemRef(_) if is_linalg => 1,
             TypeKind::Tensor { .. } => 2,
@@ -67,6 +154,8 @@ impl Checker<'_> {
     pub(super) fn constant(&self) -> Result<()> {
         match self.module.kind_of_attr(self.op, "value") {
             Some(&(AttrKind::Int(_, ty) | AttrKind::Float(_, ty) | AttrKind::Elements(_, ty))) => {
+                let has_sign = matches!(self.module.type_kind(ty), TypeKind::Int { signedness: Signed | Unsigned, .. });
+                self.require(!has_sign, "a signless type, such as `i32`")?;
                 self.require_of(ty == self.ty("result"), "a value of its result's type", [ty, self.ty("result")])
             }
             kind => self.require(matches!(kind, Some(AttrKind::Opaque(_))), "a number or `dense<…>` as its value"),
@@ -89,6 +178,26 @@ impl Checker<'_> {
         self.same_elements(types)?;
         self.same_shape(types)?;
         self.has_result_for(types[1])
+    }
+
+    pub(super) fn materialize(&self) -> Result<()> {
+        let has = |attr| self.module.attr(self.op, attr).is_some();
+        let fits = if self.module.is_tensor_type(self.ty("dest")) {
+            !has("writable") && !has("restrict")
+        } else {
+            has("writable")
+        };
+        self.copy()?;
+        self.require(fits, "`writable` on a memref, and neither that nor `restrict` on a tensor")
+    }
+
+    pub(super) fn alloc(&self) -> Result<()> {
+        let symbols = match self.module.memref(self.ty("result")).map(|memref| &memref.layout) {
+            Some(Layout::Strided(strided)) => dynamic_count(&strided.strides) + dynamic_count(&[strided.offset]),
+            Some(&Layout::Map(attr)) if let Some(map) = self.module.as_map(attr) => map.symbols as usize,
+            _ => 0,
+        };
+        self.require(self.groups.named("symbols").len() == symbols, "a value in `[…]` for each unknown of its layout")
     }
 
     fn has_result_for(&self, target: Type) -> Result<()> {
@@ -121,7 +230,7 @@ impl Checker<'_> {
 
     pub(super) fn realloc(&self) -> Result<()> {
         let types = self.ends();
-        self.same_elements(types)?;
+        self.same_storage()?;
         self.require_of(
             types.iter().all(|&ty| self.is_plain(ty, Some(1))),
             "memrefs of rank one without a layout",
@@ -135,6 +244,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn metadata(&self) -> Result<()> {
+        self.same_storage()?;
         let fits =
             self.groups.named("extents").len() == 2 * self.shape("source").len() && self.shape("base").is_empty();
         self.require(fits, "a base of rank zero, an offset, and a size and a stride for each dimension as its results")
@@ -183,11 +293,12 @@ impl Checker<'_> {
     pub(super) fn subview(&self) -> Result<()> {
         let source = self.module.memref(self.ty("source")).and_then(|memref| self.module.strided(memref));
         let source = source.ok_or_else(|| self.error("needs a source with a strided layout"))?;
+        self.same_space()?;
         self.require_layout(&self.module.slice(self.op).within(&source), self.ints("static_sizes"))
     }
 
     pub(super) fn reinterpret(&self) -> Result<()> {
-        self.same_elements(self.ends())?;
+        self.same_storage()?;
         let &[offset] = self.ints("static_offsets") else { return Err(self.error("needs one offset")) };
         self.require(agree(self.ints("static_sizes"), self.shape("result")), "the sizes of its result's type")?;
         self.require_layout(&Strided { offset, strides: self.ints("static_strides").into() }, self.shape("result"))
@@ -196,8 +307,9 @@ impl Checker<'_> {
     /// The groups of `wide`'s axes are those of `narrow`.
     pub(super) fn regrouped(&self, wide: &str, narrow: &str) -> Result<()> {
         let (types, groups) = (self.ends(), self.module.reassociation(self.op));
+        let memrefs = [wide, narrow].map(|group| self.module.memref(self.ty(group)));
         let (wide, narrow) = (self.shape(wide), self.shape(narrow));
-        self.same_elements(types)?;
+        self.same_storage()?;
         let is_partition = groups.len() == narrow.len()
             && groups.iter().all(|group| !group.is_empty())
             && (narrow.is_empty() || groups.iter().flatten().copied().eq(0..wide.len()));
@@ -205,11 +317,28 @@ impl Checker<'_> {
             is_partition,
             "groups that list each dimension once, in order, and one group for each merged dimension",
         )?;
-        let merged: Shape =
-            groups.iter().map(|group| group.iter().map(|&axis| wide[axis]).fold(1, Strided::product)).collect();
-        let fits =
-            agree(&merged, narrow) && (!narrow.is_empty() || wide.iter().all(|&size| size == 1 || size == DYNAMIC));
-        self.require_of(fits, "each merged size to be the product of its group", types)
+        let merged = |group: &List<usize>| match group.iter().any(|&axis| wide[axis] == DYNAMIC) {
+            true => DYNAMIC,
+            false => group.iter().map(|&axis| wide[axis]).fold(1, Strided::product),
+        };
+        let fits = groups.iter().map(merged).eq(narrow.iter().copied())
+            && (!narrow.is_empty() || wide.iter().all(|&size| size == 1 || size == DYNAMIC));
+        self.require_of(fits, "each merged size to be the product of its group", types)?;
+        let [Some(split), Some(whole)] = memrefs else { return Ok(()) };
+        let lines_up = |(split, whole): (Strided, Strided)| {
+            let is_packed = |(group, &stride): (&List<usize>, &i64)| {
+                let step = |stride, &axis: &usize| {
+                    (wide[axis] == 1 || agree(&[stride], &[split.strides[axis]]))
+                        .then(|| Strided::product(stride, wide[axis]))
+                };
+                group.iter().rev().try_fold(stride, step).is_some()
+            };
+            agree(&[split.offset], &[whole.offset]) && groups.iter().zip(&whole.strides).all(is_packed)
+        };
+        let fits = (split.layout == Layout::Identity && whole.layout == Layout::Identity)
+            || wide.contains(&0)
+            || self.module.strided(split).zip(self.module.strided(whole)).is_some_and(lines_up);
+        self.require_of(fits, "layouts that keep each element in its place", types)
     }
 
     pub(super) fn expand(&self) -> Result<()> {
@@ -226,12 +355,16 @@ impl Checker<'_> {
     pub(super) fn view(&self) -> Result<()> {
         let (module, types @ [source, result]) = (self.module, self.ends());
         let is_bytes = matches!(module.type_kind(module.element_type(source)), TypeKind::Int { width: 8, .. });
+        self.same_space()?;
         let fits = is_bytes && self.is_plain(source, Some(1)) && self.is_plain(result, None);
         self.require_of(fits, "a source of type `memref<…xi8>` of rank one, and no layouts", types)
     }
 
     pub(super) fn reshape(&self) -> Result<()> {
+        let has_layout = |&ty: &Type| self.module.memref(ty).is_some() && !self.is_plain(ty, None);
         self.same_elements(self.ends())?;
+        self.require_of(!self.ends().iter().any(has_layout), "memrefs without a layout", self.ends())?;
+        self.require(self.holds_integers("shape"), "a shape of integers")?;
         let rank = self.module.shape(self.ty("result")).map(|shape| shape.len() as i64);
         let fits = matches!(*self.shape("shape"), [length] if rank.is_none_or(|rank| rank == length));
         self.require(fits, "a shape of rank one, with a size for each dimension of its result")
@@ -253,7 +386,14 @@ impl Checker<'_> {
         };
         self.require(are_distinct(&axes, source.len()), "a permutation that lists each dimension once")?;
         let permuted: Shape = axes.iter().map(|&axis| source[axis as usize]).collect();
-        self.require_of(agree(&permuted, target), "a result with the permuted sizes", types)
+        self.require_of(agree(&permuted, target), "a result with the permuted sizes", types)?;
+        let is_view = matches!(module.role(self.op), Role::View(_));
+        let Some(layout) = module.memref(types[0]).and_then(|memref| module.strided(memref)).filter(|_| is_view) else {
+            return self.require(!is_view, "a source with a strided layout");
+        };
+        let strides = axes.iter().map(|&axis| layout.strides[axis as usize]).collect();
+        self.same_storage()?;
+        self.require_layout(&Strided { strides, ..layout }, target)
     }
 
     pub(super) fn concat(&self) -> Result<()> {
@@ -285,30 +425,19 @@ impl Checker<'_> {
         self.require_of(agree(&padded, self.shape("result")), "a result of the padded sizes", self.ends())
     }
 
-    pub(super) fn transfer(&self) -> Result<()> {
-        let (module, rank) = (self.module, self.shape("base").len());
-        let map = module.attr(self.op, "permutation_map").and_then(|attr| module.as_map(attr));
-        let inner = module.shape(module.element_type(self.ty("base"))).map_or(0, <[i64]>::len);
-        let fits = map.is_some_and(|map| {
-            (map.dims as usize, map.symbols, map.results.len() + inner) == (rank, 0, self.shape("vector").len())
-                && map.results.len() == module.array_attr(self.op, "in_bounds").len()
-                && map.results.iter().all(|expr| matches!(expr, AffineExpr::Dim(_) | AffineExpr::Constant(0)))
-        });
-        self.require(
-            fits,
-            "a `permutation_map` from its dimensions to the vector's, and an `in_bounds` for each result",
-        )
-    }
-
-    /// The position picks the part out of the whole vector.
-    pub(super) fn vector_position(&self) -> Result<()> {
-        let (whole, part) =
-            if self.groups.signature.groups[0].name == "source" { ("source", "result") } else { ("dest", "value") };
-        let (types, rest) =
-            ([self.ty(whole), self.ty(part)], self.shape(whole).get(self.ints("static_position").len()..));
+    /// `packed` has a slice of `whole` for each row of the indices, which give its position on the axes in `attr`.
+    pub(super) fn indexed(&self, attr: &str, whole: &str, packed: &str) -> Result<()> {
+        let (axes, types) = (self.ints(attr), [self.ty(whole), self.ty(packed)]);
+        self.axes(attr, whole)?;
         self.same_elements(types)?;
-        let fits = rest
-            .is_some_and(|rest| rest == self.shape(part) || rest.iter().chain(self.shape(part)).all(|&size| size == 1));
-        self.require_of(fits, "a position for each dimension that the part lacks", types)
+        self.require(!axes.is_empty() && axes.is_sorted(), &format!("one or more `{attr}`, in rising order"))?;
+        let rows = self.shape("indices").strip_suffix(&[axes.len() as i64]).filter(|_| self.holds_integers("indices"));
+        let rows = rows.ok_or_else(|| self.error(format_args!("needs rows of one integer for each of `{attr}`")))?;
+        let fits = |indexed: Option<i64>| {
+            let size = |(&size, axis)| if axes.contains(&axis) { indexed } else { Some(size) };
+            let slice = self.shape(whole).iter().zip(0..).filter_map(size);
+            rows.iter().copied().chain(slice).eq(self.shape(packed).iter().copied())
+        };
+        self.require_of(fits(Some(1)) || fits(None), "one slice for each row of its indices", types)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Checker, error_at};
 use crate::diagnostic::{Result, nearest};
 use crate::dialect::Role;
-use crate::ir::{AttrKind, Map, Module, Name, Op, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Type, TypeKind};
 use crate::syntax::rename_one;
 
 /// By their name, and the op that holds them.
@@ -56,7 +56,9 @@ impl Checker<'_> {
         if let &AttrKind::Type(ty) = self.module.kind_of_attr(op, attr)? { Some(ty) } else { None }
     }
 
-    fn visibility(&self) -> Result<()> {
+    fn symbol(&self) -> Result<()> {
+        let owner = self.module.role(self.module.block_owner(self.module.block_of(self.op)));
+        self.require(matches!(owner, Role::Module | Role::Unknown | Role::Described), "to stand directly in a module")?;
         let is_known =
             matches!(self.module.str_attr(self.op, "sym_visibility"), None | Some("public" | "private" | "nested"));
         self.require(is_known, "a visibility of \"public\", \"private\" or \"nested\"")
@@ -66,7 +68,7 @@ impl Checker<'_> {
         let (module, op) = (self.module, self.op);
         let kind = self.stated_type(op, "function_type").map(|ty| module.type_kind(ty));
         self.require(matches!(kind, Some(TypeKind::Function { .. })), "a function type in `function_type`")?;
-        self.visibility()?;
+        self.symbol()?;
         let (inputs, results) = module.signature(op);
         for (attr, side) in
             [("arg_attrs", inputs), ("res_attrs", results)].into_iter().filter(|side| module.attr(op, side.0).is_some())
@@ -75,6 +77,11 @@ impl Checker<'_> {
             let are_dictionaries = items.iter().all(|&item| matches!(module.attr_kind(item), AttrKind::Dictionary(_)));
             self.require(are_dictionaries && items.len() == side.len(), "one dictionary of attributes for each type")?;
         }
+        module
+            .array_attr(op, "arg_attrs")
+            .iter()
+            .zip(inputs)
+            .try_for_each(|(&attrs, &ty)| self.parameter(attrs, ty))?;
         if !module.is_external(op) {
             let message =
                 |named: &str, stated: &str| format!("the body takes {named}, but the function's type says {stated}");
@@ -86,6 +93,28 @@ impl Checker<'_> {
                 .with_help("write `func.func private`, or add a body"));
         }
         Ok(())
+    }
+
+    /// The attributes that bufferization reads.
+    fn parameter(&self, attrs: Attr, ty: Type) -> Result<()> {
+        let (module, rank) = (self.module, self.module.shape(ty).map(<[i64]>::len));
+        let check = |name, need: &str, fits: &dyn Fn(Attr) -> bool| match module.entry(attrs, name) {
+            Some(attr) if !fits(attr) => Err(self.error(format_args!("needs `{name}` to be {need}"))),
+            _ => Ok(()),
+        };
+        let is_access = |attr| match *module.attr_kind(attr) {
+            AttrKind::String(word) => matches!(module.str(word), "none" | "read" | "write" | "read-write"),
+            _ => false,
+        };
+        check("bufferization.writable", "`true` or `false`", &|attr| module.as_int(attr).is_some())?;
+        check("bufferization.access", r#""none", "read", "write" or "read-write""#, &is_access)?;
+        check("bufferization.buffer_layout", "a layout of its parameter's rank", &|attr| {
+            let strides = module.source_map.strided_attrs.get(&attr).map(|strided| strided.strides.len());
+            match strides.or(module.as_map(attr).map(|map| map.dims as usize)) {
+                Some(dims) => rank == Some(dims) || !module.is_tensor_type(ty),
+                None => matches!(module.attr_kind(attr), AttrKind::Opaque(_)),
+            }
+        })
     }
 
     fn match_call(&self, callee: &str, inputs: &[Type], results: &[Type]) -> Result<()> {
@@ -143,7 +172,7 @@ impl Checker<'_> {
             kind => matches!(kind, None | Some(AttrKind::Unit | AttrKind::Opaque(_))),
         };
         self.require(fits, "an initial value of its own shape and element type")?;
-        self.visibility()
+        self.symbol()
     }
 
     pub(super) fn get_global(&self) -> Result<()> {

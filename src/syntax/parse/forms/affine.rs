@@ -54,7 +54,7 @@ impl Parser<'_> {
         self.lexer.expect("to")?;
         self.grouped_bounds(draft, "min", attrs[2], attrs[3])?;
         let steps = match self.lexer.eat("step") {
-            true => self.list("()", |parser| parser.lexer.integer())?,
+            true => self.list("()", Parser::position)?,
             false => vec![1; draft.arguments.len()],
         };
         let ty = self.module.int_type(64);

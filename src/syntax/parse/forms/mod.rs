@@ -131,12 +131,7 @@ impl Parser<'_> {
                     numbers.push(DYNAMIC);
                     return Ok(());
                 }
-                numbers.push(parser.lexer.integer()?);
-                // MLIR 15 gives the positions in a vector a type.
-                if parser.lexer.eat(":") {
-                    parser.ty()?;
-                }
-                Ok(())
+                parser.position().map(|number| numbers.push(number))
             })?;
         }
         Ok(numbers)
