@@ -141,6 +141,10 @@ impl Forwarding {
         let mut needed: Vec<Value> = fills.iter().flat_map(|&fill| module.operands(fill)).copied().collect();
         needed.push(self.target);
         let mut moved = motion::prerequisites(module, buffers, &needed, anchor)?;
+        // A target that takes its size from the source cannot exist before it.
+        if moved.iter().flat_map(|&op| module.operands(op)).any(|&used| buffers.base_of(used) == Some(self.from)) {
+            return None;
+        }
         let steps = unshaping(module, self.source, built, module.type_of(self.target))?;
         if !retype::widen::make_room(
             module,
