@@ -54,6 +54,8 @@ pub(super) struct Aliases {
     families: UnionFind<TensorId>,
     /// By family, the first place that defines a member.
     first_places: Numbered<Place>,
+    /// By family: a use with no known end has the buffer of a member.
+    captured: Numbered<bool>,
     pub marks: Numbered<Marks>,
     pub claims: Forest<Claim>,
     pub writes: Forest<OperandId>,
@@ -68,6 +70,7 @@ impl Aliases {
             sets: Numbered::beside(&graph.tensors, AliasSet::default()),
             families: UnionFind::new(count),
             first_places: graph.tensors.iter().map(|tensor| tensor.place).collect(),
+            captured: Numbered::beside(&graph.tensors, false),
             marks: Numbered::beside(&graph.tensors, Marks::default()),
             claims: Forest::with_capacity(graph.operands.len()),
             writes: Forest::with_capacity(count),
@@ -88,8 +91,18 @@ impl Aliases {
                 let claim = Claim { operand: id, definition: Some(definition) };
                 aliases.claims.insert(&mut set.claims, (start, graph.body.horizon(made.block, operand.place)), claim);
             }
+            // A copy would be made late too, so no choice helps.
+            if graph.is_read_late(operand) {
+                let claim = Claim { operand: id, definition: None };
+                aliases.claims.insert(&mut set.claims, graph.ever_after(operand), claim);
+                (aliases.captured[operand.tensor], aliases.marks[operand.tensor].is_kept) = (true, true);
+            }
         }
         aliases
+    }
+
+    pub fn is_captured(&self, id: TensorId) -> bool {
+        self.captured[self.family(id)]
     }
 
     /// The member that stands for the tensor's set.
@@ -128,9 +141,10 @@ impl Aliases {
 
     fn relate(&mut self, a: TensorId, b: TensorId) {
         let first = self.first_places[self.family(a)].min(self.first_places[self.family(b)]);
+        let is_captured = self.is_captured(a) || self.is_captured(b);
         self.families.union(a, b);
         let family = self.family(a);
-        self.first_places[family] = first;
+        (self.first_places[family], self.captured[family]) = (first, is_captured);
     }
 
     /// Records that the operand keeps its buffer.
@@ -144,7 +158,10 @@ impl Aliases {
         if let Some(range) = graph.claimed_range(id) {
             self.claims.insert(&mut set.claims, range, Claim { operand: id, definition: None });
         }
-        self.mark_upstream(operand.tensor, operand.writes, operand.holds.is_some_and(|range| range.1 == NEVER));
+        let family = self.family(operand.tensor);
+        self.captured[family] |= operand.captures;
+        let is_kept = operand.captures || operand.holds.is_some_and(|range| range.1 == NEVER);
+        self.mark_upstream(operand.tensor, operand.writes, is_kept);
         for &(target, link) in &operand.targets {
             if link == Link::HandedOver {
                 self.relate(operand.tensor, target);
@@ -198,9 +215,11 @@ impl Graph {
         let (operand, node) = (&self.operands[id], &self.nodes[self.operands[id].place]);
         let is_alone = |&(start, end): &(Place, Place)| {
             matches!(node.behaviour, crate::dialect::tensors::Behaviour::Computes(_))
+                && node.results.len() < 2
                 && start == operand.place
                 && self.operands.get(node.operands.end).is_none_or(|next| next.place > end)
         };
-        operand.holds.filter(|range| !is_alone(range))
+        let ever_after = operand.captures.then(|| self.ever_after(operand));
+        ever_after.or(operand.holds).filter(|range| !is_alone(range))
     }
 }

@@ -3,13 +3,14 @@
 use super::aliases::Aliases;
 use super::body::Place;
 use super::conflicts::Obstacle;
+use super::destinations::{DESTINATION_HELP, diverted};
 use super::graph::{Choice, Graph, Link, OperandId, TensorId};
 use super::numbered::Numbered;
 use super::outcome::Reason;
 use super::{Context, Heuristic, Options};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::dialect::tensors::{Behaviour, Relation};
-use crate::ir::{List, Map, Module, Op};
+use crate::ir::{List, Map, Module, Op, Set};
 
 /// Stands for the buffer of a recursive call's result, which may still turn out to be any.
 pub(super) const ANY_BUFFER: TensorId = TensorId::MAX;
@@ -24,6 +25,8 @@ pub(super) struct Analysis<'o> {
     pub obstacles: Vec<Obstacle>,
     /// By tensor, the first tensor that certainly has the very same buffer.
     pub buffers: Numbered<TensorId>,
+    /// The places of the ops that would borrow a memref which changes too soon, and so copy it.
+    pub snapshots: Set<Place>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -32,12 +35,14 @@ impl<'o> Analysis<'o> {
     pub fn new(module: &Module, context: &Context<'o>, owner: Op) -> Result<Analysis<'o>> {
         let (options, graph) = (context.options, Graph::new(module, context, owner));
         let aliases = Aliases::new(&graph);
-        let (parallel_inserts, obstacles, buffers, warnings) = Default::default();
-        let mut analysis = Analysis { options, graph, aliases, parallel_inserts, obstacles, buffers, warnings };
+        let (parallel_inserts, obstacles, buffers, snapshots, warnings) = Default::default();
+        let mut analysis =
+            Analysis { options, graph, aliases, parallel_inserts, obstacles, buffers, snapshots, warnings };
         let name = module.symbol_name(owner);
         if options.copy_before_write || options.no_analysis_func_filter.iter().any(|skipped| skipped == name) {
             analysis.copy_before_every_write();
             analysis.find_buffers();
+            analysis.protect_borrowed(module, context);
             return Ok(analysis);
         }
         analysis.keep_what_must_stay(module)?;
@@ -52,9 +57,12 @@ impl<'o> Analysis<'o> {
             }
         }
         analysis.find_buffers();
-        if !options.conventions {
+        if options.conventions {
+            analysis.graph.check_destinations(module, context)?;
+        } else {
             analysis.check_yields(module)?;
         }
+        analysis.protect_borrowed(module, context);
         Ok(analysis)
     }
 
@@ -84,6 +92,9 @@ impl<'o> Analysis<'o> {
                 writes.push(id);
                 if operand.slice.is_some() {
                     self.parallel_inserts.entry(operand.tensor).or_default().push(id);
+                    if self.graph.operands[id - 1].tensor == operand.tensor && !self.graph.keeps_order(id) {
+                        self.graph.choose_copy(id - 1, Reason::Parallel);
+                    }
                 }
             } else if operand.in_place_only && !(self.options.conventions && self.is_feed(id)) {
                 self.keep(id);
@@ -99,17 +110,12 @@ impl<'o> Analysis<'o> {
                 Obstacle::ReadOnly(_) => "would write to a read-only buffer",
                 _ => "cannot avoid RaW conflict",
             };
-            let (span, message) =
-                (self.span_at(module, self.graph.operands[id].place), "not bufferizable under the given constraints");
-            let help = "the destination must be writable, and its old contents must not be needed afterwards";
+            let span = self.span_at(module, self.graph.operands[id].place);
             if !self.options.conventions {
-                return Err(DiagnosticKind::Conflict.error(span, format!("{message}: {cause}")).with_help(help));
+                let message = format!("not bufferizable under the given constraints: {cause}");
+                return Err(DiagnosticKind::Conflict.error(span, message).with_help(DESTINATION_HELP));
             }
-            self.warnings.push(
-                DiagnosticKind::Conflict
-                    .warning(span, "the result gets a new buffer instead of its destination's")
-                    .with_help(help),
-            );
+            self.warnings.push(diverted(span).with_help(DESTINATION_HELP));
             self.refuse(module, id, obstacle);
         }
         Ok(())
@@ -117,8 +123,8 @@ impl<'o> Analysis<'o> {
 
     fn order(&self) -> Vec<Place> {
         let (graph, seed) = (&self.graph, self.options.analysis_fuzzer_seed);
-        let mut order: Vec<Place> =
-            graph.body.post_order.iter().copied().filter(|&place| !graph.nodes[place].operands.is_empty()).collect();
+        let has_choices = |place: &Place| !graph.nodes[*place].operands.is_empty() || graph.slots.contains_key(place);
+        let mut order: Vec<Place> = graph.body.post_order.iter().copied().filter(has_choices).collect();
         match self.options.analysis_heuristic {
             // A loop comes after its body, which shows whether it writes.
             _ if self.options.conventions => order.sort_unstable_by_key(|&place| std::cmp::Reverse(place)),
@@ -207,7 +213,7 @@ impl<'o> Analysis<'o> {
         self.buffer_of(id).is_some_and(|buffer| buffer == tensor || buffer == ANY_BUFFER)
     }
 
-    fn find_buffers(&mut self) {
+    pub fn find_buffers(&mut self) {
         self.buffers = self.graph.tensors.ids().collect();
         self.graph.unsettled.iter().for_each(|&result| self.buffers[result] = ANY_BUFFER);
         // A reshape may turn out to be a copy, which only mlir-opt's notion of equivalence ignores.
@@ -245,7 +251,8 @@ impl<'o> Analysis<'o> {
         let is_that_slice = |cut: OperandId| {
             self.buffer_of(cut) == Some(whole) && graph.operands[cut].slice == graph.operands[source + 1].slice
         };
-        part != ANY_BUFFER && (part == whole && is_static || graph.slicing(part).is_some_and(is_that_slice))
+        let is_itself = part == whole && is_static && graph.keeps_order(source + 1);
+        part != ANY_BUFFER && (is_itself || graph.slicing(part).is_some_and(is_that_slice))
     }
 }
 

@@ -66,6 +66,8 @@ pub(super) struct Stretch {
     pub first: Place,
     /// The innermost op around the block whose iterations may run at the same time, or 0.
     pub parallel: Place,
+    /// The innermost op around the block that may go on running it after it has ended, or 0.
+    pub captor: Place,
     /// The cycles of branches that the block lies on, innermost first.
     cycles: Vec<Cycle>,
     predecessors: List<BlockId>,
@@ -112,12 +114,18 @@ impl Body {
 
     fn add_block(&mut self, module: &Module, block: Block, owner: Place, parallel: Place) -> BlockId {
         let (index, region, first) = (self.blocks.next_id(), module.region_of(block), self.sites.next_id());
+        let captor = match owner {
+            0 => 0,
+            _ if module.outlasts(self.sites[owner].op) => owner,
+            _ => self.block_at(owner).captor,
+        };
         self.blocks.push(Stretch {
             block,
             region,
             owner,
             first,
             parallel,
+            captor,
             cycles: Vec::new(),
             predecessors: List::new(),
         });
@@ -216,6 +224,15 @@ impl Body {
         self.outwards(place)
             .filter_map(|place| self.block_at(place).cycles.last())
             .fold(place, |first, cycle| first.min(cycle.first))
+    }
+
+    /// The first place that may run after `place` while a buffer that was made at `born` is still there.
+    pub fn earliest_repeat(&self, place: Place, born: Place) -> Place {
+        let starts = self.outwards(place).flat_map(|place| {
+            let cycles = self.block_at(place).cycles.iter().map(|cycle| cycle.first);
+            cycles.chain(self.sites[place].repeats.then_some(place))
+        });
+        starts.filter(|&start| start >= born).fold(place, Place::min)
     }
 
     /// `write` is known not to come before the definition, which lies in the block `defined`.

@@ -17,16 +17,20 @@ impl Context<'_> {
         self.options.conventions && !self.calls.is_internal(function)
     }
 
+    /// Whether the parameter may be written, if anything says so or forbids it.
+    pub fn stated_writable(&self, module: &Module, function: Op, index: usize) -> Option<bool> {
+        let attr = |name| module.signature_attr(function, Side::Params, index, name);
+        // A call through a function value cannot tell.
+        let is_barred = attr("llvm.readonly").or(attr("llvm.readnone")).is_some()
+            || self.has_plain_convention(function) && self.is_function_value(function);
+        if is_barred { Some(false) } else { attr(WRITABLE).map(|flag| module.as_int(flag) != Some(0)) }
+    }
+
     pub fn is_writable(&self, module: &Module, function: Op, index: usize) -> bool {
         let attr = |name| module.signature_attr(function, Side::Params, index, name);
-        let stated = attr(WRITABLE).map(|flag| module.as_int(flag) != Some(0));
-        if !self.has_plain_convention(function) {
-            return stated.unwrap_or(true);
-        }
         let is_donated = attr("tf.aliasing_output").is_some()
             || attr("jax.buffer_donor").is_some_and(|flag| module.as_int(flag) != Some(0));
-        // A call through a function value cannot tell.
-        stated.unwrap_or(is_donated) && !self.is_function_value(function)
+        self.stated_writable(module, function, index).unwrap_or(is_donated || !self.has_plain_convention(function))
     }
 
     /// The memory space of a buffer for a `tensor` that comes from no other buffer.
@@ -71,8 +75,18 @@ impl Context<'_> {
         let are_tensors = |types: &[Type]| -> Mask { types.iter().map(|&ty| module.is_tensor_type(ty)).collect() };
         let (tensor_params, tensor_results) = (are_tensors(&inputs), are_tensors(&results));
         let is_plain = self.has_plain_convention(function);
-        let writable: Mask =
-            (0..inputs.len()).map(|index| tensor_params[index] && self.is_writable(module, function, index)).collect();
+        let params = &self.summaries[&function].params;
+        let is_destination = |index: &usize| is_plain && params[*index].is_destination;
+        // The caller will look into a destination, so no later stage may take that for spare memory.
+        let is_writable = |index: usize| match module.is_external(function) {
+            true => params[index].writes,
+            false => self.is_writable(module, function, index) && !is_destination(&index),
+        };
+        let writable: Mask = (0..inputs.len()).map(|index| tensor_params[index] && is_writable(index)).collect();
+        let bit = module.int_type(1);
+        let yes = module.intern_attr(AttrKind::Int(1, bit));
+        let destinations = (0..inputs.len()).filter(is_destination).map(|index| (index, Some(yes)));
+        module.set_signature_attr_at(function, Side::Params, WRITABLE, destinations);
         let layout = if is_plain { LayoutChoice::Identity } else { self.options.function_boundary_type_conversion };
         for (index, ty) in inputs.iter_mut().enumerate().filter(|(index, _)| tensor_params[*index]) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;

@@ -28,11 +28,16 @@ impl Analysis<'_> {
         let operand = &self.graph.operands[id];
         let aliased = operand.targets.iter().filter(|target| target.1 != Link::HandedOver).map(|target| target.0);
         let sets = self.distinct_sets(std::iter::once(operand.tensor).chain(aliased));
-        if let Some(source) = self.written_read_only(operand, &sets) {
+        if let Some(source) = self.written_read_only(operand, &sets).or_else(|| self.graph.spoiled_destination(operand))
+        {
             return Some(Obstacle::ReadOnly(source));
         }
         let is_read = sets.iter().any(|set| set.is_read);
+        // A set that takes the buffer over does not see the writes that the next iteration makes before it.
+        let is_captured =
+            |target: &(TensorId, Link)| target.1 == Link::HandedOver && self.aliases.is_captured(target.0);
         if self.races(id) && (is_read || !self.may_race_unread(module, operand))
+            || operand.writes && operand.targets.iter().any(is_captured)
             || is_read && sets.iter().any(|set| set.is_raced)
         {
             return Some(Obstacle::Race);
@@ -133,9 +138,10 @@ impl Analysis<'_> {
     fn inserts_whole(&self, insert: OperandId) -> bool {
         let [source, target] = [insert - 1, insert].map(|id| self.graph.operands[id].tensor);
         let is_static = |slice: u32| self.graph.slices[slice as usize].sizes.iter().all(|size| size.value().is_none());
-        self.graph.facts[source].anchor == target
+        let is_whole = self.graph.facts[source].anchor == target
             || self.graph.tensors[source].ty == self.graph.tensors[target].ty
-                && self.graph.operands[insert].slice.is_some_and(is_static)
+                && self.graph.operands[insert].slice.is_some_and(is_static);
+        is_whole && self.graph.keeps_order(insert)
     }
 
     /// A write in one of the sets that breaks a claim in another.
@@ -182,8 +188,10 @@ impl Analysis<'_> {
         let (writer, holder) = (&graph.operands[write], &graph.operands[hold]);
         let is_newer = matches!(graph.nodes[holder.place].behaviour, Behaviour::Feeds)
             && holder.holds.is_some_and(|range| graph.facts[writer.tensor].earliest > range.0);
+        let is_beside = writer.place == holder.place && holder.writes && self.are_apart(write, hold);
         write != hold
             && !is_newer
+            && !is_beside
             && (writer.place < holder.place || graph.body.may_precede(holder.place, writer.place, None))
     }
 
@@ -203,17 +211,19 @@ impl Analysis<'_> {
         }
         match graph.body.order(made.block, writer.place, reader.place) {
             Order::No => false,
-            Order::Directly if write == read || self.is_elementwise(module, reader, writer) => false,
+            Order::Directly if write == read || self.is_elementwise(module, reader, write) => false,
             order => !self.spares_part(module, write, read, order == Order::Directly, made.block),
         }
     }
 
     /// Whether one op reads each element of a buffer only as it writes that same element.
-    fn is_elementwise(&self, module: &Module, reader: &Operand, writer: &Operand) -> bool {
-        let conventions = self.options.conventions;
+    fn is_elementwise(&self, module: &Module, reader: &Operand, write: OperandId) -> bool {
+        let (conventions, writer) = (self.options.conventions, &self.graph.operands[write]);
         let fills_whole = || {
             let shape = module.shape(self.graph.tensors[writer.tensor].ty).unwrap_or_default();
-            (conventions || writer.in_place_only) && writer.slice.is_some() && !shape.contains(&crate::ir::DYNAMIC)
+            (conventions || writer.in_place_only)
+                && self.graph.keeps_order(write)
+                && !shape.contains(&crate::ir::DYNAMIC)
         };
         reader.place == writer.place
             && (module.may_share_buffer(reader.at.op, reader.at.index(), writer.at.index(), conventions)
@@ -278,6 +288,12 @@ impl Analysis<'_> {
         {
             return true;
         }
+        self.are_apart(write, read)
+    }
+
+    /// Whether the write and the other operand lie in disjoint slices of one tensor.
+    fn are_apart(&self, write: OperandId, other: OperandId) -> bool {
+        let graph = &self.graph;
         let part = |id: OperandId| {
             let own = graph.operands[id].slice.filter(|_| id == write || !graph.operands[id].writes).map(|_| id);
             let source =
@@ -285,17 +301,19 @@ impl Analysis<'_> {
             Some((source.tensor, &graph.slices[source.slice? as usize]))
         };
         self.options.conventions
-            && part(write).zip(part(read)).is_some_and(|(a, b)| a.0 == b.0 && are_disjoint(a.1, b.1))
+            && part(write).zip(part(other)).is_some_and(|(a, b)| a.0 == b.0 && are_disjoint(a.1, b.1))
     }
 
     /// Whether the tensor was made from the very slice that the destination operand `insert` receives.
     fn lies_in_inserted_part(&self, tensor: TensorId, insert: OperandId) -> bool {
         let (graph, insert) = (&self.graph, &self.graph.operands[insert]);
-        let enclosing =
-            |tensor: TensorId| graph.slicing(graph.facts[tensor].anchor).map(|source| &graph.operands[source]);
-        let mut slices =
-            std::iter::successors(enclosing(tensor), |source| enclosing(source.tensor)).take(LONGEST_CHAIN);
-        slices.any(|source| (source.tensor, source.slice) == (insert.tensor, insert.slice))
+        let cut = |part: TensorId| graph.slicing(part).map(|source| &graph.operands[source]);
+        // Put back, a slice that is reordered within that one would move elements.
+        let outer = |&part: &TensorId| {
+            cut(part).filter(|_| !graph.tensors[part].is_reordered).map(|source| graph.facts[source.tensor].anchor)
+        };
+        let parts = std::iter::successors(Some(graph.facts[tensor].anchor), outer).take(LONGEST_CHAIN);
+        parts.filter_map(cut).any(|source| (source.tensor, source.slice) == (insert.tensor, insert.slice))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the analysis of one function needs to know about the others.
 
 use super::Options;
-use super::summary::Summary;
+use super::summary::{Summary, stated_access};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::tensors::Behaviour;
@@ -19,13 +19,17 @@ pub(super) struct Context<'o> {
     values: Set<Op>,
     /// Whether function values take and return memrefs.
     converts_values: bool,
+    /// Whether a function value may be code outside the module that writes its arguments.
+    pub may_call_writer: bool,
 }
 
 impl<'o> Context<'o> {
     pub fn new(module: &mut Module, options: &'o Options, warnings: &mut Vec<Diagnostic>) -> Context<'o> {
         let (calls, (untouched, fixed, values)) = (CallGraph::new(module), Default::default());
         let summaries: OrderedMap<Op, Summary> = OrderedMap::default();
-        let mut context = Context { options, calls, summaries, untouched, fixed, values, converts_values: false };
+        let (converts_values, may_call_writer) = (false, false);
+        let mut context =
+            Context { options, calls, summaries, untouched, fixed, values, converts_values, may_call_writer };
         let (root, mut function_values) = (module.root(), Vec::new());
         let mut verdicts: Map<Type, Option<&str>> = Map::default();
         for op in module.nested_ops(root) {
@@ -97,6 +101,18 @@ impl<'o> Context<'o> {
         if !self.converts_values {
             return self.fixed.extend(&self.values);
         }
+        let writes = |&function: &Op| {
+            let is_written = |index| stated_access(module, function, index).is_none_or(|access| access.1);
+            module.is_external(function) && (0..module.signature(function).0.len()).any(is_written)
+        };
+        let comes_from_outside = |&value: &crate::ir::Value| match module.defining_op(value) {
+            Some(op) => self.calls.callee(op).map_or(module.is_indirect_call(op), |callee| module.is_external(callee)),
+            None => {
+                let owner = module.block_owner(module.defining_block(value));
+                module.role(owner) == crate::dialect::Role::Function && !self.calls.is_internal(owner)
+            }
+        };
+        self.may_call_writer = self.values.iter().any(writes) || values.iter().any(comes_from_outside);
         for &value in values {
             let ty = with_plain_buffers(module, module.type_of(value));
             module.set_type(value, ty);
@@ -150,11 +166,11 @@ impl<'o> Context<'o> {
         self.options.dialect_filter.is_empty() || self.options.allows_dialect(dialect(module.preparation_point(op)))
     }
 
-    /// Whether it is an error if the op keeps its tensors.
-    pub fn is_required(&self, module: &Module, op: Op) -> bool {
-        let is_boundary =
-            matches!(module.behaviour(op), Behaviour::Calls | Behaviour::Returns | Behaviour::CallsIndirectly);
-        !self.options.allow_unknown_ops && !is_boundary && !module.stays_on_tensors(op) && self.is_in_filter(module, op)
+    /// Whether the options ask for the op to keep its tensors.
+    pub fn is_left_out(&self, module: &Module, op: Op) -> bool {
+        let is_boundary = module.role(op) == crate::dialect::Role::Function
+            || matches!(module.behaviour(op), Behaviour::Calls | Behaviour::Returns | Behaviour::CallsIndirectly);
+        is_boundary && !self.options.conventions || !self.is_in_filter(module, op)
     }
 }
 

@@ -84,7 +84,7 @@ impl Graph {
                     own.definitions = shown;
                 }
             }
-            if sources().all(|(_, link)| matches!(link, Link::Is(_))) {
+            if !tensor.is_reordered && sources().all(|(_, link)| matches!(link, Link::Is(_))) {
                 if facts().all(|facts| facts.base == first.base) {
                     own.base = first.base;
                 }

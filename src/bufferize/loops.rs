@@ -76,7 +76,8 @@ impl Analysis<'_> {
             let slot = feeding.slots[index];
             let marks = &self.aliases.marks[self.fed(&slot)];
             let is_shared = feeding.rivals[index].iter().any(|&rival| !self.is_copied(feeding.slots[rival].feed));
-            if is_shared || marks.is_foreign || marks.is_kept || self.is_fed_from_outside(&slot, feeding.place) {
+            let is_kept = marks.is_kept || self.aliases.is_captured(self.fed(&slot));
+            if is_shared || marks.is_foreign || is_kept || self.is_fed_from_outside(&slot, feeding.place) {
                 self.copy_feed(&slot);
             } else {
                 pending.extend(&feeding.sources[index]);
@@ -105,9 +106,18 @@ impl Analysis<'_> {
     /// Decides the feeds and the inits of a loop whose body is decided, for the default pipeline.
     pub fn settle_loop(&mut self, module: &Module, place: Place) {
         let mut feeding = self.feeding(place);
-        let is_written = |&index: &usize| self.aliases.marks[feeding.slots[index].argument].is_written;
-        let written = (0..feeding.slots.len()).filter(is_written).collect();
-        self.make_exclusive(&mut feeding, written);
+        // A buffer that stays in use after its iteration must be one that nothing else has, then or later.
+        for slot in &feeding.slots {
+            if self.aliases.is_captured(self.fed(slot)) && !self.is_fed_from_outside(slot, place) {
+                self.copy_feed(slot);
+            }
+        }
+        let is_needed_alone = |&index: &usize| {
+            let argument = feeding.slots[index].argument;
+            self.aliases.marks[argument].is_written || self.aliases.is_captured(argument)
+        };
+        let alone = (0..feeding.slots.len()).filter(is_needed_alone).collect();
+        self.make_exclusive(&mut feeding, alone);
         let mut inits = Vec::new();
         for group in self.groups(&feeding) {
             let slots: Vec<Slot> = group.iter().map(|&index| feeding.slots[index]).collect();
@@ -129,7 +139,12 @@ impl Analysis<'_> {
             let trips = module.constant_trip_count(self.graph.op(place), |bound| module.constant_int(bound));
             let reached: &[TensorId] =
                 if is_replaced && !is_exclusive && trips.is_some_and(|trips| trips > 0) { &[] } else { &results };
+            let is_captured = slots.iter().any(|slot| self.aliases.is_captured(slot.argument));
             for init in slots.iter().filter_map(|slot| slot.init) {
+                if is_captured {
+                    self.graph.choose_copy(init, Reason::Carried);
+                    continue;
+                }
                 let holds = if link == Link::HandedOver {
                     (self.graph.body.earliest_successor(place), NEVER)
                 } else {
@@ -182,7 +197,7 @@ impl Analysis<'_> {
                     // The first region of a `while` may write its argument before it passes a copy on.
                     (Some(_), None) => self.aliases.marks[slot.argument].is_written && is_strange,
                 };
-                if is_copied {
+                if is_copied || self.aliases.is_captured(self.fed(slot)) {
                     self.copy_feed(slot);
                 }
             }

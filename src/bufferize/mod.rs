@@ -5,9 +5,11 @@ mod aliases;
 mod analysis;
 mod annotate;
 mod body;
+mod borrowed;
 mod boundary;
 mod conflicts;
 mod context;
+mod destinations;
 mod empty;
 mod facts;
 mod graph;
@@ -27,7 +29,7 @@ pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
 
-use crate::diagnostic::{DiagnosticKind, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::lowering::Lowering;
 use crate::dialect::tensors::{Behaviour, Contents};
 use crate::ir::{Map, Module, Op, OrderedSet, Set};
@@ -45,7 +47,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut components = context.calls.components().to_vec();
     components.push([module.root()][..].into());
     let mut to = Lowering::new(module, options.buffer_alignment, !options.conventions);
-    let (mut wary, mut counters) = (Set::default(), annotate::Counters::default());
+    let (mut wary, mut reported, mut counters) = (Set::default(), Set::default(), annotate::Counters::default());
     for mut members in components {
         members.retain(|member| !context.untouched.contains(member));
         assume_summaries(to.module, &mut context, &members, &mut wary);
@@ -63,6 +65,9 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
                 );
             }
         } else {
+            for analysis in &analyses {
+                report_leftovers(to.module, &context, analysis, &mut reported, &mut outcome.warnings)?;
+            }
             convert(&mut to, &context, &mut analyses, &mut outcome)?;
         }
     }
@@ -130,6 +135,37 @@ fn refuse_shared_memrefs(module: &Module, analysis: &Analysis) -> Result<()> {
     Ok(())
 }
 
+/// Warns of each op that keeps its tensors and whose name is not yet `reported`, or refuses it.
+fn report_leftovers(
+    module: &Module,
+    context: &Context,
+    analysis: &Analysis,
+    reported: &mut Set<String>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let graph = &analysis.graph;
+    let users = graph.operands.iter().map(|operand| operand.place);
+    let makers = graph.tensors.ids().filter(|&id| graph.tensors[id].is_opaque).map(|id| analysis.definer(id));
+    let mut places: Vec<_> =
+        users.chain(makers).filter(|&place| matches!(graph.nodes[place].behaviour, Behaviour::Unknown)).collect();
+    places.sort_unstable();
+    for place in places.into_iter().filter(|&place| !context.is_left_out(module, graph.op(place))) {
+        let (op, node) = (graph.op(place), &graph.nodes[place]);
+        let (name, span) = (module.op_name(op), module.span(op));
+        let names_tensors = !(node.operands.is_empty() && node.results.is_empty());
+        if names_tensors && !context.options.allow_unknown_ops && !module.stays_on_tensors(op) {
+            let error = DiagnosticKind::NotBufferized.error(span, format!("op was not bufferized: `{name}`"));
+            return Err(error.with_help(
+                "add `allow-unknown-ops` to the options of one-shot-bufferize, or describe the op with `--ops`",
+            ));
+        }
+        if reported.insert(name.to_owned()) {
+            warnings.push(DiagnosticKind::NotBufferized.warning(span, format!("`{name}` keeps its tensors")));
+        }
+    }
+    Ok(())
+}
+
 fn convert(to: &mut Lowering, context: &Context, analyses: &mut [Analysis], outcome: &mut Outcome) -> Result<()> {
     let options = context.options;
     let functions: Vec<Op> =
@@ -139,7 +175,7 @@ fn convert(to: &mut Lowering, context: &Context, analyses: &mut [Analysis], outc
         if !options.conventions && !options.copy_before_write {
             analysis.confine_feeds();
         }
-        rewrite::rewrite(to, context, analysis, &mut outcome.copies)?;
+        rewrite::rewrite(to, context, analysis, outcome)?;
     }
     if !options.conventions && options.function_boundary_type_conversion == LayoutChoice::Infer {
         for &function in functions.iter().filter(|&&function| !context.calls.is_recursive(function)) {

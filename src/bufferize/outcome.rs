@@ -14,6 +14,8 @@ pub(crate) enum Reason {
     Parallel,
     /// A loop would carry a buffer that something else still refers to.
     Carried,
+    /// The tensor lies in a memref that may change, or end, before the tensor's last use.
+    Borrowed,
     /// The result of a public function must be a new buffer.
     PublicResult,
     /// The user needs a layout that the buffer may not have.

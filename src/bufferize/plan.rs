@@ -2,12 +2,13 @@
 //! what its body yields.
 
 use super::Context;
+use super::analysis::Analysis;
 use super::body::Place;
 use super::graph::{Choice, Graph, Link, OperandId, Storage, TensorId};
 use super::numbered::Numbered;
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::tensors::{Behaviour, Form, Relation};
-use crate::ir::{Def, Layout, Module, Op, Type};
+use crate::ir::{Def, Layout, Module, Op, Set, Type};
 
 /// After so many rounds, arguments that still change get the fully dynamic layout.
 const PRECISE_ROUNDS: usize = 6;
@@ -18,15 +19,17 @@ struct Planner<'a> {
     module: &'a mut Module,
     context: &'a Context<'a>,
     graph: &'a Graph,
+    snapshots: &'a Set<Place>,
     types: Numbered<Option<Type>>,
     round: usize,
     is_settled: bool,
 }
 
 /// By tensor.
-pub(super) fn buffer_types(module: &mut Module, context: &Context, graph: &Graph) -> Result<Numbered<Type>> {
-    let mut planner =
-        Planner { module, context, graph, types: Numbered::beside(&graph.tensors, None), round: 0, is_settled: false };
+pub(super) fn buffer_types(module: &mut Module, context: &Context, analysis: &Analysis) -> Result<Numbered<Type>> {
+    let (graph, snapshots) = (&analysis.graph, &analysis.snapshots);
+    let types = Numbered::beside(&graph.tensors, None);
+    let mut planner = Planner { module, context, graph, snapshots, types, round: 0, is_settled: false };
     for (id, tensor) in graph.tensors.numbered() {
         if tensor.is_opaque {
             let user = graph.op(if tensor.is_argument { graph.body.blocks[tensor.block].owner } else { tensor.place });
@@ -101,7 +104,8 @@ impl Planner<'_> {
 
     fn operand_type(&mut self, id: OperandId) -> Type {
         let (operand, ty) = (&self.graph.operands[id], self.type_of(self.graph.operands[id].tensor));
-        if operand.choice == Choice::Copy { self.module.with_layout(ty, Layout::Identity) } else { ty }
+        let is_copied = operand.choice == Choice::Copy || operand.needs_dense && !self.module.is_dense(ty);
+        if is_copied { self.module.with_layout(ty, Layout::Identity) } else { ty }
     }
 
     fn set(&mut self, id: TensorId, ty: Type) {
@@ -178,7 +182,9 @@ impl Planner<'_> {
         if let Some(&borrowed) = self.module.operands(op).first().filter(|&&value| self.module.is_memref(value))
             && tensor.storage != Storage::Ours
         {
-            return Ok(self.module.type_of(borrowed));
+            let ty = self.module.type_of(borrowed);
+            let is_copied = self.snapshots.contains(&tensor.place);
+            return Ok(if is_copied { self.module.with_layout(ty, Layout::Identity) } else { ty });
         }
         let space = match (self.module.attr(op, "memory_space"), graph.nodes[tensor.place].operands.clone().next()) {
             (Some(space), _) => Some(space).filter(|&space| self.module.as_int(space) != Some(0)),

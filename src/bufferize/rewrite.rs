@@ -2,13 +2,14 @@
 
 use super::analysis::Analysis;
 use super::body::Place;
-use super::graph::{Choice, Graph, OperandId};
+use super::destinations::{diverted, undeliverable};
+use super::graph::{Choice, Graph, Link, OperandId};
 use super::numbered::Numbered;
-use super::outcome::{InsertedCopy, Reason};
+use super::outcome::{InsertedCopy, Outcome, Reason};
 use super::{Context, plan};
-use crate::diagnostic::{DiagnosticKind, Result};
+use crate::diagnostic::{Result, Span};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::tensors::{Behaviour, Form};
+use crate::dialect::tensors::{Behaviour, Form, Relation};
 use crate::dialect::{Role, View};
 use crate::ir::{AttrKind, Def, Op, Set, Type, Use, Value};
 
@@ -21,33 +22,42 @@ struct Rewriter<'a, 'm> {
     bridges: Set<Op>,
     /// The casts that give the results of calls the shapes of their tensors.
     adapters: Set<Value>,
+    /// Where a layout has forced a copy of a parameter that a value is to be materialized in.
+    missed_destination: Option<Span>,
 }
 
-pub(super) fn rewrite(
-    to: &mut Lowering,
-    context: &Context,
-    analysis: &Analysis,
-    copies: &mut Vec<InsertedCopy>,
-) -> Result<()> {
+pub(super) fn rewrite(to: &mut Lowering, context: &Context, analysis: &Analysis, outcome: &mut Outcome) -> Result<()> {
     let graph = &analysis.graph;
     if graph.tensors.is_empty() {
         return Ok(());
     }
-    let types = plan::buffer_types(to.module, context, graph)?;
+    let types = plan::buffer_types(to.module, context, analysis)?;
     let idle: Numbered<bool> = graph.nodes.ids().map(|place| analysis.is_idle_insertion(to.module, place)).collect();
-    let mut rewriter = Rewriter { to, context, graph, copies, bridges: Set::default(), adapters: Set::default() };
-    rewriter.refuse_unknown_ops()?;
-    rewriter.retype(&types);
+    let (bridges, adapters, missed_destination) = Default::default();
+    let mut rewriter =
+        Rewriter { to, context, graph, copies: &mut outcome.copies, bridges, adapters, missed_destination };
+    rewriter.retype(&types, &analysis.snapshots);
     for (place, &is_idle) in idle.numbered().skip(1) {
         let (op, node) = (graph.op(place), &graph.nodes[place]);
-        if is_idle {
+        if is_idle && !rewriter.to.has_moved_buffer {
             rewriter.to.replace(op, rewriter.to.module.operand(op, 1));
+        } else if analysis.snapshots.contains(&place) {
+            let snapshot = rewriter.to.duplicate(op, rewriter.to.module.operand(op, 0), true);
+            rewriter.to.replace(op, snapshot);
+            rewriter.record(Reason::Borrowed);
         } else if !(node.operands.is_empty() && node.results.is_empty()
             || rewriter.bridges.contains(&op)
             || rewriter.to.module.is_erased(op))
         {
             rewriter.rewrite_op(place);
         }
+    }
+    if let Some(span) = rewriter.missed_destination {
+        let help = "this op copies a buffer that may have gaps; give the value the destination's shape instead";
+        if context.has_plain_convention(graph.op(0)) {
+            return Err(undeliverable(span).with_help(help));
+        }
+        outcome.warnings.push(diverted(span).with_help(help));
     }
     for blank in std::mem::take(&mut to.blanks) {
         if !to.module.is_erased(blank) && to.module.uses(to.module.result(blank, 0)).is_empty() {
@@ -58,25 +68,8 @@ pub(super) fn rewrite(
 }
 
 impl Rewriter<'_, '_> {
-    fn refuse_unknown_ops(&self) -> Result<()> {
-        let module = &*self.to.module;
-        let unknown = self.graph.nodes.numbered().find(|(place, node)| {
-            matches!(node.behaviour, Behaviour::Unknown)
-                && !(node.operands.is_empty() && node.results.is_empty())
-                && self.context.is_required(module, self.graph.op(*place))
-        });
-        unknown.map_or(Ok(()), |(place, _)| {
-            let op = self.graph.op(place);
-            let error = DiagnosticKind::NotBufferized
-                .error(module.span(op), format!("op was not bufferized: `{}`", module.op_name(op)));
-            Err(error.with_help(
-                "add `allow-unknown-ops` to the options of one-shot-bufferize, or describe the op with `--ops`",
-            ))
-        })
-    }
-
     /// Gives each tensor its buffer type. The known users of a tensor that stays get a `to_buffer`.
-    fn retype(&mut self, types: &Numbered<Type>) {
+    fn retype(&mut self, types: &Numbered<Type>, snapshots: &Set<Place>) {
         let (graph, module) = (self.graph, &mut *self.to.module);
         let mut needs_buffer = Numbered::beside(types, false);
         let mut known_uses = Vec::new();
@@ -91,8 +84,8 @@ impl Rewriter<'_, '_> {
         }
         let mut buffers: Numbered<Value> = graph.tensors.iter().map(|tensor| tensor.value).collect();
         for (id, tensor) in graph.tensors.numbered() {
-            let bridge =
-                module.defining_op(tensor.value).filter(|&op| !needs_buffer[id] && module.role(op) == Role::ToTensor);
+            let may_stay = !needs_buffer[id] && !snapshots.contains(&tensor.place);
+            let bridge = module.defining_op(tensor.value).filter(|&op| may_stay && module.role(op) == Role::ToTensor);
             if let Some(bridge) = bridge.filter(|_| !module.uses(tensor.value).is_empty()) {
                 self.bridges.insert(bridge);
             } else if !tensor.is_opaque {
@@ -137,6 +130,8 @@ impl Rewriter<'_, '_> {
                         _ => module.type_of(module.tensor_targets(at).first().copied().unwrap_or(module.used(at))),
                     };
                     let buffer = self.to.convert(op, module.used(at), wanted);
+                    let is_passed_on = !graph.operands[id].targets.is_empty() || matches!(behaviour, Behaviour::Feeds);
+                    self.to.has_moved_buffer |= is_passed_on && !self.to.copies.is_empty();
                     self.skip_adapter(buffer);
                     self.to.module.set_operand(at, buffer);
                     let is_public = matches!(behaviour, Behaviour::Returns) && self.context.options.conventions;
@@ -200,14 +195,17 @@ impl Rewriter<'_, '_> {
             if !copies_result {
                 self.copy_if_chosen(id);
             }
-            let Some(&(result, _)) = operand.targets.first() else { continue };
+            let source = self.to.module.used(operand.at);
+            if operand.needs_dense && !self.to.module.is_dense(self.to.module.type_of(source)) {
+                self.compact(id);
+            }
+            let Some(&(result, link)) = operand.targets.first() else { continue };
             let (source, result) = (self.to.module.used(operand.at), graph.tensors[result].value);
             let source_type = self.to.module.type_of(source);
             let (ty, needs_identity) = plan::result_type(self.to.module, form, op, result, source_type);
             if needs_identity {
-                let compact = self.to.duplicate(op, source, graph.needs_contents(id));
-                self.to.module.set_operand(operand.at, compact);
-                self.record(Reason::Layout);
+                self.to.has_moved_buffer |= link != Link::Is(Relation::Reshaped);
+                self.compact(id);
             }
             if copies_result {
                 return self.copy_result(id, ty, form.lower);
@@ -215,6 +213,17 @@ impl Rewriter<'_, '_> {
         }
         (form.lower)(self.to, op);
         self.record(Reason::Inherent);
+    }
+
+    /// Gives the operand a copy of the identity layout.
+    fn compact(&mut self, id: OperandId) {
+        let at = self.graph.operands[id].at;
+        if self.graph.delivers(self.context, &self.graph.operands[id]) {
+            self.missed_destination.get_or_insert(self.to.module.span(at.op));
+        }
+        let copy = self.to.duplicate(at.op, self.to.module.used(at), self.graph.needs_contents(id));
+        self.to.module.set_operand(at, copy);
+        self.record(Reason::Layout);
     }
 
     fn copy_call_result(&mut self, id: OperandId) {

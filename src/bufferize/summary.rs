@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Context;
 use super::analysis::{ANY_BUFFER, Analysis};
 use super::facts::Roots;
-use super::graph::{OperandId, TensorId};
+use super::graph::{Choice, OperandId, TensorId};
 use super::outcome::Reason;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
@@ -17,6 +17,10 @@ pub(super) struct Param {
     pub writes: bool,
     /// Something may refer to its buffer after the call.
     pub is_kept: bool,
+    /// Something may even be using it then.
+    pub is_captured: bool,
+    /// The program asks for a value to end up in its buffer.
+    pub is_destination: bool,
     /// The results that may lie in its buffer, in order. Each has a flag that is false if the result
     /// can get the buffer only by taking it over.
     pub results: SmallVec<[(usize, bool); 1]>,
@@ -47,6 +51,8 @@ pub(super) struct Returned {
 pub(super) struct Summary {
     pub params: Vec<Param>,
     pub results: Vec<Returned>,
+    /// A result may show the elements of a parameter in another order.
+    pub reorders: bool,
 }
 
 impl Param {
@@ -70,19 +76,22 @@ impl Summary {
             ..Returned::default()
         };
         let param = |index: usize| {
-            let is_writable = is_external && context.is_writable(module, function, index);
-            let (reads, writes) =
-                stated_access(module, function, index).unwrap_or((is_wary || is_external, is_wary || is_writable));
+            let is_unseen = is_wary || is_external;
+            let (reads, writes) = stated_access(module, function, index).unwrap_or((is_unseen, is_unseen));
             let tensors =
                 (0..if is_wary { outputs.len() } else { 0 }).filter(|&result| module.is_tensor_type(outputs[result]));
-            Param { reads, writes, is_kept: false, results: tensors.map(|result| (result, true)).collect() }
+            Param { reads, writes, results: tensors.map(|result| (result, true)).collect(), ..Param::default() }
         };
-        Summary { params: (0..inputs.len()).map(param).collect(), results: vec![result; outputs.len()] }
+        Summary {
+            params: (0..inputs.len()).map(param).collect(),
+            results: vec![result; outputs.len()],
+            reorders: false,
+        }
     }
 }
 
 /// Whether the parameter is read and written, by its `bufferization.access`.
-fn stated_access(module: &Module, function: Op, index: usize) -> Option<(bool, bool)> {
+pub(super) fn stated_access(module: &Module, function: Op, index: usize) -> Option<(bool, bool)> {
     match module.attr_kind(module.signature_attr(function, Side::Params, index, "bufferization.access")?) {
         AttrKind::String(access) => Some((module.str(*access).contains("read"), module.str(*access).contains("write"))),
         _ => None,
@@ -143,12 +152,19 @@ impl Analysis<'_> {
             param.reads |= self.graph.facts[tensor].is_read;
             param.writes |= marks.is_written || !self.options.conventions && self.aliases.set(tensor).writes.len() > 0;
             param.is_kept |= marks.is_kept;
+            param.is_captured |= self.aliases.is_captured(tensor);
+            param.is_destination |= self.graph.tensors[tensor].is_destination;
         }
+        summary.reorders |= self.graph.tensors.iter().any(|tensor| tensor.is_reordered);
         let params = self.params_by_family(module);
         for operands in self.returns().into_iter().filter(|_| !has_fresh_results) {
             let mut groups: Map<TensorId, List<(usize, TensorId)>> = Map::default();
             for operand in &self.graph.operands[operands] {
                 let (index, tensor, leader) = (operand.at.index(), operand.tensor, self.aliases.leader(operand.tensor));
+                if operand.choice == Choice::Copy {
+                    summary.results[index].identity = Identity::Other;
+                    continue;
+                }
                 let related = params.get(&self.aliases.family(tensor)).map_or(&[][..], |related| related);
                 for &(position, param) in
                     related.iter().filter(|param| !self.options.conventions || self.may_overlap(param.1, tensor))
@@ -156,8 +172,8 @@ impl Analysis<'_> {
                     summary.params[position].add_result(index, self.aliases.leader(param) == leader);
                 }
                 let (result, marks) = (&mut summary.results[index], &self.aliases.marks[tensor]);
-                result.is_foreign |= marks.is_foreign;
-                result.is_read_only |= marks.is_constant;
+                result.is_foreign |= marks.is_foreign || self.aliases.is_captured(tensor);
+                result.is_read_only |= marks.is_constant || self.aliases.is_captured(tensor);
                 let same = related
                     .iter()
                     .find(|param| param.1 == self.buffers[tensor])

@@ -5,7 +5,7 @@ use super::row::{CAST, access, ops};
 use super::tensors::{Contents, Effect, Form};
 use super::{Role, Row};
 use crate::ir::MlirVersion::{V15, V19};
-use crate::ir::{Builder, List, Module, Op, Use, Value};
+use crate::ir::{Builder, Layout, List, Module, Op, Use, Value};
 
 pub(super) const OPS: &[Row] = &[
     ops(
@@ -37,7 +37,12 @@ pub(super) const OPS: &[Row] = &[
         " %source in{ #restrict}{ #writable} %dest$attrs : $signature",
     )
     .formerly_as(V15, "memref.tensor_store", " %source, %dest$attrs : !dest$stored_tensor(restrict,writable)")
-    .on_tensors(&Form { effect: materialize_effect, lower: lower_materialize, ..Form::READER }),
+    .on_tensors(&Form {
+        effect: materialize_effect,
+        overwrites: |_, at| at.index == 1,
+        lower: lower_materialize,
+        ..Form::READER
+    }),
     ops(
         "to_buffer",
         Role::ToBuffer,
@@ -86,15 +91,17 @@ fn allocated_contents(module: &Module, op: Op) -> Contents {
 
 fn borrowed_contents(module: &Module, op: Op) -> Contents {
     let is_restrict = module.attr(op, "restrict").is_some();
+    let layout = module.memref_of(module.operand(op, 0)).filter(|memref| memref.layout != Layout::Identity);
+    let repeats_elements = layout.and_then(|memref| module.strided(memref)).is_some_and(|it| it.strides.contains(&0));
     Contents::Borrowed {
-        writable: is_restrict && module.attr(op, "writable").is_some(),
+        writable: is_restrict && module.attr(op, "writable").is_some() && !repeats_elements,
         // MLIR 15 has no way to promise it.
         unique: is_restrict || module.version == V15,
     }
 }
 
-fn materialize_effect(_: &Module, at: Use) -> Effect {
-    if at.index == 0 { Effect::read() } else { Effect { in_place_only: true, ..Effect::destination(0, false) } }
+fn materialize_effect(module: &Module, at: Use) -> Effect {
+    if at.index == 0 { Effect::read() } else { Effect { in_place_only: true, ..Effect::destination(module, at, 0) } }
 }
 
 fn to_buffer_effect(module: &Module, at: Use) -> Effect {

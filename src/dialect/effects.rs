@@ -64,13 +64,8 @@ impl Module {
             Role::Dealloc => Access::FREE,
             Role::Realloc => Access { frees: true, ..Access::READ },
             Role::Clone | Role::Effect => Access::READ,
-            Role::Copy => {
-                if index == 0 {
-                    Access::READ
-                } else {
-                    Access::OVERWRITE
-                }
-            }
+            Role::Copy | Role::Access { writes: 1.., .. } if self.overwrites(at) => Access::OVERWRITE,
+            Role::Copy => Access::READ,
             Role::View(_) if index > 0 => Access::READ,
             Role::Address if !self.uses(self.result(op, 0)).iter().all(|at| self.is_comparison(at.op)) => {
                 self.access_through_handles(op)
@@ -140,20 +135,20 @@ impl Module {
 
     fn structured_access(&self, at: Use, kind: Structured) -> Access {
         let (op, index) = (at.op, at.index());
-        let element = || self.args(self.entry_block(op, 0)?).get(index).copied();
-        let body_reads = || element().is_some_and(|element| !self.uses(element).is_empty());
         if self.holds_memrefs(self.used(at)) {
             return Access::ESCAPE;
         }
         match kind {
             _ if !self.outputs(op).contains(&index) => Access::READ,
-            Structured::Accumulate => Access::UPDATE,
-            Structured::Generic | Structured::Map if body_reads() => Access::UPDATE,
-            Structured::Generic if !self.indexing_map(op, index).is_some_and(AffineMap::is_permutation) => {
-                Access { writes: true, ..Access::NONE }
-            }
-            _ => Access::OVERWRITE,
+            _ if self.overwrites(at) => Access::OVERWRITE,
+            _ if kind == Structured::Accumulate || self.body_reads(at) == Some(true) => Access::UPDATE,
+            _ => Access { writes: true, ..Access::NONE },
         }
+    }
+
+    /// Whether the body of a structured op uses the operand's element. None if it takes no such argument.
+    pub fn body_reads(&self, at: Use) -> Option<bool> {
+        Some(!self.uses(*self.args(self.entry_block(at.op, 0)?).get(at.index())?).is_empty())
     }
 
     pub fn indexing_map(&self, op: Op, index: usize) -> Option<&AffineMap> {

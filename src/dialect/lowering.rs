@@ -13,13 +13,15 @@ pub(crate) struct Lowering<'m> {
     pub copies: Vec<Op>,
     /// New ops that may turn out to be unused, such as the buffer of an empty tensor.
     pub blanks: Vec<Op>,
+    /// A layout or a memory space has forced a copy, so tensors that the analysis put in one buffer may have two.
+    pub has_moved_buffer: bool,
     pub(super) constants: Constants,
 }
 
 impl<'m> Lowering<'m> {
     pub fn new(module: &'m mut Module, alignment: u64, mimics: bool) -> Lowering<'m> {
         let (copies, blanks, constants) = Default::default();
-        Lowering { module, alignment, mimics, copies, blanks, constants }
+        Lowering { module, alignment, mimics, copies, blanks, has_moved_buffer: false, constants }
     }
 
     /// A builder for what has to run before `op`.
@@ -61,6 +63,12 @@ impl<'m> Lowering<'m> {
         }
         let sizes = self.before(op).sizes(source);
         let target = self.alloc(op, ty, &sizes);
+        let (made, original) =
+            (self.module.defining_op(target), self.module.defining_op(self.module.strip_casts(source)));
+        let stated = original.and_then(|original| self.module.int_attr(original, "alignment")).filter(|_| !self.mimics);
+        if let (Some(made), Some(bytes)) = (made, stated.filter(|&bytes| bytes > self.alignment as i64)) {
+            self.module.set_int_attr(made, "alignment", bytes);
+        }
         if with_contents {
             self.copy(op, source, target);
         }
@@ -112,7 +120,7 @@ impl<'m> Lowering<'m> {
     /// Turns the op, whose operands are its dynamic sizes, into a `memref.alloc`.
     pub fn become_alloc(&mut self, op: Op) {
         self.module.rename_op(op, "memref.alloc");
-        if self.alignment > 0 {
+        if self.alignment as i64 > self.module.int_attr(op, "alignment").unwrap_or(0) {
             self.module.set_int_attr(op, "alignment", self.alignment as i64);
         }
         self.module.set_segments(op, &[self.module.operands(op).len(), 0]);

@@ -2,7 +2,7 @@
 
 use super::lowering::Lowering;
 use super::{Loop, Role, Structured, arith, bufferization, linalg, scf, table, vector};
-use crate::ir::{List, MlirVersion, Module, Op, RegionKind, Type, Use, Value};
+use crate::ir::{Layout, List, MlirVersion, Module, Op, RegionKind, Type, Use, Value};
 
 /// How a result's buffer relates to that of an operand that stays in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +39,10 @@ impl Effect {
         Effect { results: List::from_elem((0, relation), 1), ..Effect::default() }
     }
 
-    /// A destination, whose buffer becomes that of `result`.
-    pub fn destination(result: usize, reads: bool) -> Effect {
-        Effect { reads, writes: true, results: List::from_elem((result, Relation::Same), 1), ..Effect::default() }
+    /// The operand `at` as a destination, whose buffer becomes that of `result`.
+    pub fn destination(module: &Module, at: Use, result: usize) -> Effect {
+        let results = List::from_elem((result, Relation::Same), 1);
+        Effect { reads: !module.overwrites(at), writes: true, results, ..Effect::default() }
     }
 }
 
@@ -66,6 +67,8 @@ pub(crate) struct Form {
     /// Otherwise the op keeps its tensors.
     pub applies: fn(&Module, Op) -> bool,
     pub effect: fn(&Module, Use) -> Effect,
+    /// The answer of `Module::overwrites`, on tensors and on memrefs alike.
+    pub overwrites: fn(&Module, Use) -> bool,
     pub contents: fn(&Module, Op) -> Contents,
     /// The buffer type of a result that lies in a buffer of the given type. None asks for a
     /// source with the identity layout.
@@ -81,6 +84,7 @@ impl Form {
     pub const READER: Form = Form {
         applies: |_, _| true,
         effect: |_, _| Effect::read(),
+        overwrites: |_, _| false,
         contents: |_, _| Contents::Computed,
         result_type: |_, _, _, source| Some(source),
         inserts_slice: false,
@@ -115,6 +119,31 @@ impl Module {
     pub fn behaviour(&self, op: Op) -> Behaviour {
         let form = self.row_index(op).and_then(|row| table::rows()[row].form).filter(|form| (form.applies)(self, op));
         form.map_or_else(|| self.control_behaviour(op), Behaviour::Computes)
+    }
+
+    /// Whether the op is certain to set every element of the tensor or memref `at`, and to read none.
+    pub fn overwrites(&self, at: Use) -> bool {
+        match self.row_index(at.op).and_then(|row| table::rows()[row].form) {
+            Some(form) => (form.overwrites)(self, at),
+            None => self.role(at.op) == Role::Copy && at.index == 1,
+        }
+    }
+
+    /// Whether the op can be lowered only on buffers that are `is_dense`.
+    pub fn needs_dense_buffer(&self, op: Op) -> bool {
+        matches!(self.role(op), Role::Access { any_layout: false, .. })
+    }
+
+    /// Whether the elements of a memref of type `ty` follow each other without gaps.
+    pub fn is_dense(&self, ty: Type) -> bool {
+        self.memref(ty).is_some_and(|memref| {
+            memref.layout == Layout::Identity || self.strided(memref).is_some_and(|layout| layout.strides[..] == [1])
+        })
+    }
+
+    /// Whether the stack buffers of the op's region end with it.
+    pub fn frees_stack(&self, op: Op) -> bool {
+        self.op_name(op) == "memref.alloca_scope"
     }
 
     fn control_behaviour(&self, op: Op) -> Behaviour {

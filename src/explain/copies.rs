@@ -141,6 +141,9 @@ impl Inquiry<'_> {
             Reason::Carried => self
                 .overwritten(copy, "a loop would carry a buffer that something else refers to")
                 .reason("kept", "the next iteration may write what is carried, so the loop must own it"),
+            Reason::Borrowed => {
+                self.unforwarded(copy, "the tensor would outlive the contents of the memref it came from")
+            }
             Reason::PublicResult => self.unforwarded(copy, "the result of a public function must be a new buffer"),
             Reason::Layout => self.unforwarded(copy, "the op needs a layout that the buffer may not have"),
             Reason::Inherent => self.unforwarded(copy, "the op puts its operand in another buffer"),

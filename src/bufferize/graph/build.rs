@@ -8,14 +8,28 @@ use crate::bufferize::summary::Identity;
 use crate::dialect::Role;
 use crate::dialect::flow::Incoming;
 use crate::dialect::tensors::{Behaviour, Contents, Effect, Relation};
+use crate::dialect::views::Extent;
 use crate::ir::{Map, Module, Op, Use, Value};
 
 impl Graph {
     pub fn new(module: &Module, context: &Context, owner: Op) -> Graph {
         let body = Body::new(module, owner);
         let (tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts, reasons) = Default::default();
-        let mut graph =
-            Graph { body, tensors, operands, nodes, ids, slices, slots, siblings, unsettled, facts, reasons };
+        let delivered = Map::default();
+        let mut graph = Graph {
+            body,
+            tensors,
+            operands,
+            nodes,
+            ids,
+            slices,
+            slots,
+            siblings,
+            unsettled,
+            facts,
+            delivered,
+            reasons,
+        };
         graph.add_tensors(module, context);
         if !graph.tensors.is_empty() {
             graph.operands.reserve(graph.tensors.iter().map(|tensor| module.uses(tensor.value).len()).sum());
@@ -23,10 +37,11 @@ impl Graph {
             for place in graph.nodes.ids().skip(1) {
                 graph.add_operands(module, context, place);
             }
-            graph.add_slices(module);
+            graph.add_slices(module, context);
             graph.add_slots(module);
             graph.add_lending(module, context);
             graph.find_facts(context.options);
+            graph.find_destinations(module, context);
         }
         graph
     }
@@ -41,6 +56,8 @@ impl Graph {
             is_argument: module.defining_op(value).is_none(),
             is_undefined: false,
             is_opaque: false,
+            is_reordered: false,
+            is_destination: false,
             storage: Storage::Ours,
             sources: Default::default(),
         })
@@ -110,6 +127,8 @@ impl Graph {
                 reads: true,
                 writes: false,
                 in_place_only: false,
+                captures: false,
+                needs_dense: false,
                 holds: None,
                 targets: Default::default(),
                 slice: None,
@@ -141,11 +160,14 @@ impl Graph {
             Behaviour::Computes(form) | Behaviour::Shares(form) => {
                 let Effect { reads, writes, in_place_only, results, .. } = (form.effect)(module, at);
                 (operand.reads, operand.writes, operand.in_place_only) = (reads, writes, in_place_only);
+                operand.needs_dense = context.options.conventions && module.needs_dense_buffer(op);
                 let target = |&(result, relation)| {
+                    let relation = if operand.needs_dense { Relation::Reshaped } else { relation };
                     Some((*self.ids.get(module.results(op).get::<usize>(result)?)?, Link::Is(relation)))
                 };
                 operand.targets = results.iter().filter_map(target).collect();
-                operand.holds = (writes && duration.1 > duration.0 + 1).then_some(duration);
+                let has_rivals = duration.1 > duration.0 + 1 || module.results(op).len() > 1;
+                operand.holds = (writes && has_rivals).then_some(duration);
             }
             Behaviour::Chooses => (operand.reads, operand.targets) = (false, joins(&self.ids)),
             Behaviour::Yields(_) => (operand.in_place_only, operand.targets) = (true, joins(&self.ids)),
@@ -160,7 +182,11 @@ impl Graph {
                 operand.holds = Some(duration);
             }
             Behaviour::Calls => self.describe_call_operand(module, context, operand),
-            Behaviour::CallsIndirectly | Behaviour::Returns | Behaviour::Encloses => {}
+            Behaviour::CallsIndirectly => {
+                operand.writes = context.may_call_writer;
+                operand.holds = operand.writes.then_some(duration);
+            }
+            Behaviour::Returns | Behaviour::Encloses => {}
             Behaviour::Unknown => {
                 let arguments = (0..module.regions(op).len()).filter_map(|region| module.entry_block(op, region));
                 let made = module.results(op).iter().chain(arguments.flat_map(|block| module.args(block)));
@@ -169,6 +195,8 @@ impl Graph {
                 // An op on tensors changes none. mlir-opt assumes that it writes, and then copies nothing.
                 operand.writes = !context.options.conventions;
                 operand.in_place_only = context.options.conventions;
+                operand.captures =
+                    context.options.conventions && (module.outlasts(op) || module.role(op) == Role::Call);
                 if context.options.conventions && !operand.targets.is_empty() {
                     operand.holds = Some((operand.place, NEVER));
                 }
@@ -180,7 +208,7 @@ impl Graph {
         let (call, index) = (operand.at.op, operand.at.index());
         let summary = context.callee_summary(call);
         let param = &summary.params[index];
-        (operand.reads, operand.writes) = (param.reads, param.writes);
+        (operand.reads, operand.writes, operand.captures) = (param.reads, param.writes, param.is_captured);
         // A buffer is handed over only by a write, which ends all other use of it.
         let is_handed_over = param.writes && param.results.iter().all(|result| !result.1) && param.results.len() > 1;
         for &(result, _) in &param.results {
@@ -199,8 +227,10 @@ impl Graph {
     }
 
     fn describe_call_results(&mut self, module: &Module, context: &Context, call: Op) {
-        for (value, summary) in module.results(call).iter().zip(&context.callee_summary(call).results) {
+        let callee = context.callee_summary(call);
+        for (value, summary) in module.results(call).iter().zip(&callee.results) {
             let Some(&result) = self.ids.get(value) else { continue };
+            self.tensors[result].is_reordered = callee.reorders && summary.identity == Identity::Other;
             if summary.is_foreign {
                 self.tensors[result].storage = Storage::Foreign { writable: !summary.is_read_only };
             }
@@ -214,13 +244,23 @@ impl Graph {
         }
     }
 
-    fn add_slices(&mut self, module: &Module) {
+    fn add_slices(&mut self, module: &Module, context: &Context) {
         let mut indices = Indices::default();
         for operand in self.operands.iter_mut() {
             let Behaviour::Computes(form) = self.nodes[operand.place].behaviour else { continue };
             let is_sliced = operand.targets.iter().any(|target| target.1 == Link::Is(Relation::Slice));
             if is_sliced || form.inserts_slice && operand.at.index == 1 {
-                operand.slice = Some(self.slices.insert_full(indices.slice(module, operand.at.op)).0 as u32);
+                let slice = indices.slice(module, operand.at.op);
+                if is_sliced {
+                    let part = &mut self.tensors[operand.targets[0].0];
+                    part.is_reordered = slice.steps().any(|step| step.number() <= 0);
+                    // Tiled code that is meant for mlir-opt counts on its dynamic strides to stay in place.
+                    let may_be_zero = |step: Extent| step.value().is_some() && context.options.conventions;
+                    if slice.steps().any(|step| step == Extent::Static(0) || may_be_zero(step)) {
+                        part.storage = Storage::Foreign { writable: false };
+                    }
+                }
+                operand.slice = Some(self.slices.insert_full(slice).0 as u32);
             }
         }
     }
@@ -281,7 +321,11 @@ impl Graph {
                         || !module.flow_targets(at).is_empty()
                         || !is_view && module.results(at.op).iter().any(|&result| module.is_memref(result));
                     pending.extend(module.results(at.op).iter().filter(|&&view| is_view && module.is_memref(view)));
-                    let reach = places.get(&at.op).filter(|_| !passes_on);
+                    // A callee may keep the buffer. Where it does not, the copy goes once its summary shows that.
+                    let may_keep =
+                        context.options.conventions && (role == Role::Call || module.is_indirect_call(at.op));
+                    let is_prompt = |&&place: &&Place| self.body.block_at(place).captor <= operand.place;
+                    let reach = places.get(&at.op).filter(|_| !passes_on && !may_keep).filter(is_prompt);
                     last = last.max(
                         reach.map_or(NEVER, |&place| self.body.horizon(self.body.sites[operand.place].block, place)),
                     );
@@ -289,7 +333,7 @@ impl Graph {
                 }
             }
             operand.writes &= is_written || !context.options.conventions;
-            operand.holds = Some((operand.place, last));
+            (operand.holds, operand.captures) = (Some((operand.place, last)), last == NEVER);
         }
     }
 }

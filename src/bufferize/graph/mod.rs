@@ -4,12 +4,12 @@ mod build;
 
 use std::ops::Range;
 
-use super::body::{BlockId, Body, Place};
+use super::body::{BlockId, Body, NEVER, Place};
 use super::facts::Facts;
 use super::numbered::Numbered;
 use super::outcome::Reason;
 use crate::dialect::tensors::{Behaviour, Relation};
-use crate::dialect::views::Slice;
+use crate::dialect::views::{Extent, Slice};
 use crate::ir::{Few, List, Map, Op, OrderedSet, Type, Use, Value};
 
 /// Index into `Graph::tensors`.
@@ -35,7 +35,7 @@ pub(super) enum Storage {
     Parameter {
         writable: bool,
     },
-    /// A constant, a memref's, or an unknown op's.
+    /// A constant, a memref's, an unknown op's, or a slice that may repeat an element.
     Foreign {
         writable: bool,
     },
@@ -51,6 +51,10 @@ pub(super) struct Tensor {
     pub is_undefined: bool,
     /// An op that is not bufferized makes it, so it stays a tensor.
     pub is_opaque: bool,
+    /// It may show the elements of its source in another order.
+    pub is_reordered: bool,
+    /// The program asks for a value to end up in its buffer.
+    pub is_destination: bool,
     pub storage: Storage,
     pub sources: Few<(OperandId, Link)>,
 }
@@ -71,6 +75,10 @@ pub(super) struct Operand {
     pub reads: bool,
     pub writes: bool,
     pub in_place_only: bool,
+    /// If it keeps its buffer, that may be in use at any later time.
+    pub captures: bool,
+    /// Its op steps through memory with no regard for strides.
+    pub needs_dense: bool,
     /// The places at which nothing else may write the buffer, whatever it holds.
     pub holds: Option<(Place, Place)>,
     pub targets: Few<(TensorId, Link)>,
@@ -114,6 +122,8 @@ pub(super) struct Graph {
     /// The results of recursive calls of which nothing is known yet.
     pub unsettled: Vec<TensorId>,
     pub facts: Numbered<Facts>,
+    /// By parameter, where the last value is materialized in it. Later writes must leave that alone.
+    pub delivered: Map<TensorId, Place>,
     /// Why each operand that takes a copy does.
     pub reasons: Map<OperandId, Reason>,
 }
@@ -122,6 +132,23 @@ impl Graph {
     pub fn choose_copy(&mut self, id: OperandId, reason: Reason) {
         self.operands[id].choice = Choice::Copy;
         self.reasons.insert(id, reason);
+    }
+
+    /// Whether the operand has a slice that visits neighbouring elements in their order.
+    pub fn keeps_order(&self, id: OperandId) -> bool {
+        let slice = self.operands[id].slice.map(|slice| &self.slices[slice as usize]);
+        slice.is_some_and(|slice| slice.steps().all(|step| step == Extent::Static(1)))
+    }
+
+    /// Whether the operand is read in a region that may still run after the op around it has ended.
+    pub fn is_read_late(&self, operand: &Operand) -> bool {
+        let captor = self.body.block_at(operand.place).captor;
+        operand.reads && captor != 0 && captor >= self.tensors[operand.tensor].place
+    }
+
+    /// The places at which a use that has no known end may still need the operand's buffer.
+    pub fn ever_after(&self, operand: &Operand) -> (Place, Place) {
+        (self.body.earliest_repeat(operand.place, self.facts[operand.tensor].earliest), NEVER)
     }
 
     pub fn op(&self, place: Place) -> Op {

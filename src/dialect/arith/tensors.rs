@@ -63,15 +63,21 @@ fn lower_pointwise(to: &mut Lowering, op: Op) {
     module.set_type(result, onto);
     module.set_value_name(result, None);
     module.place(op, Point::End(body));
+    let end = module.at(Point::End(body)).op("linalg.yield", &[result], &[]);
     if module.op_name(op) == "tensor.bitcast" {
-        // `arith` has no integers with a sign.
-        let has_sign = |ty| matches!(module.type_kind(ty), TypeKind::Int { signedness, .. } if *signedness != Signedness::Signless);
-        module.rename_op(
-            op,
-            if has_sign(from) || has_sign(onto) { "builtin.unrealized_conversion_cast" } else { "arith.bitcast" },
-        );
+        // `arith` has no integers with a sign, and LLVM drops a cast between integers of one width.
+        let [plain_from, plain_onto] = [from, onto].map(|ty| match *module.type_kind(ty) {
+            TypeKind::Int { width, .. } => module.int_type(width),
+            _ => ty,
+        });
+        let cast = "builtin.unrealized_conversion_cast";
+        let steps = [(cast, plain_from), ("arith.bitcast", plain_onto), (cast, onto)];
+        let bits = steps.into_iter().fold(elements[0], |value, (name, ty)| match module.type_of(value) == ty {
+            true => value,
+            false => module.before(end).value(name, &[value], ty),
+        });
+        to.replace(op, bits);
     }
-    module.at(Point::End(body)).op("linalg.yield", &[result], &[]);
 }
 
 /// The constant globals of each module, so that equal constants share one.

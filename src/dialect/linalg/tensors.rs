@@ -5,7 +5,7 @@ use crate::dialect::tensors::{Effect, Form};
 use crate::dialect::{Role, Structured};
 use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, MlirVersion, Module, Op, Point, Text, TypeKind, Use, Value};
 
-pub(super) const STRUCTURED: Form = Form { applies, effect, lower, ..Form::READER };
+pub(super) const STRUCTURED: Form = Form { applies, effect, overwrites, lower, ..Form::READER };
 
 /// Every output must be a tensor, or none.
 fn applies(module: &Module, op: Op) -> bool {
@@ -14,25 +14,35 @@ fn applies(module: &Module, op: Op) -> bool {
 }
 
 fn effect(module: &Module, at: Use) -> Effect {
-    let (op, index) = (at.op, at.index());
-    let element = module.entry_block(op, 0).and_then(|body| module.args(body).get(index));
-    let body_reads = element.map(|&element| !module.uses(element).is_empty());
-    let outputs = module.outputs(op);
-    if !outputs.contains(&index) {
-        let is_window = index == 1 && module.op_name(op).starts_with("linalg.pooling_");
-        return Effect { reads: body_reads.unwrap_or(!is_window), ..Effect::default() };
+    let outputs = module.outputs(at.op);
+    if outputs.contains(&at.index()) {
+        return Effect::destination(module, at, at.index() - outputs.start);
     }
-    let accumulates = module.role(op) == Role::Structured(Structured::Accumulate);
-    let skips_elements = module.indexing_map(op, index).is_some_and(|map| !covers(module, map, module.used(at)));
-    Effect::destination(index - outputs.start, body_reads.unwrap_or(accumulates) || skips_elements)
+    let is_window = at.index == 1 && module.op_name(at.op).starts_with("linalg.pooling_");
+    Effect { reads: module.body_reads(at).unwrap_or(!is_window), ..Effect::default() }
 }
 
-/// Whether `map` reaches every element of `output`.
-fn covers(module: &Module, map: &AffineMap, output: Value) -> bool {
-    let shape = module.shape(module.type_of(output)).unwrap_or_default();
-    map.results.iter().zip(shape).enumerate().all(|(axis, (expr, &size))| {
+fn overwrites(module: &Module, at: Use) -> bool {
+    module.outputs(at.op).contains(&at.index())
+        && module.role(at.op) != Role::Structured(Structured::Accumulate)
+        && module.body_reads(at) != Some(true)
+        && module.indexing_map(at.op, at.index()).is_none_or(|map| covers(module, map, at))
+}
+
+/// Whether `map` reaches every element of the output `at`. It reaches none if another loop has no trip.
+fn covers(module: &Module, map: &AffineMap, at: Use) -> bool {
+    let shape = |index: usize| module.shape(module.type_of(module.operand(at.op, index))).unwrap_or_default();
+    let has_trip = |dim: &AffineExpr| {
+        (0..module.operands(at.op).len()).any(|index| {
+            let exprs = module.indexing_map(at.op, index).map_or(&[][..], |map| &map.results);
+            exprs.iter().zip(shape(index)).any(|(expr, &size)| expr == dim && size > 0)
+        })
+    };
+    let spans = |(axis, (expr, &size)): (usize, (&AffineExpr, &i64))| {
         size == 1 || matches!(expr, AffineExpr::Dim(_)) && !map.results[..axis].contains(expr)
-    })
+    };
+    map.results.iter().zip(shape(at.index())).enumerate().all(spans)
+        && (0..map.dims).map(AffineExpr::Dim).all(|dim| map.results.contains(&dim) || has_trip(&dim))
 }
 
 pub(in crate::dialect) fn is_elementwise(

@@ -58,7 +58,7 @@ fn first_shared(module: &Module, op: Op) -> usize {
 }
 
 fn shared_effect(module: &Module, at: Use) -> Effect {
-    Effect::destination(at.index() - first_shared(module, at.op), true)
+    Effect::destination(module, at, at.index() - first_shared(module, at.op))
 }
 
 fn lower_forall(to: &mut Lowering, op: Op) {

@@ -31,7 +31,7 @@ pub(in crate::dialect) const OPS: &[Row] = &[
 const GATHER: Form = Form { lower: lower_gather, ..Form::READER };
 
 const SCATTER: Form = Form {
-    effect: |_, at| if at.index == 1 { Effect::destination(0, true) } else { Effect::read() },
+    effect: |module, at| if at.index == 1 { Effect::destination(module, at, 0) } else { Effect::read() },
     lower: lower_scatter,
     ..Form::READER
 };

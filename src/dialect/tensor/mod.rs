@@ -43,7 +43,11 @@ pub(super) const OPS: &[Row] = &[
         " %value into %dest[%indices]$attrs : !dest",
     )
     .result_named("inserted")
-    .on_tensors(&Form { effect: |_, _| Effect::destination(0, true), lower: lower_insert, ..Form::READER }),
+    .on_tensors(&Form {
+        effect: |module, at| Effect::destination(module, at, 0),
+        lower: lower_insert,
+        ..Form::READER
+    }),
 ];
 
 const EMPTY: Form = Form { contents: |_, _| Contents::Undefined, lower: |to, op| to.become_alloc(op), ..Form::READER };

@@ -43,22 +43,20 @@ const EXTRACT_SLICE: Form = Form {
 };
 
 const INSERT_SLICE: Form = Form {
-    effect: insert_slice_effect,
+    effect: |module, at| if at.index == 0 { Effect::read() } else { Effect::destination(module, at, 0) },
+    overwrites: inserts_whole,
     result_type: |module, _, _, target| module.strided(module.memref(target)?).map(|_| target),
     inserts_slice: true,
     lower: lower_insert_slice,
     ..Form::READER
 };
 
-fn insert_slice_effect(module: &Module, at: Use) -> Effect {
-    if at.index == 0 {
-        return Effect::read();
-    }
-    let (slice, shape) = (module.constant_slice(at.op), module.result_shape(at.op));
-    let is_whole = slice.sizes.iter().zip(shape).all(|(&size, whole)| size == Extent::Static(whole))
+fn inserts_whole(module: &Module, at: Use) -> bool {
+    let (slice, shape) = (module.constant_slice(at.op), module.shape(module.type_of(module.used(at))));
+    at.index == 1
+        && slice.sizes.iter().zip(shape.unwrap_or_default()).all(|(&size, &whole)| size == Extent::Static(whole))
         && slice.offsets.iter().all(|&offset| offset == Extent::Static(0))
-        && slice.strides.iter().all(|&stride| stride == Extent::Static(1));
-    Effect::destination(0, !is_whole)
+        && slice.strides.iter().all(|&stride| stride == Extent::Static(1))
 }
 
 fn parallel_insert_effect(_: &Module, at: Use) -> Effect {
@@ -85,6 +83,14 @@ impl Builder<'_> {
             target
         };
         Some(if self.module.type_of(part) == ty { part } else { self.value("tensor.cast", &[part], ty) })
+    }
+}
+
+impl Slice {
+    /// The strides of the axes that may have several elements.
+    pub fn steps(&self) -> impl Iterator<Item = Extent> {
+        let axes = self.strides.iter().zip(&self.sizes);
+        axes.filter(|(_, size)| !matches!(size, Extent::Static(0 | 1))).map(|(&stride, _)| stride)
     }
 }
 

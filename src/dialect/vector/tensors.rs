@@ -24,7 +24,8 @@ pub(in crate::dialect) const OPS: &[Row] = &[
          $tensor_results(base)",
     )
     .on_tensors(&Form {
-        effect: |module, at| Effect::destination(0, !overwrites(module, at)),
+        effect: |module, at| Effect::destination(module, at, 0),
+        overwrites,
         lower: lower_write,
         ..Form::READER
     }),
@@ -44,7 +45,7 @@ pub(in crate::dialect) const OPS: &[Row] = &[
         " %base[%offsets] [%indices], %mask, %value$attrs : !base, !indices, !mask, !value{ -> !result}",
     )
     .on_tensors(&Form {
-        effect: |_, _| Effect::destination(0, true),
+        effect: |module, at| Effect::destination(module, at, 0),
         lower: |to, op| to.drop_result(op, 0, to.module.operand(op, 0)),
         ..Form::READER
     }),
@@ -98,15 +99,13 @@ fn overwrites(module: &Module, at: Use) -> bool {
     let (lanes, sizes) = (shape(0), shape(1));
     let is_masked =
         module.operands(op).len() > 2 + sizes.len() || module.parent_op(op).is_some_and(|owner| is_mask(module, owner));
-    let map = module.attr(op, "permutation_map").and_then(|map| module.as_map(map));
+    let Some(map) = module.attr(op, "permutation_map").and_then(|map| module.as_map(map)) else { return false };
     let written = |axis: usize| {
-        let lane = match map {
-            Some(map) => map.results.iter().position(|expr| *expr == AffineExpr::Dim(axis as u32)),
-            None => (axis + lanes.len()).checked_sub(sizes.len()),
-        };
+        let lane = map.results.iter().position(|expr| *expr == AffineExpr::Dim(axis as u32));
         lane.and_then(|lane| lanes.get(lane).copied()).unwrap_or(1)
     };
-    !is_masked
+    at.index == 1
+        && !is_masked
         && module.operands(op)[2..].iter().all(|&index| module.constant_int(index) == Some(0))
         && sizes.iter().enumerate().all(|(axis, size)| (0..=written(axis)).contains(size))
 }

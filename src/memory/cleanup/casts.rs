@@ -76,7 +76,8 @@ impl Planner {
         if at.index == 0 && is_inferred_view(module, at.op) {
             return through_view(module, at.op, known).0;
         }
-        if !module.accepts_any_layout(at) && !matches!(module.role(at.op), Role::Dealloc | Role::Address) {
+        let gains = matches!(module.role(at.op), Role::Dealloc | Role::Address) || module.needs_dense_buffer(at.op);
+        if !module.accepts_any_layout(at) && !gains {
             return declared;
         }
         if module.shape(known) == module.shape(declared) || self.sizes_fit(module, at.op) {
