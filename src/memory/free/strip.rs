@@ -14,7 +14,7 @@ use crate::memory::cleanup;
 pub(super) fn strip(module: &mut Module) -> Result<()> {
     let graph = CallGraph::new(module);
     let owners = Owners::new(module, &graph, &summarize(module, &graph))?;
-    let (mut removed, mut guarded) = (Vec::new(), Vec::new());
+    let (mut removed, mut guarded, mut unclear) = (Vec::new(), Vec::new(), None);
     for &(at, is_exposed) in &owners.frees {
         let buffer: Value = module.used(at);
         let Owner { unsettled, outside, .. } = owners.of(buffer);
@@ -23,9 +23,8 @@ pub(super) fn strip(module: &mut Module) -> Result<()> {
             continue;
         }
         if !module.always_frees(at) {
-            let message = "a function that this may call frees its argument, so it is unclear who frees the buffer";
-            let error = DiagnosticKind::Ownership.error(module.span(at.op), message);
-            return Err(error.with_help("free the argument in every such function or in none"));
+            unclear.get_or_insert(at.op);
+            continue;
         }
         let condition =
             module.parent_op(at.op).and_then(|parent| module.if_condition(parent).map(|flag| (parent, flag)));
@@ -34,6 +33,15 @@ pub(super) fn strip(module: &mut Module) -> Result<()> {
                 && owners.is_inside_if(module, &graph, buffer, flag)
         });
         if outside && !is_flagged { &mut guarded } else { &mut removed }.push((at, is_exposed));
+    }
+    // A deallocation under an ownership flag seems to free a parameter, so judge again once those are gone.
+    if let Some(call) = unclear {
+        if removed.is_empty() {
+            let message = "a function that this may call frees its argument, so it is unclear who frees the buffer";
+            let error = DiagnosticKind::Ownership.error(module.span(call), message);
+            return Err(error.with_help("free the argument in every such function or in none"));
+        }
+        guarded.clear();
     }
 
     let mut threading = Threading::new(&graph, &owners);
@@ -57,7 +65,7 @@ pub(super) fn strip(module: &mut Module) -> Result<()> {
     }
     let functions: OrderedSet<Op> = anchors.into_iter().filter_map(|op| entry(module, op)).collect();
     functions.into_iter().for_each(|function| cleanup::function(module, function));
-    Ok(())
+    if unclear.is_some() { strip(module) } else { Ok(()) }
 }
 
 /// The op that frees the operand and does nothing else.
