@@ -43,7 +43,6 @@ mod rewriter;
 mod edit;
 mod estimate;
 mod explain;
-mod interpreter;
 mod report;
 mod soundness;
 
@@ -61,9 +60,7 @@ pub use convention::{Argument, CostModel, Rule, RuleSet};
 pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};
-pub use interp::verify::Verdict;
-pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Number, Run};
-pub use interpreter::Interpreter;
+pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Interpreter, Number, Run, Verdict};
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
 pub use report::{

@@ -8,8 +8,7 @@ use crate::convention::selection::Extractor;
 use crate::convention::{CostModel, RuleSet};
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
-use crate::interp::Budget;
-use crate::interp::verify::{Promises, Verdict, verify};
+use crate::interp::{Budget, Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome, Step};
@@ -147,34 +146,31 @@ impl Rewriter {
             }
         };
         self.copy_op.apply(&mut module, parsed);
-        let verdicts = original
-            .map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, &outcome.warnings, budget))?;
+        let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
         outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
         Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
     }
 
-    /// Buffer code may leave it unclear who frees a buffer. A rewrite that warns of that does not promise to.
-    pub(crate) fn promises(&self, before: &Module, warnings: &[Diagnostic]) -> Promises {
-        let gives_up = before.has_memrefs() && warnings.iter().any(|warning| warning.message.ends_with("is not freed"));
+    pub(crate) fn promises(&self) -> Promises {
         let is_whole = self.options.stop_after.is_none_or(|step| step == Step::Free);
         match &self.passes {
-            None => Promises { frees: is_whole && !gives_up, is_plain: is_whole },
-            Some(passes) => Promises { frees: passes.iter().any(Pass::frees) && !gives_up, is_plain: false },
+            None => Promises {
+                frees: is_whole,
+                is_plain: is_whole,
+                keeps_signatures: !self.options.modify_public_functions,
+            },
+            Some(passes) => {
+                Promises { frees: passes.iter().any(Pass::frees), is_plain: false, keeps_signatures: false }
+            }
         }
     }
 
-    pub(crate) fn verify(
-        &self,
-        before: &Module,
-        after: &Module,
-        warnings: &[Diagnostic],
-        budget: Budget,
-    ) -> Result<Vec<Verdict>> {
+    pub(crate) fn verify(&self, before: &Module, after: &Module, budget: Budget) -> Result<Vec<Verdict>> {
         syntax::verify(after)
             .map_err(|error| {
                 DiagnosticKind::WrongRewrite.error(error.span, format!("the rewrite is not valid MLIR: {error}"))
             })
-            .and_then(|()| verify(before, after, self.promises(before, warnings), budget))
+            .and_then(|()| verify(before, after, self.promises(), budget))
     }
 }
 

@@ -167,7 +167,7 @@ fn nesting_near_the_limit_is_rewritten_and_run() {
     let text =
         format!("func.func @f(%t: tensor<4xi32>, %c: i1) -> tensor<4xi32> {{ {body} return %r190 : tensor<4xi32> }}");
     let output = feed(&mut bufsat(tempdir().unwrap().path(), &["opt", "--verify"]), text);
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "verified @f in 6 runs\n");
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "verified @f in 7 runs\n");
 }
 
 #[test]

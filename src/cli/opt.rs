@@ -41,7 +41,7 @@ pub(super) struct Opt {
     /// Accepted for mlir-opt's sake: ops of other dialects always pass through
     #[arg(long)]
     allow_unregistered_dialect: bool,
-    /// Run each public function before and after, and fail if the two differ or the heap objects
+    /// Run each public function before and after, and fail if the two differ, or a buffer leaks or is misused
     #[arg(long)]
     verify: bool,
     /// Write how to call each function as JSON: signatures, who allocates and frees, sizes, and what may alias

@@ -131,8 +131,16 @@ fn text(run: &Run) -> String {
 /// Says on stderr which functions `opt --verify` ran. Those that it could not run are among the warnings.
 pub(super) fn tell_verified(reporter: Reporter, verdicts: &[crate::Verdict]) {
     for verdict in verdicts.iter().filter(|verdict| verdict.obstacle.is_none()) {
-        let plural = if verdict.runs == 1 { "" } else { "s" };
-        reporter.note(format!("verified @{} in {} run{plural}", verdict.function.escape_debug(), verdict.runs));
+        let (name, runs) = (verdict.function.escape_debug(), verdict.runs);
+        reporter.note(match &verdict.skipped[..] {
+            [] => format!("verified @{name} in {runs} run{}", if runs == 1 { "" } else { "s" }),
+            skipped @ [first, ..] => {
+                format!(
+                    "verified @{name} in {runs} of {} runs; the input itself faults in the rest: {first}",
+                    runs + skipped.len()
+                )
+            }
+        });
     }
     if verdicts.is_empty() {
         reporter.note("nothing is verified: the module has no public function");

@@ -1,10 +1,11 @@
 //! Statements on memrefs, and those that cross between tensors and memrefs.
 
-use super::types::{Shape, Ty, Var};
+use super::types::{Shape, Ty, Var, list};
 use super::writer::Writer;
 
 pub(super) const GLOBALS: &str = "\
 memref.global \"private\" @state : memref<4xi32> = dense<[3, 1, 4, 1]>
+memref.global \"private\" @tensor_state : memref<4xi32> = dense<[5, 9, 2, 6]>
 memref.global \"private\" constant @table : memref<8xi32> = dense<[2, 7, 1, 8, 2, 8, 1, 8]>
 ";
 
@@ -15,10 +16,7 @@ impl Writer {
         let ty = buffer.ty;
         match self.random.usize(..18) {
             0 | 1 => _ = self.new_buffer(shape),
-            2..=4 => {
-                let (value, place) = (self.pick(Ty::Int), self.place_in(buffer));
-                self.line(format!("memref.store {value}, {buffer}[{place}] : {ty}"));
-            }
+            2..=4 => _ = self.update_element(buffer),
             5 => {
                 let accumulates = self.random.bool();
                 self.elementwise(buffer, None, accumulates);
@@ -43,7 +41,11 @@ impl Writer {
                 self.copy(staged, buffer);
                 self.adopt(staged);
             }
-            11 | 12 => self.subview(buffer),
+            11 | 12 => {
+                let (shape, slice) = self.part_of(buffer);
+                let view = self.subview(buffer, shape, &slice);
+                self.offer(view);
+            }
             13 => self.cast(buffer),
             14 => {
                 let (condition, other) = (self.condition(), self.pick(ty));
@@ -53,11 +55,8 @@ impl Writer {
                 self.define(Ty::Buffer(Shape::Four), "memref.get_global @state : memref<4xi32>");
             }
             15 => {
-                let ty = Ty::Buffer(Shape::Eight);
-                let table = self.temporary(ty, format!("memref.get_global @table : {ty}"));
-                let fresh = self.allocate_like(table);
-                self.copy(table, fresh);
-                self.adopt(fresh);
+                let table = self.table();
+                self.copy_of(table);
             }
             _ => _ = self.fill(buffer),
         }
@@ -67,13 +66,12 @@ impl Writer {
     pub fn crossing_statement(&mut self) {
         let shape = self.line_shape();
         let (tensor_type, buffer_type) = (Ty::Tensor(shape), Ty::Buffer(shape));
-        match self.random.usize(..3) {
+        match self.random.usize(..4) {
+            3 => _ = self.borrowed_tensor(shape),
             0 => {
                 let (buffer, access) = (self.unshared_buffer(shape), self.choose(&["restrict", "restrict writable"]));
-                self.define(
-                    tensor_type,
-                    format!("bufferization.to_tensor {buffer} {access} : {buffer_type} to {tensor_type}"),
-                );
+                let tensor = self.as_tensor(buffer, access);
+                self.offer(tensor);
             }
             1 => {
                 let (tensor, ty) = (self.pick(tensor_type), self.choose(&[buffer_type, Ty::Strided(shape)]));
@@ -84,18 +82,79 @@ impl Writer {
             _ => {
                 let tensor = self.pick(tensor_type);
                 let buffer = self.allocate_like(tensor);
-                self.line(format!(
-                    "bufferization.materialize_in_destination {tensor} in writable {buffer} : ({tensor_type}, {buffer_type}) -> ()"
-                ));
+                self.materialize(tensor, buffer);
                 self.adopt(buffer);
             }
         }
     }
 
+    fn table(&mut self) -> Var {
+        self.temporary(Ty::Buffer(Shape::Eight), "memref.get_global @table : memref<8xi32>")
+    }
+
+    fn as_tensor(&mut self, buffer: Var, access: &str) -> Var {
+        let ty = Ty::Tensor(buffer.shape());
+        self.temporary(ty, format!("bufferization.to_tensor {buffer} {access} : {} to {ty}", buffer.ty))
+    }
+
+    /// A tensor that lies in a constant global or on the stack.
+    pub fn borrowed_tensor(&mut self, shape: Shape) -> Var {
+        let tensor = if shape == Shape::Eight && self.random.bool() {
+            let table = self.table();
+            self.as_tensor(table, "restrict")
+        } else {
+            let (ty, size) = (Ty::Buffer(shape), (shape == Shape::Any).then(|| self.size()));
+            let stack = self.temporary(ty, format!("memref.alloca({}) : {ty}", list(size)));
+            self.elementwise(stack, None, false);
+            self.as_tensor(stack, "restrict writable")
+        };
+        self.offer(tensor)
+    }
+
+    /// Updates a global by way of a tensor, which only a return may use: the global must have no other.
+    pub fn next_state(&mut self) -> Var {
+        let global = self.temporary(Ty::Buffer(Shape::Four), "memref.get_global @tensor_state : memref<4xi32>");
+        let (old, visible) = (self.as_tensor(global, "restrict writable"), self.scope.vars.clone());
+        let new = self.elementwise(old, None, true);
+        self.materialize(new, global);
+        self.scope.vars = visible;
+        new
+    }
+
+    fn materialize(&mut self, tensor: Var, buffer: Var) {
+        let types = list([tensor.ty, buffer.ty]);
+        self.line(format!("bufferization.materialize_in_destination {tensor} in writable {buffer} : ({types}) -> ()"));
+    }
+
+    /// A new buffer on some paths, and a constant on the others.
+    pub fn table_or_new(&mut self) -> Var {
+        let (condition, table) = (self.condition(), self.table());
+        let ty = table.ty;
+        let either = self.temporary(ty, format!("scf.if {condition} -> {ty} {{"));
+        self.nested(&[], |writer| {
+            let fresh = writer.unshared_buffer(Shape::Eight);
+            writer.line(format!("scf.yield {fresh} : {ty}"));
+        });
+        self.line(format!("}} else {{ scf.yield {table} : {ty} }}"));
+        either
+    }
+
+    /// Some buffers are aligned, and the program relies on it.
+    pub fn allocate(&mut self, shape: Shape, size: Option<Var>) -> Var {
+        let (ty, size) = (Ty::Buffer(shape), list(size));
+        if !self.one_in(6) {
+            return self.temporary(ty, format!("memref.alloc({size}) : {ty}"));
+        }
+        let bytes = self.choose(&[32, 64, 128]);
+        let buffer = self.temporary(ty, format!("memref.alloc({size}) {{alignment = {bytes}}} : {ty}"));
+        self.line(format!("memref.assume_alignment {buffer}, {bytes} : {ty}"));
+        buffer
+    }
+
     /// A new buffer, written, that later statements do not pick and that nothing frees.
     pub fn unshared_buffer(&mut self, shape: Shape) -> Var {
-        let size = if shape == Shape::Any { self.size().to_string() } else { String::new() };
-        let buffer = self.temporary(Ty::Buffer(shape), format!("memref.alloc({size}) : {}", Ty::Buffer(shape)));
+        let size = (shape == Shape::Any).then(|| self.size());
+        let buffer = self.allocate(shape, size);
         if self.one_in(4) { self.fill(buffer) } else { self.elementwise(buffer, None, false) }
     }
 
@@ -105,9 +164,8 @@ impl Writer {
     }
 
     pub fn allocate_like(&mut self, like: Var) -> Var {
-        let size = if like.shape() == Shape::Any { self.dim(like, 0).to_string() } else { String::new() };
-        let ty = Ty::Buffer(like.shape());
-        Var { size_class: like.size_class, ..self.temporary(ty, format!("memref.alloc({size}) : {ty}")) }
+        let size = (like.shape() == Shape::Any).then(|| self.dim(like, 0));
+        Var { size_class: like.size_class, ..self.allocate(like.shape(), size) }
     }
 
     /// Offers a buffer that this scope owns.
@@ -126,6 +184,12 @@ impl Writer {
         self.line(format!("memref.copy {source}, {target} : {} to {}", source.ty, target.ty));
     }
 
+    pub fn copy_of(&mut self, source: Var) -> Var {
+        let fresh = self.allocate_like(source);
+        self.copy(source, fresh);
+        self.adopt(fresh)
+    }
+
     fn cast(&mut self, source: Var) {
         let ty = match (source.ty, self.random.bool()) {
             (Ty::Buffer(shape), true) => Ty::Strided(shape),
@@ -139,19 +203,17 @@ impl Writer {
         self.define(ty, format!("memref.cast {source} : {} to {ty}", source.ty));
     }
 
-    fn subview(&mut self, whole: Var) {
-        let (shape, slice) = self.part_of(whole);
+    /// The part of `whole` at `slice`, which later statements do not pick.
+    pub fn subview(&mut self, whole: Var, shape: Shape, slice: &str) -> Var {
         let numbers: Vec<&str> = slice.split(['[', ']']).collect();
-        let (stride, offset) = match whole.ty {
-            Ty::Buffer(_) => (numbers[5], if numbers[1].starts_with('%') { "?" } else { numbers[1] }),
-            _ => ("?", "?"),
-        };
+        let is_known = |number: &str| matches!(whole.ty, Ty::Buffer(_)) && !number.starts_with('%');
+        let [stride, offset] = [numbers[5], numbers[1]].map(|number| if is_known(number) { number } else { "?" });
         let (exact, ty) = (format!("memref<{shape}, strided<[{stride}], offset: {offset}>>"), Ty::Strided(shape));
         let view = self.temporary(ty, format!("memref.subview {whole}{slice} : {} to {exact}", whole.ty));
-        if stride == "?" {
-            self.offer(view)
+        if [stride, offset] == ["?"; 2] {
+            view
         } else {
-            self.define(ty, format!("memref.cast {view} : {exact} to {ty}"))
-        };
+            self.temporary(ty, format!("memref.cast {view} : {exact} to {ty}"))
+        }
     }
 }

@@ -15,10 +15,18 @@ impl Writer {
         }
     }
 
+    /// Statements that do not end the block, and with it the life of what unknown code has seen.
+    pub fn statements_in_block(&mut self, count: RangeInclusive<usize>) {
+        let may_branch = std::mem::take(&mut self.scope.may_branch);
+        self.statements(count);
+        self.scope.may_branch = may_branch;
+    }
+
     fn statement(&mut self) {
         let (style, may_nest) = (&self.style, self.scope.depth <= DEEPEST);
         let (has_tensors, has_memrefs) = (style.has_tensors, style.has_memrefs);
-        match self.random.usize(..35) {
+        let may_go_unseen = style.has_unseen_effects && self.scope.may_write_globals;
+        match self.random.usize(..if may_go_unseen { 46 } else { 38 }) {
             0..=6 if self.call() => {}
             7..=9 => {
                 let shaped = self.shaped();
@@ -32,11 +40,14 @@ impl Writer {
             }
             12 | 13 if may_nest => self.conditional(),
             14..=16 if may_nest => self.counted_loop(),
-            17 if may_nest => self.while_loop(),
+            17 | 27 if may_nest => self.while_loop(),
             18 if may_nest => self.parallel_loop(),
             19 if self.scope.may_branch => self.branches(),
             20 if has_tensors && has_memrefs => self.crossing_statement(),
             21..=23 => self.rare_statement(),
+            24..=26 => self.edge_statement(),
+            38..=42 => self.external_statement(),
+            43.. if may_nest => self.deferred_statement(),
             _ if has_tensors && (!has_memrefs || self.random.bool()) => self.tensor_statement(),
             _ => self.buffer_statement(),
         }
@@ -47,8 +58,7 @@ impl Writer {
         let mut vars = vec![self.hash()];
         for _ in 0..self.random.usize(1..=3) {
             let last = vars[vars.len() - 1].ty;
-            let var = if last != Ty::Int && self.random.bool() { self.pick(last) } else { self.shaped() };
-            vars.extend((var.ty.is_tensor() || !self.style.frees).then_some(var));
+            vars.push(if last != Ty::Int && self.random.bool() { self.pick(last) } else { self.shaped() });
         }
         vars
     }
@@ -57,7 +67,12 @@ impl Writer {
     fn body(&mut self, args: &[Var], types: &[Ty]) -> Vec<Var> {
         self.scope.vars.extend(args);
         self.scope.hash = args.first().copied().or(self.scope.hash);
+        let last_outer = self.next_number;
         self.statements(0..=4);
+        if self.style.frees {
+            // The buffers of this scope end with it.
+            self.scope.vars.retain(|var| !var.ty.is_memref() || var.number <= last_outer);
+        }
         let mut values = self.pick_all(&types[1..]);
         values.insert(0, self.hash());
         self.free_owned();
@@ -148,8 +163,13 @@ impl Writer {
     }
 
     fn while_loop(&mut self) {
-        let (inits, zero, trips, one) = (self.carried(), self.constant(0), self.small(4), self.constant(1));
-        let (entering, mut leaving) = (types(&inits), types(&inits));
+        let (mut inits, zero, trips, one) = (self.carried(), self.constant(0), self.small(4), self.constant(1));
+        let mut leaving = types(&inits);
+        // The rest reach the body from outside, by way of the condition.
+        if self.random.bool() {
+            inits.truncate(self.random.usize(1..inits.len()));
+        }
+        let entering = types(&inits);
         self.random.shuffle(&mut leaving[1..]);
         let (before, after, results) = (self.names(&entering), self.names(&leaving), self.names(&leaving));
         let [count, counted, last] = [(); 3].map(|()| self.name(Ty::Index));

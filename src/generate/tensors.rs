@@ -10,10 +10,7 @@ impl Writer {
         let ty = tensor.ty;
         match self.random.usize(..20) {
             0 | 1 => self.make(fallback),
-            2..=4 => {
-                let (value, place) = (self.pick(Ty::Int), self.place_in(tensor));
-                self.define_like(tensor, format!("tensor.insert {value} into {tensor}[{place}] : {ty}"))
-            }
+            2..=4 => self.update_element(tensor),
             5..=7 => {
                 let empty = self.empty_like(tensor);
                 self.elementwise(empty, Some(tensor), false)
@@ -125,12 +122,14 @@ impl Writer {
 
     /// The shape of a part of `whole`, and its offsets, sizes and strides.
     pub fn part_of(&mut self, whole: Var) -> (Shape, String) {
-        match (whole.shape(), self.random.usize(..5)) {
+        match (whole.shape(), self.random.usize(..6)) {
             (Shape::Point, _) => (Shape::Point, "[] [] []".into()),
             (Shape::Grid, _) => (Shape::Four, format!("[{}, 0] [1, 4] [1, 1]", self.small(2))),
             (Shape::Eight, 0) => (Shape::Four, format!("[{}] [4] [2]", self.random.usize(..2))),
             (Shape::Eight, 1 | 2) => (Shape::Four, format!("[{}] [4] [1]", self.choose(&[0, 2, 4]))),
             (Shape::Eight, 3) => (Shape::Four, format!("[{}] [4] [1]", self.small(5))),
+            (Shape::Eight, 5) => (Shape::Four, format!("[7] [4] [{}]", self.choose(&[-1, -2]))),
+            (Shape::Four, 5) => (Shape::Four, "[3] [4] [-1]".into()),
             (Shape::Four, 0 | 1) => (Shape::Four, "[0] [4] [1]".into()),
             (_, 2) if whole.ty.is_tensor() => (Shape::Point, format!("[{}] [1] [1]", self.place_in(whole))),
             _ => {

@@ -7,7 +7,7 @@ pub(super) enum Shape {
     Point,
     Four,
     Eight,
-    /// One dynamic axis, never empty.
+    /// One dynamic axis.
     Any,
     /// Two rows of four.
     Grid,

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::functions::Signature;
 use super::types::{LINES, Shape, Ty, Var, list};
+use crate::ir::OrderedSet;
 
 /// What sort of program is being written.
 #[derive(Clone, Default)]
@@ -15,8 +15,32 @@ pub(super) struct Style {
     pub is_recursive: bool,
     /// It calls some functions through their addresses.
     pub takes_addresses: bool,
+    /// It calls external functions, and starts work that it waits for later.
+    pub has_unseen_effects: bool,
+    /// Some of its dynamic sizes are zero.
+    pub has_empty_values: bool,
     /// The shapes that it mostly uses.
     pub shapes: Vec<Shape>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Signature {
+    /// In a recursive program, the first is the fuel.
+    pub params: Vec<Ty>,
+    pub results: Vec<Ty>,
+    pub is_public: bool,
+    pub may_write_globals: bool,
+    pub last_param: Option<Duty>,
+}
+
+/// What a function does with its last parameter, and what callers therefore must allow for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duty {
+    Frees,
+    SometimesFrees,
+    Reallocates,
+    /// A tensor is materialized in it.
+    Fills,
 }
 
 #[derive(Clone, Default)]
@@ -33,6 +57,7 @@ pub(super) struct Scope {
     pub depth: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Writer {
     pub random: Rng,
     pub style: Style,
@@ -41,6 +66,8 @@ pub(super) struct Writer {
     pub function: usize,
     pub fuel: Option<Var>,
     pub scope: Scope,
+    /// The signatures of the external functions.
+    pub externals: OrderedSet<String>,
     pub text: String,
     pub next_number: usize,
 }
@@ -174,24 +201,31 @@ impl Writer {
         if is_constant { number } else { self.below(number) }
     }
 
-    /// A size of one or more. Some are valid only under the guard of this scope.
+    /// A size, which is seldom zero. Some are valid only under the guard of this scope.
     pub fn size(&mut self) -> Var {
         let (one, positive) = (self.constant(1), self.random.choice(&self.scope.positive).copied());
         match (self.random.usize(..5), positive, self.find(|var| var.ty.shape() == Some(Shape::Any))) {
-            (0, Some(positive), _) => {
-                let six = self.constant(6);
-                self.arith("divui", six, positive)
-            }
+            (0, Some(positive), _) => self.quotient(positive),
             (1, Some(positive), _) => {
                 let twice = self.arith("addi", positive, positive);
                 self.arith("subi", twice, one)
             }
             (2 | 3, _, Some(other)) => self.dim(other, 0),
+            (4, ..) if self.style.has_empty_values => self.small(2),
             _ => {
                 let small = self.small(6);
                 self.arith("addi", small, one)
             }
         }
+    }
+
+    /// A size that traps if `divisor` is zero.
+    pub fn quotient(&mut self, divisor: Var) -> Var {
+        let (six, map) = (self.constant(6), "affine_map<()[s0, s1] -> (s0 ceildiv s1)>");
+        if self.random.bool() {
+            return self.arith("divui", six, divisor);
+        }
+        self.temporary(Ty::Index, format!("affine.apply {map}()[{six}, {divisor}]"))
     }
 
     pub fn dim(&mut self, shaped: Var, axis: usize) -> Var {
@@ -219,6 +253,15 @@ impl Writer {
     pub fn element(&mut self, shaped: Var, place: &str) -> Var {
         let read = if shaped.ty.is_tensor() { "tensor.extract" } else { "memref.load" };
         self.temporary(Ty::Int, format!("{read} {shaped}[{place}] : {}", shaped.ty))
+    }
+
+    pub fn update_element(&mut self, shaped: Var) -> Var {
+        let (ty, value, place) = (shaped.ty, self.pick(Ty::Int), self.place_in(shaped));
+        if ty.is_tensor() {
+            return self.define_like(shaped, format!("tensor.insert {value} into {shaped}[{place}] : {ty}"));
+        }
+        self.line(format!("memref.store {value}, {shaped}[{place}] : {ty}"));
+        shaped
     }
 
     pub fn condition(&mut self) -> String {

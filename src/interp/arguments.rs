@@ -3,10 +3,11 @@
 use fastrand::Rng;
 
 use super::array::Form;
+use super::cost::Budget;
+use super::datum::{Datum, Number};
 use super::entry::Input;
 use super::fault::{FaultKind, Result};
 use super::number::Element;
-use super::{Budget, Datum, Number};
 use crate::ir::{DYNAMIC, Module, Type};
 
 /// One way to make up arguments.
@@ -21,12 +22,13 @@ pub(super) struct Trial {
     aliases: bool,
 }
 
-pub(super) const TRIALS: [Trial; 6] = [
+pub(super) const TRIALS: [Trial; 7] = [
     Trial { size: 4, scalar: None, gap: 0, aliases: false },
     Trial { size: 3, scalar: Some(1), gap: 2, aliases: false },
     Trial { size: 4, scalar: Some(0), gap: 0, aliases: true },
     Trial { size: 8, scalar: Some(8), gap: 0, aliases: false },
     Trial { size: 5, scalar: None, gap: 1, aliases: true },
+    Trial { size: 0, scalar: Some(0), gap: 0, aliases: false },
     Trial { size: 16, scalar: Some(2), gap: 0, aliases: false },
 ];
 
@@ -55,7 +57,7 @@ impl Trial {
             let value = match self.scalar.filter(|_| is_scalar) {
                 _ if form.element.is_float() => f64::from(random.i32(-64..=64)) / 32.0,
                 Some(value) => value as f64,
-                None => random.i64(0..self.size) as f64,
+                None => random.i64(0..self.size.max(1)) as f64,
             };
             Number::of(form.element, Some(form.element.encode(value)))
         };

@@ -17,6 +17,8 @@ pub(super) struct Array {
     pub offset: i64,
     pub sizes: Shape,
     pub strides: Shape,
+    /// A bit for each of the open `Loans` that it was derived from.
+    pub loans: u64,
 }
 
 /// What a type says about an array. Any number may be `DYNAMIC`.
@@ -98,7 +100,7 @@ impl Form {
 
 impl Array {
     pub fn dense(storage: Rc<Storage>, element: Element, sizes: &[i64]) -> Array {
-        Array { storage, element, base: 0, offset: 0, sizes: sizes.into(), strides: row_major(sizes) }
+        Array { storage, element, base: 0, offset: 0, sizes: sizes.into(), strides: row_major(sizes), loans: 0 }
     }
 
     pub fn count(&self) -> i64 {
@@ -112,6 +114,13 @@ impl Array {
     pub fn is_contiguous(&self) -> bool {
         let dense = row_major(&self.sizes);
         self.count() == 0 || (0..dense.len()).all(|axis| self.sizes[axis] == 1 || self.strides[axis] == dense[axis])
+    }
+
+    /// A write of all its elements at once has no one outcome if two are the same memory.
+    pub fn check_distinct(&self) -> Result<()> {
+        let repeats =
+            self.count() > 0 && self.sizes.iter().zip(&self.strides).any(|(&size, &stride)| size > 1 && stride == 0);
+        FaultKind::Race.unless(!repeats, || "the elements that are written share their memory, by a stride of 0".into())
     }
 
     /// The byte at which an element lies, for an index that is known to be in bounds.

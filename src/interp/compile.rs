@@ -1,28 +1,13 @@
 //! Turns a function into closures, once, so that running an op looks nothing up by name.
 
 use super::array::Form;
-use super::fault::{FaultKind, Result, malformed};
+use super::fault::{Fault, FaultKind, Result, malformed};
+use super::loans::Terms;
 use super::machine::{Action, Code, CodeBlock, Exit, Function, Machine, Register, Step};
 use super::number::Element;
-use super::ops;
-use crate::ir::{AffineMap, AttrKind, Block, DYNAMIC, List, Map, Module, Name, Op, Region, Shape, Value};
-
-/// Functions and globals, by the op that holds them and their name.
-pub(super) struct Symbols(Map<(Op, Name), Op>);
-
-impl Symbols {
-    pub fn new(module: &Module) -> Symbols {
-        let named = |op| Some(((module.parent_op(op)?, module.name_attr(op, "sym_name")?), op));
-        Symbols(module.nested_ops(module.root()).into_iter().filter_map(named).collect())
-    }
-
-    /// What the attribute `name` of `op` refers to.
-    pub fn resolve(&self, module: &Module, op: Op, name: &str) -> Result<Op> {
-        let Some(AttrKind::SymbolRef(path)) = module.kind_of_attr(op, name) else { return Err(malformed()) };
-        let follow = |table| path.iter().try_fold(table, |table, &name| self.0.get(&(table, name)).copied());
-        module.ancestors(op).find_map(follow).ok_or_else(malformed)
-    }
-}
+use super::symbols::Symbols;
+use super::value::Val;
+use crate::ir::{AffineMap, AttrKind, Block, DYNAMIC, List, Map, Module, Op, Region, Shape, Value};
 
 /// Numbers of which those that are `DYNAMIC` are in registers.
 pub(super) struct Mixed {
@@ -64,20 +49,33 @@ pub(super) fn action(run: impl Fn(&mut Machine) -> Result<()> + 'static) -> Resu
     Ok(Box::new(run))
 }
 
+pub(super) fn unknown(compiler: &Compiler, op: Op) -> Box<Fault> {
+    FaultKind::Unsupported.because(format!("the op `{}`", compiler.module.op_name(op)))
+}
+
+/// What the ops do.
+#[derive(Clone, Copy)]
+pub(super) struct Meanings {
+    pub action: fn(&mut Compiler, Op) -> Result<Action>,
+    /// How a block ends, if its last op only passes values on. It is given the number of each block.
+    pub exit: fn(&mut Compiler, Op, &Map<Block, usize>) -> Option<Exit>,
+}
+
 pub(super) struct Compiler<'m> {
     pub module: &'m Module,
     pub symbols: &'m Symbols,
+    meanings: Meanings,
     numbers: Map<Value, u32>,
     /// Per tensor whose uses all lie in its own block, the last op of that block to use it, and how often.
     last_uses: Map<Value, (Op, usize)>,
 }
 
 impl<'m> Compiler<'m> {
-    pub fn function(module: &'m Module, symbols: &'m Symbols, function: Op) -> Function {
-        let mut compiler = Compiler { module, symbols, numbers: Map::default(), last_uses: Map::default() };
+    pub fn function(module: &'m Module, symbols: &'m Symbols, meanings: Meanings, function: Op) -> Function {
+        let mut compiler = Compiler { module, symbols, meanings, numbers: Map::default(), last_uses: Map::default() };
         compiler.find_last_uses(function);
         let code = compiler.region(function, 0);
-        Function { code, registers: compiler.numbers.len() }
+        Function { code, registers: compiler.numbers.len(), terms: Terms::of_params(module, function) }
     }
 
     fn find_last_uses(&mut self, function: Op) {
@@ -153,7 +151,7 @@ impl<'m> Compiler<'m> {
     }
 
     /// An action that gives the op's one result.
-    pub fn value<V: Into<super::machine::Val>>(
+    pub fn value<V: Into<Val>>(
         &mut self,
         op: Op,
         compute: impl Fn(&mut Machine) -> Result<V> + 'static,
@@ -177,7 +175,7 @@ impl<'m> Compiler<'m> {
         let args = module.args(block).iter().map(|&value| self.register(value)).collect();
         let (mut steps, mut exit) = (Vec::new(), Exit::Yield(Vec::new()));
         for op in module.ops_in(block) {
-            match module.next_op(op).is_none().then(|| ops::exit(self, op, numbers)).flatten() {
+            match module.next_op(op).is_none().then(|| (self.meanings.exit)(self, op, numbers)).flatten() {
                 Some(found) => exit = found,
                 None => steps.push(self.step(op)),
             }
@@ -187,7 +185,7 @@ impl<'m> Compiler<'m> {
 
     /// An op that cannot be compiled faults only if it is reached.
     pub fn step(&mut self, op: Op) -> Step {
-        let action = ops::compile(self, op).unwrap_or_else(|fault| Box::new(move |_| Err(fault.clone())));
+        let action = (self.meanings.action)(self, op).unwrap_or_else(|fault| Box::new(move |_| Err(fault.clone())));
         let dies = |value: &&Value| self.last_uses.get(value).is_some_and(|last| last.0 == op);
         let dying: List<Value> = self.module.operands(op).iter().filter(dies).copied().collect();
         Step { span: self.module.span(op), action, dying: dying.iter().map(|&value| self.register(value)).collect() }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Budget;
 use super::array::{Form, count};
+use super::cost::Budget;
 use super::fault::{FaultKind, Result};
 use super::number::Element;
 use super::storage::Content;
@@ -50,7 +50,7 @@ impl Number {
     }
 
     /// Whether `other` may stand for this number. Anything may for one that is undefined.
-    pub(super) fn admits(self, other: Number) -> bool {
+    fn admits(self, other: Number) -> bool {
         match (self, other) {
             (Number::Float(a), Number::Float(b)) => a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()),
             _ => self == Number::Undefined || self == other,
@@ -89,6 +89,18 @@ impl Datum {
             stated.len() == sizes.len() && stated.iter().zip(&sizes).all(|(&a, &b)| a == DYNAMIC || a == b)
         };
         if form.sizes.as_ref().is_none_or(agree) { Ok(Datum { sizes: Some(sizes), elements }) } else { Err(unfit()) }
+    }
+
+    /// Why `found`, which is called `what`, cannot stand for this value.
+    pub(super) fn difference(&self, found: &Datum, what: &str) -> Option<String> {
+        if self.sizes != found.sizes {
+            let [found, expected] = [found, self].map(|datum| datum.sizes.as_deref().unwrap_or_default());
+            return Some(format!("{what} has the sizes {found:?}, and not {expected:?}"));
+        }
+        let mut pairs = self.elements.iter().zip(&found.elements).enumerate();
+        let (position, (due, got)) = pairs.find(|(_, (due, got))| !due.admits(**got))?;
+        let element = if self.sizes.is_some() { format!("element {position} of ") } else { String::new() };
+        Some(format!("{element}{what} is {got}, and not {due}"))
     }
 
     /// The number of elements, if the budget has room for them.

@@ -26,6 +26,12 @@ pub enum FaultKind {
     InvalidCast,
     /// The result depends on the order of parallel iterations, or of the elements of a copy.
     Race,
+    /// An address is less aligned than an op or a parameter requires.
+    Misaligned,
+    /// Memory is written, and is reached both through an `llvm.noalias` parameter and in another way.
+    Overlap,
+    /// An external function is not given what it was given before a rewrite.
+    ExternalCall,
     /// A failed assertion, a division by zero or the like.
     Trap,
     /// The program needs an op, a type or a function body that the interpreter does not have.
@@ -48,6 +54,9 @@ impl fmt::Display for FaultKind {
             FaultKind::ConstantWrite => "write to a constant",
             FaultKind::InvalidCast => "invalid cast",
             FaultKind::Race => "race",
+            FaultKind::Misaligned => "misaligned",
+            FaultKind::Overlap => "overlap",
+            FaultKind::ExternalCall => "external call",
             FaultKind::Trap => "trap",
             FaultKind::Unsupported => "cannot interpret",
             FaultKind::Budget => "budget exhausted",

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::array::{Array, Form, count, each_index, row_major};
+use super::cost::{Budget, Counts};
+use super::datum::{Datum, Number};
 use super::fault::{Fault, FaultKind, Result};
+use super::loans::{Loans, Terms};
 use super::number::Element;
 use super::race::{Access, Parallel};
 use super::storage::{Content, Kind, Storage};
-use super::{Budget, Counts};
 use crate::diagnostic::Span;
 use crate::ir::DYNAMIC;
 
@@ -28,10 +30,17 @@ pub(super) struct Heap<'m> {
     /// The allocations that were not freed, by id.
     pub live: BTreeMap<u64, Rc<Storage>>,
     pub budget: Budget,
+    pub loans: Loans,
+    /// Storage with a lower id belongs to an argument of the entry point.
+    pub first_own: u64,
+    /// The entry point's arguments are as aligned as the program takes them to be.
+    pub trusts_arguments: bool,
+    /// The most alignment that the program expected of the buffer of a tensor.
+    pub tensor_alignment: u64,
     live_bytes: u64,
     steps: u64,
     held: Rc<Cell<u64>>,
-    next_id: u64,
+    pub next_id: u64,
     source: &'m str,
 }
 
@@ -44,6 +53,10 @@ impl<'m> Heap<'m> {
             stack: Vec::new(),
             live: BTreeMap::new(),
             budget,
+            loans: Loans::default(),
+            first_own: 0,
+            trusts_arguments: true,
+            tensor_alignment: 1,
             live_bytes: 0,
             steps: 0,
             held: Rc::default(),
@@ -56,6 +69,14 @@ impl<'m> Heap<'m> {
         self.steps = self.steps.saturating_add(steps);
         let most = self.budget.steps;
         FaultKind::Budget.unless(self.steps <= most, || format!("the program takes more than {most} steps"))
+    }
+
+    /// Counts memory that the interpreter keeps until the run ends.
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.held.set(self.held.get() + bytes as u64);
+        let most = self.budget.bytes;
+        FaultKind::Budget
+            .unless(self.held.get() <= most, || format!("the program needs more than {most} bytes of memory"))
     }
 
     pub fn begin_parallel(&mut self) {
@@ -79,7 +100,7 @@ impl<'m> Heap<'m> {
         let storage = Rc::new(Storage::new(self.next_id, kind, bytes as usize, element.bytes(), self.at, &self.held));
         self.next_id += 1;
         match kind {
-            Kind::Heap => {
+            Kind::Heap | Kind::Device => {
                 self.live.insert(storage.id, storage.clone());
                 self.live_bytes += bytes;
                 self.counts.allocs += 1;
@@ -120,17 +141,24 @@ impl<'m> Heap<'m> {
     }
 
     pub fn free(&mut self, array: &Array) -> Result<()> {
+        self.free_from(Kind::Heap, array)
+    }
+
+    pub fn free_from(&mut self, allocator: Kind, array: &Array) -> Result<()> {
         let storage = &array.storage;
         if let Some(freed) = storage.freed_at.get() {
             return Err(FaultKind::DoubleFree.because(self.history(storage, freed)));
         }
         match storage.kind {
-            Kind::Heap => {
+            kind if kind == allocator => {
                 self.live.remove(&storage.id);
                 self.live_bytes -= storage.size as u64;
             }
-            Kind::Argument => {}
-            _ => return Err(FaultKind::InvalidFree.because(format!("{} is not on the heap", self.name(storage)))),
+            Kind::Argument | Kind::Foreign => {}
+            _ => {
+                let place = if allocator == Kind::Device { "GPU" } else { "heap" };
+                return Err(FaultKind::InvalidFree.because(format!("{} is not on the {place}", self.name(storage))));
+            }
         }
         storage.release(self.at);
         Ok(())
@@ -166,11 +194,50 @@ impl<'m> Heap<'m> {
         FaultKind::OutOfBounds.unless(address.saturating_add(array.element.bytes()) <= array.storage.size, lacks)
     }
 
-    fn check_writable(&self, storage: &Storage) -> Result<()> {
-        FaultKind::ConstantWrite.unless(!storage.is_constant.get(), || format!("{} is read-only", self.name(storage)))
+    /// Nothing is known of a buffer that the program did not make, so there it is believed.
+    pub fn check_alignment(&mut self, array: &Array, address: usize, bytes: Option<i64>) -> Result<()> {
+        let Some(bytes) = bytes.filter(|&bytes| bytes > 0 && array.count() > 0) else { return Ok(()) };
+        let (storage, bytes) = (&array.storage, bytes as u64);
+        match storage.kind {
+            Kind::Value | Kind::Shown | Kind::Foreign => {
+                self.tensor_alignment = self.tensor_alignment.max(bytes);
+                return Ok(());
+            }
+            Kind::Argument if self.trusts_arguments => storage.align(bytes),
+            _ => {}
+        }
+        let promised = storage.alignment_at(address);
+        FaultKind::Misaligned.unless(promised >= bytes, || {
+            format!("byte {address} of {} is aligned to {promised} bytes, and not to {bytes}", self.name(storage))
+        })
+    }
+
+    /// Passes a buffer to a parameter that has these terms.
+    pub fn lend(&mut self, array: &mut Rc<Array>, terms: Terms) -> Result<()> {
+        if array.storage.kind != Kind::Value {
+            self.loans.begin(array, terms);
+        }
+        self.check_alignment(array, array.base as usize, terms.alignment)
+    }
+
+    pub fn check_writable(&self, array: &Array) -> Result<()> {
+        let storage = &array.storage;
+        FaultKind::ConstantWrite
+            .unless(!storage.is_constant.get(), || format!("{} is read-only", self.name(storage)))?;
+        FaultKind::ConstantWrite.unless(array.loans == 0 || !self.loans.forbid_writes(array), || {
+            format!("{} is written through an `llvm.readonly` parameter", self.name(storage))
+        })
+    }
+
+    fn is_watched(&self) -> bool {
+        !self.parallel.is_empty() || self.loans.len() > 0
     }
 
     fn touch(&mut self, array: &Array, address: usize, access: Access) -> Result<()> {
+        if !self.is_watched() {
+            return Ok(());
+        }
+        self.loans.touch(array, address, access != Access::Read)?;
         let storage = &*array.storage;
         let races = (access != Access::Read || storage.kind != Kind::Value)
             && self.parallel.iter_mut().any(|running| running.races(storage, address, array.element.bytes(), access));
@@ -199,11 +266,11 @@ impl<'m> Heap<'m> {
 
     pub fn write(&mut self, array: &Array, address: usize, content: Content) -> Result<()> {
         self.check_element(array, address)?;
-        if !self.parallel.is_empty() {
+        if self.is_watched() {
             let is_same = array.storage.get(address, array.element.bytes()) == content;
             self.touch(array, address, if is_same { Access::Rewrite } else { Access::Write })?;
         }
-        self.check_writable(&array.storage)?;
+        self.check_writable(array)?;
         array.storage.set(address, array.element.bytes(), content);
         Ok(())
     }
@@ -225,9 +292,9 @@ impl<'m> Heap<'m> {
         let shares = Rc::ptr_eq(&source.storage, &target.storage);
         if source.count() == 0 {
             return Ok(());
-        } else if !shares && self.parallel.is_empty() && source.is_contiguous() && target.is_contiguous() {
+        } else if !shares && !self.is_watched() && source.is_contiguous() && target.is_contiguous() {
             [source, target].into_iter().try_for_each(|array| self.check_element(array, array.address(&[])))?;
-            self.check_writable(&target.storage)?;
+            self.check_writable(target)?;
             target.storage.copy_from(
                 target.address(&[]),
                 &source.storage,
@@ -236,6 +303,7 @@ impl<'m> Heap<'m> {
             );
             return self.spend(source.bytes() / 64);
         }
+        target.check_distinct()?;
         self.spend(source.count() as u64)?;
         let mut overlap = Parallel::new(self.next_id);
         each_index(&source.sizes, |index| {
@@ -261,6 +329,15 @@ impl<'m> Heap<'m> {
         self.count_copy(source);
         self.counts.written += source.bytes();
         Ok(())
+    }
+
+    pub fn contents(&mut self, array: &Array) -> Result<Datum> {
+        self.check_live(&array.storage)?;
+        let mut elements = Vec::with_capacity(Datum::length(&array.sizes, self.budget)?);
+        each_index(&array.sizes, |index| {
+            self.peek(array, array.address(index)).map(|content| elements.push(Number::of(array.element, content)))
+        })?;
+        Ok(Datum { sizes: Some(array.sizes.to_vec()), elements })
     }
 
     /// A row-major tensor with the same elements.

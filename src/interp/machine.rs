@@ -2,52 +2,19 @@
 
 use std::rc::Rc;
 
-use super::Budget;
 use super::array::Array;
-use super::compile::{Compiler, Symbols};
+use super::cost::Budget;
+use super::external::Externals;
 use super::fault::{FaultKind, Result, malformed};
 use super::heap::Heap;
+use super::loans::Terms;
+use super::symbols::Symbols;
+use super::value::Val;
 use crate::diagnostic::Span;
 use crate::ir::{List, Map, Module, Op, Shape};
 
 /// How many calls and regions may be open at once.
 pub(super) const MOST_DEPTH: usize = 100_000;
-
-#[derive(Clone, Default)]
-pub(super) enum Val {
-    /// A scalar that was never written, or a register that is out of use.
-    #[default]
-    Undefined,
-    Scalar(u64),
-    Array(Rc<Array>),
-    Function(Op),
-}
-
-impl From<Array> for Val {
-    fn from(array: Array) -> Val {
-        Val::Array(Rc::new(array))
-    }
-}
-
-impl From<i64> for Val {
-    fn from(index: i64) -> Val {
-        Val::Scalar(index as u64)
-    }
-}
-
-impl Val {
-    pub fn bits(&self) -> Result<u64> {
-        match self {
-            Val::Scalar(bits) => Ok(*bits),
-            Val::Undefined => Err(FaultKind::Uninitialized.because("an operand has no defined value")),
-            _ => Err(malformed()),
-        }
-    }
-
-    pub fn content(&self) -> Option<u64> {
-        if let Val::Scalar(bits) = self { Some(*bits) } else { None }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Register {
@@ -83,6 +50,27 @@ pub(super) type Code = Vec<CodeBlock>;
 pub(super) struct Function {
     pub code: Code,
     pub registers: usize,
+    /// The parameters whose attributes promise something.
+    pub terms: Vec<(usize, Terms)>,
+}
+
+pub(super) type Compile = fn(&Module, &Symbols, Op) -> Function;
+pub(super) type Work = Box<dyn FnOnce(&mut Machine) -> Result<Vec<Val>>>;
+
+/// What waits for a task, besides the users of its token.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Queue {
+    Async,
+    OpenMp,
+    /// The storage and the address of its tag.
+    Dma(u64, usize),
+}
+
+/// Work that runs as late as it may, which is when a buffer that was freed or overwritten too early shows.
+struct Task {
+    span: Span,
+    work: Option<Work>,
+    results: Vec<Val>,
 }
 
 pub(super) struct Machine<'m> {
@@ -95,6 +83,12 @@ pub(super) struct Machine<'m> {
     pub point: Vec<i64>,
     /// The memrefs that were stored in memory.
     pub stored: Vec<Rc<Array>>,
+    /// The tensors that were materialized in a tensor argument of the entry point, after the part that each went to.
+    pub materialized: Vec<[Array; 2]>,
+    pub externals: Externals,
+    tasks: Vec<Task>,
+    queues: Map<Queue, Vec<usize>>,
+    compile: Compile,
     functions: Map<Op, Rc<Function>>,
     registers: Vec<Val>,
     frame: usize,
@@ -102,7 +96,7 @@ pub(super) struct Machine<'m> {
 }
 
 impl<'m> Machine<'m> {
-    pub fn new(module: &'m Module, budget: Budget) -> Machine<'m> {
+    pub fn new(module: &'m Module, compile: Compile, externals: Externals, budget: Budget) -> Machine<'m> {
         Machine {
             module,
             heap: Heap::new(module.source(), budget),
@@ -110,6 +104,11 @@ impl<'m> Machine<'m> {
             statics: Map::default(),
             point: Vec::new(),
             stored: Vec::new(),
+            materialized: Vec::new(),
+            externals,
+            tasks: Vec::new(),
+            queues: Map::default(),
+            compile,
             functions: Map::default(),
             registers: Vec::new(),
             frame: 0,
@@ -163,28 +162,94 @@ impl<'m> Machine<'m> {
     /// Replaces `values`, the arguments, with the results.
     pub fn call(&mut self, callee: Op, values: &mut Vec<Val>) -> Result<()> {
         let module = self.module;
-        let external = || format!("`@{}` has no body", module.symbol_name(callee));
-        FaultKind::Unsupported.unless(!module.is_external(callee), external)?;
-        let compile = || Rc::new(Compiler::function(module, &self.symbols, callee));
+        if module.is_external(callee) {
+            return self.call_outside(callee, values);
+        }
+        let compile = || Rc::new((self.compile)(module, &self.symbols, callee));
         let function = self.functions.entry(callee).or_insert_with(compile).clone();
+        let loans = self.heap.loans.len();
+        for &(param, terms) in &function.terms {
+            if let Some(Val::Array(array)) = values.get_mut(param) {
+                self.heap.lend(array, terms)?;
+            }
+        }
+        self.run_in_frame(std::iter::repeat_n(Val::Undefined, function.registers), &function.code, values)?;
+        self.heap.loans.end(loans, values);
+        Ok(())
+    }
+
+    /// `callee` is an external function, or an op that waits for one.
+    pub fn call_outside(&mut self, callee: Op, values: &mut Vec<Val>) -> Result<()> {
+        self.externals.call(self.module, &mut self.heap, callee, values, self.depth)
+    }
+
+    /// The registers of the running function, for a region that runs later.
+    pub fn capture(&mut self) -> Result<Vec<Val>> {
+        let frame = self.registers[self.frame..].to_vec();
+        self.heap.reserve(size_of_val(&frame[..])).map(|()| frame)
+    }
+
+    pub fn run_in_frame(
+        &mut self,
+        frame: impl ExactSizeIterator<Item = Val>,
+        code: &Code,
+        values: &mut Vec<Val>,
+    ) -> Result<()> {
         let (caller, height) = (self.frame, self.heap.stack.len());
         self.frame = self.registers.len();
-        let (needed, most) = ((self.frame + function.registers) * size_of::<Val>(), self.heap.budget.bytes);
+        let (needed, most) = ((self.frame + frame.len()) * size_of::<Val>(), self.heap.budget.bytes);
         FaultKind::Budget.unless(needed as u64 <= most, || format!("the open calls need more than {most} bytes"))?;
-        self.registers.resize(self.frame + function.registers, Val::Undefined);
-        self.run(&function.code, values)?;
+        self.registers.extend(frame);
+        self.run(code, values)?;
         self.heap.unwind(height);
         self.registers.truncate(self.frame);
         self.frame = caller;
         Ok(())
     }
 
+    /// Gives the number of the new task.
+    pub fn defer(&mut self, queue: Queue, work: Work) -> Result<usize> {
+        self.queues.entry(queue).or_default().push(self.tasks.len());
+        self.tasks.push(Task { span: self.heap.at, work: Some(work), results: Vec::new() });
+        self.heap.reserve(4 * size_of::<Task>()).map(|()| self.tasks.len() - 1)
+    }
+
+    /// Runs a task if it has not run, and gives its results.
+    pub fn finish(&mut self, task: usize) -> Result<&[Val]> {
+        if let Some(work) = self.tasks[task].work.take() {
+            let (span, waiter) = (self.tasks[task].span, self.heap.at);
+            self.heap.at = span;
+            self.descend()?;
+            self.tasks[task].results = work(self).map_err(|fault| fault.at(span))?;
+            (self.heap.at, self.depth) = (waiter, self.depth - 1);
+        }
+        Ok(&self.tasks[task].results)
+    }
+
+    pub fn finish_queue(&mut self, queue: Queue) -> Result<()> {
+        self.queues.remove(&queue).into_iter().flatten().try_for_each(|task| self.finish(task).map(drop))
+    }
+
+    /// Runs the tasks that nothing waited for, and those that they start.
+    pub fn finish_all(&mut self) -> Result<()> {
+        let mut task = 0;
+        while task < self.tasks.len() {
+            self.finish(task)?;
+            task += 1;
+        }
+        Ok(())
+    }
+
+    fn descend(&mut self) -> Result<()> {
+        self.depth += 1;
+        FaultKind::Budget
+            .unless(self.depth <= MOST_DEPTH, || format!("more than {MOST_DEPTH} calls and regions are open"))
+    }
+
     /// Replaces `values`, the region's arguments, with what it yields.
     pub fn run(&mut self, code: &Code, values: &mut Vec<Val>) -> Result<()> {
         let Some(mut block) = code.first() else { return Ok(()) };
-        self.depth += 1;
-        let too_deep = || format!("more than {MOST_DEPTH} calls and regions are open");
-        FaultKind::Budget.unless(self.depth <= MOST_DEPTH, too_deep)?;
+        self.descend()?;
         let owner = self.heap.at;
         loop {
             self.heap.spend(block.steps.len() as u64 + 1)?;
@@ -202,6 +267,7 @@ impl<'m> Machine<'m> {
                 }
             };
             values.extend(passed.iter().map(|&register| self.take(register)));
+            self.externals.leave_block(self.depth);
             let Some(next) = next else { break };
             block = next;
         }

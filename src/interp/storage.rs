@@ -10,12 +10,16 @@ pub(super) enum Kind {
     /// Of a tensor or vector.
     Value,
     Heap,
+    /// From `gpu.alloc`. It counts as the heap does, but only `gpu.dealloc` may free it.
+    Device,
     Stack,
     Global,
     /// The buffer that `to_buffer` shows.
     Shown,
     /// Supplied by the caller of the entry point.
     Argument,
+    /// A memref that an external function returned. Its owner is unknown, so it may be freed or not.
+    Foreign,
 }
 
 /// An element's bits, or None if it was never written.
@@ -29,6 +33,8 @@ pub(super) struct Storage {
     /// The size of the elements that it was made for. No view has smaller ones.
     pub grain: usize,
     pub origin: Span,
+    /// What its first byte was promised to be a multiple of.
+    pub alignment: Cell<u64>,
     pub is_constant: Cell<bool>,
     pub freed_at: Cell<Option<Span>>,
     /// The data, and after it a flag per byte that says whether it was written.
@@ -41,7 +47,16 @@ impl Storage {
     pub fn new(id: u64, kind: Kind, size: usize, grain: usize, origin: Span, held: &Rc<Cell<u64>>) -> Storage {
         held.set(held.get() + size as u64);
         let (is_constant, freed_at, bytes) = (Cell::new(false), Cell::new(None), RefCell::new(vec![0; 2 * size]));
-        Storage { id, kind, size, grain, origin, is_constant, freed_at, bytes, held: held.clone() }
+        let alignment = Cell::new(grain.min(8) as u64);
+        Storage { id, kind, size, grain, origin, alignment, is_constant, freed_at, bytes, held: held.clone() }
+    }
+
+    pub fn align(&self, bytes: u64) {
+        self.alignment.set(self.alignment.get().max(bytes));
+    }
+
+    pub fn alignment_at(&self, address: usize) -> u64 {
+        1 << (self.alignment.get() | address as u64).trailing_zeros()
     }
 
     pub fn get(&self, address: usize, width: usize) -> Content {

@@ -1,15 +1,21 @@
 //! Runs a module and its rewrite on the same arguments, and compares what a caller sees.
 
 use super::arguments::TRIALS;
+use super::cost::Budget;
+use super::datum::Datum;
 use super::entry::{self, Home, Input, Observed};
+use super::external::Trace;
 use super::fault::{Fault, FaultKind};
-use super::{Budget, Datum, functions};
-use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use super::ownership::{is_plainly_borrowed, stored_sites};
+use super::symbols::{functions, is_entry};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Span};
 use crate::dialect::function::Side;
-use crate::ir::{AttrKind, DYNAMIC, Map, Module, Op};
+use crate::ir::{AttrKind, DYNAMIC, Map, Module, Op, Set};
 
 /// The rewrite may take this many times the budget of the original.
 const SLACK: u64 = 4;
+/// What the caller of a function with a `bufsat.workspace` must align it to.
+const WORKSPACE_ALIGNMENT: u64 = 64;
 
 /// What the rewrite promises, besides the same values.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +24,8 @@ pub(crate) struct Promises {
     pub frees: bool,
     /// Public functions keep the plain convention: no write to a tensor argument, and results that the caller owns.
     pub is_plain: bool,
+    /// Public functions keep their parameters and results.
+    pub keeps_signatures: bool,
 }
 
 /// Whether a public function was shown to be unchanged.
@@ -28,6 +36,8 @@ pub struct Verdict {
     pub function: String,
     /// On how many sets of arguments both versions ran and agreed.
     pub runs: usize,
+    /// For each set of arguments that was skipped, the fault that the original has on it.
+    pub skipped: Vec<Fault>,
     /// Why it could not be run. If there is a reason, the function is not verified.
     pub obstacle: Option<Fault>,
 }
@@ -47,11 +57,12 @@ pub(crate) fn verify(
     budget: Budget,
 ) -> Result<Vec<Verdict>, Diagnostic> {
     let rewrites: Map<_, _> = functions(after).into_iter().map(|function| (path(after, function), function)).collect();
-    let public = functions(before).into_iter().filter(|&function| !before.is_private(function));
+    let public = functions(before).into_iter().filter(|&function| is_entry(before, function));
+    let stored = &stored_sites(after);
     let verdict = |old| {
         let (name, span) = (before.symbol_name(old), before.span(old));
         let verdict = match rewrites.get(&path(before, old)) {
-            Some(&new) => Pair { before, after, old, new, promises }.verdict(budget),
+            Some(&new) => Pair { before, after, old, new, promises, stored }.verdict(budget),
             None => Err(DiagnosticKind::WrongRewrite.error(None, "the function is gone")),
         };
         verdict.map_err(|error| {
@@ -74,6 +85,8 @@ struct Pair<'a> {
     old: Op,
     new: Op,
     promises: Promises,
+    /// Where the rewrite makes buffers that it may store in memory.
+    stored: &'a Set<Span>,
 }
 
 /// Where the rewrite puts a result of the original.
@@ -86,15 +99,16 @@ enum Place {
 impl Pair<'_> {
     fn verdict(&self, budget: Budget) -> Result<Verdict, Diagnostic> {
         let params = self.before.signature(self.old).0;
-        let (mut runs, mut obstacle) = (0, None);
+        self.compare_signatures()?;
+        let (mut runs, mut skipped, mut obstacle) = (0, Vec::new(), None);
         for trial in &TRIALS[..if params.is_empty() { 1 } else { TRIALS.len() }] {
             let run_both = || {
                 let (places, inputs) = (self.places()?, trial.inputs(self.before, params, budget)?);
-                let expected = entry::observe(self.before, self.old, &inputs, budget)?;
+                let mut expected = entry::observe(self.before, self.old, &inputs, Some(Trace::default()), budget)?;
                 let inputs = self.adapt(inputs, &places, &expected)?;
                 let budget =
                     Budget { steps: budget.steps.saturating_mul(SLACK), bytes: budget.bytes.saturating_mul(SLACK) };
-                match entry::observe(self.after, self.new, &inputs, budget) {
+                match entry::observe(self.after, self.new, &inputs, Some(std::mem::take(&mut expected.trace)), budget) {
                     Err(fault) if fault.is_limitation() => Err(fault),
                     found => Ok(found
                         .map_err(|fault| (*fault).into())
@@ -102,28 +116,39 @@ impl Pair<'_> {
                 }
             };
             match run_both().map_err(|fault: Box<Fault>| fault.at(self.before.span(self.old))) {
-                Ok(comparison) => comparison.map(|()| runs += 1)?,
+                Ok(compared) => compared.map(|()| runs += 1)?,
                 Err(fault) if fault.is_limitation() => {
                     obstacle = Some(*fault);
                     break;
                 }
-                // The original does not accept these arguments.
-                Err(fault) => _ = obstacle.get_or_insert(*fault),
+                Err(fault) => skipped.push(*fault),
             }
         }
-        Ok(Verdict {
-            function: self.before.symbol_name(self.old).into(),
-            runs,
-            obstacle: obstacle.filter(|fault| runs == 0 || fault.is_limitation()),
-        })
+        let obstacle = obstacle.or_else(|| skipped.first().filter(|_| runs == 0).cloned());
+        Ok(Verdict { function: self.before.symbol_name(self.old).into(), runs, skipped, obstacle })
+    }
+
+    fn compare_signatures(&self) -> Result<(), Diagnostic> {
+        let counts = |(params, results): (&[_], &[_])| (params.len(), results.len());
+        let (old, new) = (counts(self.before.signature(self.old)), counts(self.after.signature(self.new)));
+        if self.promises.keeps_signatures && old != new {
+            return wrong(format!("its signature is now {}", self.after.signature_text(self.new)));
+        }
+        for param in 0..old.0.min(new.0) {
+            let named = int_attr(self.before, self.old, param, "tf.aliasing_output");
+            let held = int_attr(self.after, self.new, param, "bufsat.result");
+            if let Some((named, held)) = named.zip(held).filter(|(named, held)| named != held) {
+                return wrong(format!("argument {param} holds result {held}, but is meant for result {named}"));
+            }
+        }
+        Ok(())
     }
 
     /// Parameters say which result they hold. Where none does, new ones hold the buffer results in order.
     fn places(&self) -> Result<Vec<Place>, Box<Fault>> {
         let ((params, results), (new_params, new_results)) =
             (self.before.signature(self.old), self.after.signature(self.new));
-        let recorded =
-            |param| self.after.as_int(self.after.signature_attr(self.new, Side::Params, param, "bufsat.result")?);
+        let recorded = |param| int_attr(self.after, self.new, param, "bufsat.result");
         let holder = |result: usize| (0..new_params.len()).find(|&param| recorded(param) == Some(result as i64));
         let is_recorded =
             (0..results.len()).any(|result| holder(result).is_some()) || new_results.len() == results.len();
@@ -143,7 +168,11 @@ impl Pair<'_> {
     /// The same arguments, and unwritten buffers for the new parameters.
     fn adapt(&self, mut inputs: Vec<Input>, places: &[Place], expected: &Observed) -> Result<Vec<Input>, Box<Fault>> {
         for (param, (input, &ty)) in inputs.iter_mut().zip(self.before.signature(self.old).0).enumerate() {
-            input.is_read_only = self.promises.is_plain && self.before.is_tensor_type(ty) && !self.is_donated(param);
+            input.is_read_only = self.promises.is_plain
+                && self.before.is_tensor_type(ty)
+                && !self.is_donated(param)
+                && !expected.destinations.contains(&param);
+            input.alignment = expected.arg_alignments[param];
         }
         for (param, &ty) in self.after.signature(self.new).0.iter().enumerate().skip(inputs.len()) {
             let held = places.iter().position(|&place| place == Place::Param(param));
@@ -151,7 +180,9 @@ impl Pair<'_> {
             let sizes = stated.or_else(|| expected.run.results[held?].sizes.clone());
             FaultKind::Unsupported
                 .unless(sizes.is_some(), || format!("the sizes of the new parameter {param} are unknown"))?;
-            inputs.push(Input::of(Datum { sizes, elements: Vec::new() }));
+            let stated = int_attr(self.after, self.new, param, "llvm.align").map_or(1, |bytes| bytes as u64);
+            let alignment = if held.is_some() { stated } else { WORKSPACE_ALIGNMENT };
+            inputs.push(Input { alignment, ..Input::of(Datum { sizes, elements: Vec::new() }) });
         }
         Ok(inputs)
     }
@@ -163,22 +194,35 @@ impl Pair<'_> {
     }
 
     fn compare(&self, expected: &Observed, found: &Observed, places: &[Place]) -> Result<(), Diagnostic> {
-        let wrong = |message: String| Err(DiagnosticKind::WrongRewrite.error(None, message));
         let (params, results) = self.before.signature(self.old);
         for (number, (value, &place)) in expected.run.results.iter().zip(places).enumerate() {
-            let (got, home) = match place {
-                Place::Result(result) => (found.run.results.get(result), found.homes[result]),
-                Place::Param(param) => (found.args[param].as_ref(), Home::Nowhere),
+            let got = match place {
+                Place::Result(result) => found.run.results.get(result),
+                Place::Param(param) => found.args[param].as_ref(),
             };
             same(&format!("result {number}"), Some(value), got)?;
-            let due = if self.before.is_tensor_type(results[number]) { Home::Own } else { expected.homes[number] };
-            let is_shared = |home| matches!(home, Home::Result(_));
-            if self.promises.is_plain && ![Home::Nowhere, due].contains(&home) && !(is_shared(home) && is_shared(due)) {
+            let Place::Result(result) = place else { continue };
+            let is_tensor = self.before.is_tensor_type(results[number]);
+            let (home, due) = (found.homes[result], if is_tensor { Home::Own } else { expected.homes[number] });
+            let is_allowed = match (home, due) {
+                (Home::Nowhere, _) | (Home::Result(_), Home::Result(_)) => true,
+                // Its callers could not tell whether to free a constant that is a new buffer on other paths.
+                (Home::Own, Home::Constant) => !is_plainly_borrowed(self.before, self.old, number),
+                _ => home == due,
+            };
+            if self.promises.is_plain && !is_allowed {
                 return wrong(format!("result {number} is {}, and must be {}", describe(home), describe(due)));
+            }
+            let (promised, got) = (expected.result_alignments[number], found.result_alignments[result]);
+            if self.promises.is_plain && !is_tensor && due == Home::Own && got < promised {
+                return wrong(format!("result {number} is aligned to {got} bytes, and not to {promised}"));
             }
         }
         for (param, &ty) in params.iter().enumerate() {
-            if self.before.memref(ty).is_some() {
+            let is_destination = expected.destinations.contains(&param)
+                && self.after.memref(self.after.signature(self.new).0[param]).is_some();
+            if self.before.memref(ty).is_some() || (is_destination && self.promises.is_plain && !self.is_donated(param))
+            {
                 same(&format!("argument {param}"), expected.args[param].as_ref(), found.args[param].as_ref())?;
             }
         }
@@ -190,20 +234,24 @@ impl Pair<'_> {
         for (name, value) in &expected.globals {
             same(&format!("`@{name}`"), Some(value), found.globals.get(name))?;
         }
-        match found.run.leaks.first() {
-            Some(leak) if self.promises.frees && !stores_buffers(self.before) => Err(leak.clone().into()),
-            _ => Ok(()),
+        // A buffer that the original stores in memory stays its business, so as many may leak as did.
+        let is_excused = |leak: &Fault| {
+            found.run.counts.leaked <= expected.run.counts.leaked
+                && leak.span.is_some_and(|span| self.stored.contains(&span))
+        };
+        match found.run.leaks.iter().find(|leak| self.promises.frees && !is_excused(leak)) {
+            Some(leak) => Err(leak.clone().into()),
+            None => Ok(()),
         }
     }
 }
 
-/// A memref in memory has no owner that a rewrite could see, even in a run that does not put it there.
-fn stores_buffers(module: &Module) -> bool {
-    let stores = |op: Op| {
-        module.op_name(op).ends_with(".store")
-            && module.operands(op).first().is_some_and(|&value| module.is_memref(value))
-    };
-    module.nested_ops(module.root()).into_iter().any(stores)
+fn int_attr(module: &Module, function: Op, param: usize, name: &str) -> Option<i64> {
+    module.as_int(module.signature_attr(function, Side::Params, param, name)?)
+}
+
+fn wrong(message: String) -> Result<(), Diagnostic> {
+    Err(DiagnosticKind::WrongRewrite.error(None, message))
 }
 
 fn describe(home: Home) -> String {
@@ -211,25 +259,16 @@ fn describe(home: Home) -> String {
         Home::Nowhere | Home::Own => "a buffer of its own".into(),
         Home::Result(result) => format!("the buffer of result {result}"),
         Home::Argument(param) => format!("the buffer of argument {param}"),
-        Home::Global => "a global or constant".into(),
+        Home::Global => "a global".into(),
+        Home::Constant => "a constant".into(),
     }
 }
 
 fn same(what: &str, expected: Option<&Datum>, found: Option<&Datum>) -> Result<(), Diagnostic> {
-    let message = match (expected, found) {
-        (None, None) => return Ok(()),
-        (None, Some(_)) => format!("{what} is no longer freed"),
-        (Some(_), None) => format!("{what} is freed"),
-        (Some(expected), Some(found)) if expected.sizes != found.sizes => {
-            let [found, expected] = [found, expected].map(|datum| datum.sizes.as_deref().unwrap_or_default());
-            format!("{what} has the sizes {found:?}, and not {expected:?}")
-        }
-        (Some(expected), Some(found)) => {
-            let mut pairs = expected.elements.iter().zip(&found.elements).enumerate();
-            let Some((position, (due, got))) = pairs.find(|(_, (due, got))| !due.admits(**got)) else { return Ok(()) };
-            let element = if expected.sizes.is_some() { format!("element {position} of ") } else { String::new() };
-            format!("{element}{what} is {got}, and not {due}")
-        }
-    };
-    Err(DiagnosticKind::WrongRewrite.error(None, message))
+    match (expected, found) {
+        (None, None) => Ok(()),
+        (None, Some(_)) => wrong(format!("{what} is no longer freed")),
+        (Some(_), None) => wrong(format!("{what} is freed")),
+        (Some(expected), Some(found)) => expected.difference(found, what).map_or(Ok(()), wrong),
+    }
 }

@@ -197,10 +197,6 @@ impl Module {
         *self.type_kind(self.type_of(value)) == TypeKind::Index
     }
 
-    pub fn has_memrefs(&self) -> bool {
-        self.values.values().any(|value| value.is_memref)
-    }
-
     pub fn is_tensor_type(&self, ty: Type) -> bool {
         matches!(self.type_kind(ty), TypeKind::Tensor { .. })
     }

@@ -131,8 +131,7 @@ impl Trial<'_> {
         let (Ok(before), Ok(after)) = (rewriter.parse(self.program), rewriter.rewrite(self.program)) else {
             return Ok(false);
         };
-        let verdicts =
-            rewriter.verify(&before, &after.module, after.warnings(), self.budget).map_err(|error| error.message)?;
+        let verdicts = rewriter.verify(&before, &after.module, self.budget).map_err(|error| error.message)?;
         Ok(verdicts.iter().any(|verdict| verdict.runs > 0))
     }
 }

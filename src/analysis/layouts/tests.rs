@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::proven_layouts;
 use crate::analysis::call_graph::CallGraph;
-use crate::ir::{Module, TensorBoundary};
+use crate::ir::Module;
 use crate::memory::narrow;
 use crate::syntax::{ParseOptions, PrintStyle, parse, print_to_string};
 

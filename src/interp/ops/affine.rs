@@ -1,10 +1,11 @@
 //! The `affine` dialect, but for its parallel loop.
 
-use super::{control, shaped, unknown};
-use crate::interp::compile::{Applied, Compiler, action};
+use super::{control, shaped};
+use crate::interp::compile::{Applied, Compiler, action, unknown};
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::machine::{Action, Machine};
 use crate::interp::number::Element;
+use crate::interp::value::Val;
 use crate::ir::{AttrKind, Op};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {

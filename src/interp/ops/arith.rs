@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use super::unknown;
 use crate::interp::array::each_index;
-use crate::interp::compile::Compiler;
+use crate::interp::compile::{Compiler, unknown};
 use crate::interp::constants;
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::machine::{Action, Machine};
 use crate::interp::number::Element;
 use crate::interp::scalar::{self, INTEGER_PREDICATES, Kernel};
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::ir::{AttrKind, Op, TypeKind};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
@@ -20,6 +20,7 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
         |value| matches!(module.type_kind(module.type_of(value)), TypeKind::Tensor { .. } | TypeKind::Vector { .. });
     match (name, &operands[..]) {
         ("constant" | "bool.constant", _) => return constant(compiler, op),
+        ("inttoptr", &[address]) => return compiler.value(op, move |machine| Ok(machine.take(address))),
         ("poison", _) => return compiler.value(op, |_| Ok(Val::Undefined)),
         ("select", &[condition, x, y]) if !is_shaped(module.operand(op, 0)) => {
             return compiler

@@ -1,12 +1,15 @@
 //! The `bufferization` dialect. `to_tensor` and `to_buffer` take the elements as they are at that time.
 
+use std::rc::Rc;
+
 use super::shaped::{self, view};
-use super::{tensor, unknown};
-use crate::interp::array::Form;
-use crate::interp::compile::{Compiler, action};
+use super::tensor;
+use crate::interp::array::{Array, Form};
+use crate::interp::compile::{Compiler, action, unknown};
 use crate::interp::fault::Result;
-use crate::interp::machine::{Action, Val};
+use crate::interp::machine::Action;
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::ir::{Op, Set};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
@@ -31,9 +34,25 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             })
         }
         "materialize_in_destination" => {
-            let source = compiler.operand(op, 0)?;
-            shaped::update(compiler, op, 1, move |machine, target| {
+            let (source, dest) = (compiler.operand(op, 0)?, compiler.operand(op, 1)?);
+            let is_final = module.results(op).iter().flat_map(|&result| module.uses(result)).next().is_none();
+            let write = shaped::update(compiler, op, 1, move |machine, target| {
                 machine.array(source).and_then(|source| machine.heap.transfer(&source, target))
+            })?;
+            action(move |machine| {
+                let is_argument =
+                    |part: &Rc<Array>| part.storage.kind == Kind::Value && part.storage.id < machine.heap.first_own;
+                if let (Some(part), Some(value)) =
+                    (machine.get(dest).array().cloned().filter(is_argument), machine.get(source).array().cloned())
+                {
+                    // A later update of the result may or may not be in place.
+                    let heap = &mut machine.heap;
+                    let value =
+                        if is_final { heap.snapshot(&value) } else { heap.splat(value.element, &value.sizes, None) }?;
+                    heap.reserve(size_of::<[Array; 2]>())?;
+                    machine.materialized.push([Array::clone(&part), value]);
+                }
+                write(machine)
             })
         }
         "dealloc" => {

@@ -1,11 +1,11 @@
 //! Calls, branches and sequential loops.
 
-use super::unknown;
-use crate::interp::compile::{Compiler, action};
+use crate::interp::compile::{Compiler, action, unknown};
 use crate::interp::constants;
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Exit, Machine, Register, Selector, Val};
+use crate::interp::machine::{Action, Exit, Machine, Register, Selector};
 use crate::interp::number::Element;
+use crate::interp::value::Val;
 use crate::ir::{Block, Map, Op};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
@@ -135,6 +135,8 @@ pub(in crate::interp) fn exit(compiler: &mut Compiler, op: Op, numbers: &Map<Blo
         | "scf.reduce"
         | "scf.reduce.return"
         | "affine.yield"
+        | "async.yield"
+        | "omp.terminator"
         | "linalg.yield"
         | "tensor.yield"
         | "vector.yield"

@@ -8,26 +8,33 @@ use super::shaped::{self, Slicing, view};
 use crate::interp::array::{Array, Form, row_major};
 use crate::interp::compile::{Compiler, Mixed, action};
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::machine::{Action, Machine};
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::interp::{constants, scalar};
 use crate::ir::{AffineExpr, AttrKind, Op, Shape};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
-    let module = compiler.module;
+    let (module, alignment) = (compiler.module, compiler.module.int_attr(op, "alignment"));
     match name {
         "alloc" | "alloca" => {
             let (form, kind) = (compiler.result_form(op)?, if name == "alloc" { Kind::Heap } else { Kind::Stack });
             let sizes = Mixed::new(form.ranked()?, compiler.segment(op, 0))?;
-            compiler.value(op, move |machine| machine.heap.allocate_as(kind, &form, &sizes.get(machine)?, 0))
+            compiler.value(op, move |machine| {
+                machine.heap.allocate_as(kind, &form, &sizes.get(machine)?, 0).map(|new| aligned(new, alignment))
+            })
         }
         "dealloc" => {
             let buffer = compiler.operand(op, 0)?;
             action(move |machine| machine.array(buffer).and_then(|buffer| machine.heap.free(&buffer)))
         }
+        "keep_alive" => {
+            let buffer = compiler.operand(op, 0)?;
+            action(move |machine| machine.array(buffer).and_then(|buffer| machine.heap.check_live(&buffer.storage)))
+        }
         "realloc" => {
             let sizes = Mixed::new(compiler.result_form(op)?.ranked()?, compiler.operands(op, 1))?;
-            view(compiler, op, move |machine, source| reallocate(machine, source, sizes.get(machine)?))
+            view(compiler, op, move |machine, source| reallocate(machine, source, sizes.get(machine)?, alignment))
         }
         "copy" => {
             let source = compiler.operand(op, 0)?;
@@ -47,12 +54,19 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             })
         }
         "atomic_rmw" => atomic(compiler, op),
-        "assume_alignment" if module.results(op).is_empty() => action(|_| Ok(())),
-        "assume_alignment" => view(compiler, op, |_, source| Ok(source.clone())),
+        "assume_alignment" => {
+            let (source, results) = (compiler.operand(op, 0)?, compiler.results(op));
+            action(move |machine| {
+                let source = machine.array(source)?;
+                machine.heap.check_alignment(&source, source.address(&[]), alignment)?;
+                machine.set_all(&results, &mut vec![Val::Array(source)]);
+                Ok(())
+            })
+        }
         "extract_aligned_pointer_as_index" => {
             let source = compiler.operand(op, 0)?;
-            let address = |array: Rc<Array>| ((array.storage.id as i64 + 1) << 32) + array.base;
-            compiler.value(op, move |machine| machine.array(source).map(address))
+            compiler
+                .value(op, move |machine| machine.array(source).map(|it| Val::Scalar(machine.externals.address_of(it))))
         }
         "extract_strided_metadata" => {
             let (source, results) = (compiler.operand(op, 0)?, compiler.results(op));
@@ -78,7 +92,8 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             view(compiler, op, move |machine, source| {
                 let (shift, sizes) = (machine.index(shift)?, sizes.get(machine)?);
                 let base = (source.address(&[]) as i64).saturating_add(shift);
-                let result = Array { base, ..Array::dense(source.storage.clone(), form.element, &sizes) };
+                let result =
+                    Array { base, loans: source.loans, ..Array::dense(source.storage.clone(), form.element, &sizes) };
                 let fits = shift >= 0 && result.bytes().saturating_add(shift as u64) <= source.bytes();
                 FaultKind::OutOfBounds.unless(fits, || {
                     format!(
@@ -101,15 +116,22 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
     }
 }
 
-/// As MLIR expands it: the buffer moves only to grow. Its old name is dead either way.
-fn reallocate(machine: &mut Machine, source: &Array, sizes: Shape) -> Result<Array> {
+fn aligned(new: Array, bytes: Option<i64>) -> Array {
+    new.storage.align(bytes.unwrap_or(1) as u64);
+    new
+}
+
+/// As MLIR expands it: the buffer moves only to grow. Its old name is dead either way,
+/// so an argument of the entry point always moves, to show its caller that.
+fn reallocate(machine: &mut Machine, source: &Array, sizes: Shape, alignment: Option<i64>) -> Result<Array> {
     machine.heap.check_live(&source.storage)?;
-    if sizes <= source.sizes {
+    if sizes <= source.sizes && source.storage.kind != Kind::Argument {
         return Array { strides: row_major(&sizes), sizes, ..source.clone() }.within_storage();
     }
     let grown = machine.heap.allocate(Kind::Heap, source.element, &sizes)?;
-    machine.heap.copy(source, &Array { sizes: source.sizes.clone(), ..grown.clone() })?;
-    machine.heap.free(source).map(|()| grown)
+    let kept = |array: &Array| Array { sizes: (&sizes).min(&source.sizes).clone(), ..array.clone() };
+    machine.heap.copy(&kept(source), &kept(&grown))?;
+    machine.heap.free(source).map(|()| aligned(grown, alignment))
 }
 
 pub(in crate::interp) fn global_buffer(machine: &mut Machine, global: Op, form: &Form) -> Result<Rc<Array>> {
@@ -120,7 +142,8 @@ pub(in crate::interp) fn global_buffer(machine: &mut Machine, global: Op, form: 
     let external = || FaultKind::Unsupported.because(format!("`@{}` is defined elsewhere", module.symbol_name(global)));
     let value = module.attr(global, "initial_value").ok_or_else(external)?;
     let (user, running) = (std::mem::replace(&mut heap.at, module.span(global)), std::mem::take(&mut heap.parallel));
-    let buffer = heap.allocate_as(Kind::Global, form, form.ranked()?, 0)?;
+    let buffer =
+        aligned(heap.allocate_as(Kind::Global, form, form.ranked()?, 0)?, module.int_attr(global, "alignment"));
     if *module.attr_kind(value) != AttrKind::Unit {
         let elements = constants::elements(module, heap, value)?;
         heap.transfer(&elements, &buffer)?;

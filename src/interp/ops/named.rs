@@ -1,18 +1,14 @@
 //! The indexing maps and bodies that the names of `linalg` ops imply.
 
 use super::arith::apply;
-use super::linalg::{Body, Nest, Reading};
-use super::unknown;
+use super::nest::{Body, Formula, Nest, Reading};
 use crate::dialect::linalg::axes;
-use crate::interp::compile::Compiler;
+use crate::interp::compile::{Compiler, unknown};
 use crate::interp::fault::{Result, malformed};
-use crate::interp::machine::Val;
 use crate::interp::number::Element;
+use crate::interp::value::Val;
 use crate::interp::{constants, scalar};
 use crate::ir::{AffineExpr, AffineMap, Op, Shape};
-
-/// From the operands' elements and the loop indices to the output's element.
-pub(super) type Formula = Box<dyn Fn(&[Val], &[i64]) -> Result<Val>>;
 
 pub(super) fn maps(compiler: &Compiler, op: Op, name: &str) -> Result<Vec<AffineMap>> {
     let module = compiler.module;

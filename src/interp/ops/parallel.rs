@@ -4,8 +4,9 @@ use super::arith::apply;
 use crate::interp::array::each_index;
 use crate::interp::compile::{Applied, Compiler, action};
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Code, Machine, Val};
+use crate::interp::machine::{Action, Code, Machine};
 use crate::interp::number::Element;
+use crate::interp::value::Val;
 use crate::interp::{constants, scalar};
 use crate::ir::{Op, Shape};
 

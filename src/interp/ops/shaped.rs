@@ -1,12 +1,12 @@
 //! The ops that mean the same for tensors and memrefs.
 
-use super::unknown;
 use crate::interp::array::{Array, Slice, count, each_index, row_major};
-use crate::interp::compile::{Compiler, Mixed, action};
+use crate::interp::compile::{Compiler, Mixed, action, unknown};
 use crate::interp::fault::{FaultKind, Result, malformed};
-use crate::interp::machine::{Action, Machine, Val};
+use crate::interp::machine::{Action, Machine};
 use crate::interp::number::Element;
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::ir::{AttrKind, DYNAMIC, Op, Shape};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
@@ -91,10 +91,11 @@ pub(super) fn load(
     op: Op,
     index: impl Fn(&Machine) -> Result<Shape> + 'static,
 ) -> Result<Action> {
-    let source = compiler.operand(op, 0)?;
+    let (source, alignment) = (compiler.operand(op, 0)?, compiler.module.int_attr(op, "alignment"));
     compiler.value(op, move |machine| {
         let source = machine.array(source)?;
         let address = source.locate(&index(machine)?)?;
+        machine.heap.check_alignment(&source, address, alignment)?;
         let bits = machine.heap.read(&source, address)?;
         match source.element {
             Element::Descriptor(_) => machine.stored.get(bits as usize).cloned().map(Val::Array).ok_or_else(malformed),
@@ -108,9 +109,10 @@ pub(super) fn store(
     op: Op,
     index: impl Fn(&Machine) -> Result<Shape> + 'static,
 ) -> Result<Action> {
-    let value = compiler.operand(op, 0)?;
+    let (value, alignment) = (compiler.operand(op, 0)?, compiler.module.int_attr(op, "alignment"));
     update(compiler, op, 1, move |machine, target| {
         let address = target.locate(&index(machine)?)?;
+        machine.heap.check_alignment(target, address, alignment)?;
         let content = match machine.take(value) {
             Val::Array(buffer) if matches!(target.element, Element::Descriptor(_)) => {
                 machine.stored.push(buffer);

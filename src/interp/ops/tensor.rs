@@ -4,8 +4,9 @@ use super::shaped::{self, Slicing};
 use crate::interp::array::{Array, Slice, each_index};
 use crate::interp::compile::{Compiler, Mixed, action};
 use crate::interp::fault::{Result, malformed};
-use crate::interp::machine::{Action, Code, Machine, Val};
+use crate::interp::machine::{Action, Code, Machine};
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::ir::{Def, Op, Shape};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {

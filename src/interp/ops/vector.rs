@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use super::arith::{self, apply};
 use super::shaped::{self, view};
-use super::{tensor, unknown};
+use super::tensor;
 use crate::interp::array::{Array, Form, Slice, each_index, row_major};
-use crate::interp::compile::{Compiler, Mixed, action};
-use crate::interp::fault::{Result, malformed};
-use crate::interp::machine::{Action, Machine, Register, Val};
+use crate::interp::compile::{Compiler, Mixed, action, unknown};
+use crate::interp::fault::{FaultKind, Result, malformed};
+use crate::interp::machine::{Action, Machine, Register};
 use crate::interp::scalar;
 use crate::interp::storage::Kind;
+use crate::interp::value::Val;
 use crate::ir::{AffineExpr, Op, Shape};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
@@ -18,6 +19,7 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
     match name {
         "transfer_read" | "load" | "maskedload" => read(compiler, op, name),
         "transfer_write" | "store" | "maskedstore" => write(compiler, op, name),
+        "gather" | "scatter" => indexed(compiler, op, name),
         "mask" => {
             let masked = module.entry_block(op, 0).and_then(|block| module.first_op(block)).ok_or_else(malformed)?;
             match module.op_name(masked) {
@@ -122,6 +124,7 @@ struct Lanes {
     /// Per axis of the vector: lanes past the end are skipped, and are no fault.
     may_overhang: Vec<bool>,
     mask: Option<Register>,
+    alignment: Option<i64>,
 }
 
 impl Lanes {
@@ -149,7 +152,7 @@ impl Lanes {
         let in_bounds =
             |axis| module.array_attr(op, "in_bounds").get(axis).is_some_and(|&flag| module.as_int(flag) != Some(0));
         let may_overhang = (0..vector_rank).map(|axis| name.starts_with("transfer") && !in_bounds(axis)).collect();
-        Ok(Lanes { corner, axes, mask_axes, may_overhang, mask })
+        Ok(Lanes { corner, axes, mask_axes, may_overhang, mask, alignment: module.int_attr(op, "alignment") })
     }
 
     /// Visits each lane's index, with its address in `base` unless it is masked off or overhangs.
@@ -161,6 +164,9 @@ impl Lanes {
         mut visit: impl FnMut(&mut Machine, &[i64], Option<usize>) -> Result<()>,
     ) -> Result<()> {
         let (corner, mask) = (machine.indices(&self.corner)?, self.mask.map(|mask| machine.array(mask)).transpose()?);
+        if base.contains(&corner) {
+            machine.heap.check_alignment(base, base.address(&corner), self.alignment)?;
+        }
         each_index(sizes, |lane| {
             machine.heap.spend(1)?;
             let (mut index, mut is_active) = (corner.clone(), true);
@@ -214,6 +220,32 @@ fn write(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
                 Some(address) => machine.heap.write(target, address, content),
                 None => Ok(()),
             }
+        })
+    })
+}
+
+/// A gather or a scatter along one axis. MLIR lowers one on a memref only if the type has a stride of one.
+fn indexed(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
+    let (module, is_gather) = (compiler.module, name == "gather");
+    let (form, &[base, first, offsets, mask, lanes]) =
+        (Form::of(module, module.type_of(module.operand(op, 0)))?, &compiler.operands(op, 0)[..])
+    else {
+        return Err(unknown(compiler, op));
+    };
+    let is_dense = form.layout.is_none_or(|(_, strides)| strides[..] == [1]);
+    FaultKind::InvalidCast.unless(is_dense, || format!("a {name} needs a type whose stride is 1"))?;
+    shaped::update(compiler, op, if is_gather { 4 } else { 0 }, move |machine, target| {
+        let (source, first) = (machine.array(if is_gather { base } else { lanes })?, machine.index(first)?);
+        let (offsets, mask, heap) = (machine.array(offsets)?, machine.array(mask)?, &mut machine.heap);
+        heap.spend(offsets.count() as u64)?;
+        each_index(&offsets.sizes, |lane| {
+            if heap.read(&mask, mask.locate(lane)?)? == 0 {
+                return Ok(());
+            }
+            let at = [first.wrapping_add(offsets.element.signed(heap.read(&offsets, offsets.address(lane))?))];
+            let (from, to) = if is_gather { (&at[..], lane) } else { (lane, &at[..]) };
+            let content = heap.peek(&source, source.locate(from)?)?;
+            heap.write(target, target.locate(to)?, content)
         })
     })
 }

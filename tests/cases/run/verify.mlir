@@ -28,3 +28,8 @@ func.func @sometimes_has_an_unknown_op(%flag: i1) {
   }
   return
 }
+func.func @needs_an_element(%t: tensor<?xf32>) -> f32 {
+  %first = arith.constant 0 : index
+  %x = tensor.extract %t[%first] : tensor<?xf32>
+  return %x : f32
+}
