@@ -30,7 +30,7 @@ impl OpDescriptions {
 
     /// Adds the ops of a file. An error's span is in `text`, and leaves the set as it was.
     pub fn add(&mut self, text: &str) -> Result<()> {
-        let forms = sexpr::read_versioned(text, "op description", VERSION)?;
+        let forms = sexpr::read_versioned(text, "op description", &[VERSION])?;
         let mut extended = Map::clone(&self.0);
         for form in &forms {
             let Some(("op", [quoted @ Expr { kind: Kind::Quoted(name), .. }, clauses @ ..])) = form.expr.call() else {

@@ -30,6 +30,9 @@ mod analysis;
 mod descriptions;
 mod interp;
 
+mod cost;
+mod edit;
+
 mod bufferize;
 mod memory;
 
@@ -40,8 +43,6 @@ mod pipeline;
 
 mod rewriter;
 
-mod edit;
-mod estimate;
 mod explain;
 mod report;
 mod soundness;
@@ -56,7 +57,8 @@ pub mod cli;
 
 pub use convention::pin::Pin;
 pub use convention::selection::Extractor;
-pub use convention::{Argument, CostModel, Rule, RuleSet};
+pub use convention::{Argument, Rule, RuleSet};
+pub use cost::CostModel;
 pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};

@@ -4,21 +4,20 @@ use std::time::{Duration, Instant};
 
 use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::frequency::{Frequencies, Guesses};
-use crate::analysis::summary::summarize;
+use crate::analysis::frequency::Frequencies;
 use crate::bufferize::{self, InsertedCopy};
-use crate::convention::choice::Temporary;
-use crate::convention::coalescing;
+use crate::convention::adapter::Adapted;
 use crate::convention::pin::Pin;
 use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
-use crate::convention::{CostModel, Inspection, RuleSet, Saturator, Statistics};
+use crate::convention::{Inspection, RuleSet, Saturator, Statistics};
+use crate::cost::{CostModel, Price, price};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::notes;
-use crate::ir::Map;
-use crate::ir::{Module, Op, OrderedMap, Type};
+use crate::ir::{Map, Module, Op, OrderedMap, Set, Type};
 use crate::memory::policy::Policy;
-use crate::memory::{cleanup, coalesce, free};
+use crate::memory::scratch::Temporary;
+use crate::memory::{self, cleanup, coalesce, free};
 
 /// The weight of an allocation when the entry point is to make none.
 const FORBIDDING_ALLOCATION: f64 = 1e7;
@@ -27,6 +26,7 @@ const FORBIDDING_ALLOCATION: f64 = 1e7;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Step {
     Bufferize,
+    Workers,
     Layouts,
     Forward,
     Choose,
@@ -35,11 +35,21 @@ pub(crate) enum Step {
 }
 
 impl Step {
-    pub const ALL: [Step; 6] =
-        [Step::Bufferize, Step::Layouts, Step::Forward, Step::Choose, Step::Coalesce, Step::Free];
+    pub const ALL: [Step; 7] =
+        [Step::Bufferize, Step::Workers, Step::Layouts, Step::Forward, Step::Choose, Step::Coalesce, Step::Free];
 
     pub fn name(self) -> &'static str {
-        ["bufferize", "layouts", "forward", "choose", "coalesce", "free"][self as usize]
+        ["bufferize", "workers", "layouts", "forward", "choose", "coalesce", "free"][self as usize]
+    }
+}
+
+/// What every budget of a search is multiplied by.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort(pub u32);
+
+impl Default for Effort {
+    fn default() -> Effort {
+        Effort(1)
     }
 }
 
@@ -48,11 +58,12 @@ pub(crate) struct Options {
     pub rules: RuleSet,
     pub cost: CostModel,
     pub extractor: Extractor,
+    pub effort: Effort,
     pub workspace: bool,
     pub modify_public_functions: bool,
     pub pins: Vec<Pin>,
-    /// Whether the outcome says what the choices were priced at, which takes a second pricing.
-    pub tallies: bool,
+    /// Whether the outcome has the price of the result.
+    pub prices: bool,
     /// The last step to run, if not all are wanted.
     pub stop_after: Option<Step>,
     /// Comes back filled in, in the outcome.
@@ -66,11 +77,18 @@ pub(crate) struct Outcome {
     pub timings: Vec<(&'static str, Duration)>,
     /// The copies that bufferization made. Later steps erase many of them.
     pub copies: Vec<InsertedCopy>,
+    pub workers: Selection,
     pub layouts: Selection,
     pub conventions: Selection,
+    /// By function whose conventions changed, where its parameters and results come from.
+    pub adapted: Map<Op, Adapted>,
+    /// Of the module as it is printed, if that was asked for.
+    pub price: Price,
     pub saturation: Statistics,
     /// By function, the temporaries that became its last parameters.
     pub temporaries: Map<Op, Vec<Temporary>>,
+    /// The results that come with a flag.
+    pub flagged: Set<(Op, usize)>,
     /// What the new signatures promise.
     pub context: Context,
     /// Each function's type in the input, if the pipeline ran to its end.
@@ -78,13 +96,9 @@ pub(crate) struct Outcome {
     pub inspection: Option<Inspection>,
 }
 
-impl Options {
-    pub fn guesses(&self) -> Guesses {
-        Guesses {
-            trip_count: self.cost.unknown_trip_count,
-            size: self.cost.unknown_size,
-            recursion_depth: self.cost.recursion_depth,
-        }
+impl Outcome {
+    pub fn rounds(&self) -> [&Selection; 3] {
+        [&self.workers, &self.layouts, &self.conventions]
     }
 }
 
@@ -128,73 +142,87 @@ fn run_step(step: Step, module: &mut Module, options: &Options, outcome: &mut Ou
             free::prepare(module)?;
             cleanup::module(module);
         }
-        Step::Layouts => with_stage(module, options, outcome, |module, stage, outcome| {
-            outcome.layouts = stage.narrow_layouts(module);
-            cleanup::module(module);
-        }),
-        Step::Forward => with_stage(module, options, outcome, |module, stage, _| {
-            coalesce::remove_all_copies(module, stage.graph, stage.policy)
-        }),
-        Step::Choose => with_stage(module, options, outcome, |module, stage, outcome| {
-            let mut context: Context = summarize(module, stage.graph);
-            let (selection, conventions) = stage.choose(module, &mut context);
-            conventions.iter().for_each(|convention| convention.emit(module, stage.graph, &mut context));
-            crate::analysis::grants::record(module, stage.graph, &context);
-            for &function in stage.graph.functions() {
-                let choice = selection.choice((function, crate::convention::choice::Slot::Temporaries));
-                if *choice != crate::convention::choice::Choice::Plain {
-                    module.set_string_attr(function, notes::TEMPORARIES, &choice.name());
-                }
-            }
-            outcome.conventions = selection;
-            cleanup::module(module);
-        }),
-        Step::Coalesce => with_stage(module, options, outcome, |module, stage, outcome| {
-            outcome.temporaries = coalescing::coalesce(module, stage.graph, stage.policy)
-        }),
+        Step::Workers => {
+            outcome.workers = choosing(step, module, options, outcome, |stage, module| stage.add_workers(module))?
+        }
+        Step::Layouts => {
+            outcome.layouts = choosing(step, module, options, outcome, |stage, module| stage.narrow_layouts(module))?
+        }
+        Step::Forward => with_policy(module, options, coalesce::remove_all_copies),
+        Step::Choose => {
+            (outcome.conventions, outcome.adapted) =
+                choosing(step, module, options, outcome, |stage, module| stage.choose(module))?
+        }
+        Step::Coalesce => outcome.temporaries = with_policy(module, options, memory::stage::coalesce),
         Step::Free => {
-            outcome.context = free::place(module)?;
+            (outcome.context, outcome.flagged) = free::place(module)?;
             module.erase_unused_constants();
+            outcome.price =
+                if options.prices { price(module, &outcome.context, &options.cost) } else { Price::default() };
             notes::erase_all(module);
         }
     }
-    outcome.layouts.unmet_pin.take().or(outcome.conventions.unmet_pin.take()).map_or(Ok(()), Err)
+    Ok(())
 }
 
-fn with_stage(
+fn with_policy<T>(
     module: &mut Module,
     options: &Options,
-    outcome: &mut Outcome,
-    work: impl FnOnce(&mut Module, &mut Stage, &mut Outcome),
-) {
-    let graph = CallGraph::new(module);
-    let frequencies = Frequencies::new(module, &graph, options.guesses());
-    let mut model = options.cost.clone();
+    work: impl FnOnce(&mut Module, &CallGraph, Policy) -> T,
+) -> T {
+    let (graph, mut model) = (CallGraph::new(module), options.cost.clone());
     if options.workspace && options.modify_public_functions {
         model.allocation = model.allocation.max(FORBIDDING_ALLOCATION);
     }
-    let CostModel { allocation, allocated_byte, copied_byte, idle_byte, .. } = model;
-    let mut stage = Stage {
-        graph: &graph,
-        saturator: Saturator::inspecting(&options.rules, outcome.inspection.take().or(options.inspection.clone())),
-        policy: Policy {
-            frequencies: &frequencies,
-            allocation,
-            allocated_byte,
-            copied_byte,
-            idle_byte,
-            packs: options.workspace,
-        },
-        model: &model,
-        frequencies: &frequencies,
-        extractor: options.extractor,
-        packs: options.workspace,
-        modifies_public: options.modify_public_functions,
-        pins: &options.pins,
-        tallies: options.tallies,
-    };
-    stage.saturator.statistics = std::mem::take(&mut outcome.saturation);
-    work(module, &mut stage, outcome);
-    outcome.warnings.append(&mut stage.saturator.warnings);
-    (outcome.saturation, outcome.inspection) = (stage.saturator.statistics, stage.saturator.inspection);
+    let frequencies = Frequencies::new(module, &graph, model.guesses());
+    work(module, &graph, Policy { frequencies: &frequencies, model: &model, packs: options.workspace })
+}
+
+/// Runs a step that chooses among what the rules offer.
+fn choosing<T>(
+    step: Step,
+    module: &mut Module,
+    options: &Options,
+    outcome: &mut Outcome,
+    choose: impl FnOnce(&mut Stage, &mut Module) -> Result<T>,
+) -> Result<T> {
+    with_policy(module, options, |module, graph, policy| {
+        let Options { ref rules, extractor, effort, modify_public_functions, ref pins, .. } = *options;
+        let for_trials = Options {
+            cost: policy.model.clone(),
+            effort: Effort(0),
+            pins: Vec::new(),
+            prices: true,
+            inspection: None,
+            ..options.clone()
+        };
+        let mut saturator = Saturator::inspecting(rules, outcome.inspection.take().or(options.inspection.clone()));
+        saturator.statistics = std::mem::take(&mut outcome.saturation);
+        let finish = &|module: Module| cost_after(step, module, &for_trials);
+        let mut stage = Stage {
+            graph,
+            rules,
+            saturator,
+            policy,
+            extractor,
+            effort: effort.0,
+            modifies_public: modify_public_functions,
+            pins,
+            finish,
+        };
+        let chosen: Result<T> = choose(&mut stage, module);
+        outcome.warnings.append(&mut stage.saturator.warnings);
+        (outcome.saturation, outcome.inspection) = (stage.saturator.statistics, stage.saturator.inspection);
+        chosen
+    })
+}
+
+/// What a module that has been through `done` costs in the end. Infinite if a later step refuses it.
+fn cost_after(done: Step, mut module: Module, options: &Options) -> f64 {
+    let mut outcome = Outcome::default();
+    let ran = Step::ALL.into_iter().filter(|&step| step > done).try_for_each(|step| {
+        module.begin_stage();
+        run_step(step, &mut module, options, &mut outcome)
+    });
+    ran.map_or(f64::INFINITY, |()| outcome.price.cost)
 }

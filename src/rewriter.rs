@@ -3,13 +3,14 @@
 use std::io;
 use std::time::Instant;
 
+use crate::convention::RuleSet;
 use crate::convention::pin::Pin;
 use crate::convention::selection::Extractor;
-use crate::convention::{CostModel, RuleSet};
+use crate::cost::CostModel;
 use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::interp::{Budget, Promises, Verdict, verify};
-use crate::ir::{MlirVersion, Module};
+use crate::ir::{MlirVersion, Module, Op, Type};
 use crate::passes::{self, CopyOp, Pass};
 use crate::pipeline::{self, Outcome, Step};
 use crate::source::Source;
@@ -57,6 +58,12 @@ impl Rewriter {
     /// Picks signatures from the legal ones in this way.
     pub fn with_extractor(mut self, extractor: Extractor) -> Rewriter {
         self.options.extractor = extractor;
+        self
+    }
+
+    /// Multiplies the budget of every search. The default is 1, and 0 takes the first answer of each.
+    pub fn with_effort(mut self, effort: u32) -> Rewriter {
+        self.options.effort = pipeline::Effort(effort);
         self
     }
 
@@ -127,7 +134,7 @@ impl Rewriter {
 
     /// The reports are about the default pipeline, count copies by their op, and show the prices.
     pub(crate) fn for_reports(&self) -> Rewriter {
-        let options: pipeline::Options = pipeline::Options { tallies: true, ..self.options.clone() };
+        let options: pipeline::Options = pipeline::Options { prices: true, ..self.options.clone() };
         Rewriter { options, passes: None, copy_op: CopyOp::default(), verification: None, ..self.clone() }
     }
 
@@ -175,6 +182,12 @@ impl Rewriter {
 }
 
 impl Rewritten {
+    /// A worker's is that of the function whose body it has, which stands before it.
+    pub(crate) fn old_signature(&self, function: Op) -> Option<Type> {
+        let old = self.outcome.old_signatures.as_ref()?;
+        std::iter::successors(Some(function), |&op| self.module.prev_op(op)).find_map(|op| old.get(&op).copied())
+    }
+
     /// What the rewrite left as it was, and why.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.outcome.warnings

@@ -10,7 +10,7 @@ use std::{env, fs};
 use pretty_assertions::StrComparison;
 use rayon::prelude::*;
 
-const STAGES: [&str; 5] = ["bufferize", "layouts", "forward", "choose", "coalesce"];
+const STAGES: [&str; 6] = ["bufferize", "workers", "layouts", "forward", "choose", "coalesce"];
 
 fn opt(text: &str, flags: &[&str]) -> String {
     let mut command = Command::new(env::var("BUFSAT").unwrap_or(env!("CARGO_BIN_EXE_bufsat").into()));

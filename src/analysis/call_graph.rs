@@ -4,8 +4,9 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::joins::defined_by;
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, Few, List, Map, Module, Name, Op, OrderedMap, Set, Type};
+use crate::ir::{Attr, AttrKind, Few, List, Map, Module, Name, Op, OrderedMap, Set, Type, TypeKind};
 
 /// A function and its calls. It stays valid while no call or function is created or erased.
 #[derive(Default)]
@@ -37,6 +38,8 @@ pub(crate) struct CallGraph {
     components: Vec<List<Op>>,
     /// By type, the functions whose address may be taken.
     addressed: Map<Type, Vec<Op>>,
+    /// A function value may come from outside the module.
+    imports_functions: bool,
 }
 
 impl CallGraph {
@@ -44,6 +47,7 @@ impl CallGraph {
         let mut graph = CallGraph::default();
         let (mut calls, mut named, mut seen) = (Vec::new(), Set::default(), Set::default());
         module.walk(module.root(), |op| {
+            graph.imports_functions |= imports_function(module, op);
             match module.role(op) {
                 Role::Call => calls.push(op),
                 Role::Unknown if module.is_indirect_call(op) => graph.add_indirect_call(module, op),
@@ -192,9 +196,28 @@ impl CallGraph {
         self.addressed.get(&module.type_of(module.operand(call, 0))).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether an indirect call may call a function that the module does not have.
+    pub fn imports_functions(&self) -> bool {
+        self.imports_functions
+    }
+
     /// Whether all its callers are known and it has a body, so that its signature may change.
     pub fn is_internal(&self, function: Op) -> bool {
         self.nodes[&function].is_internal
+    }
+}
+
+fn imports_function(module: &Module, op: Op) -> bool {
+    let is_function = |&ty: &Type| matches!(module.type_kind(ty), TypeKind::Function { .. });
+    match module.role(op) {
+        Role::Function => {
+            let (params, results) = module.signature(op);
+            params.iter().any(is_function) || (module.is_external(op) && results.iter().any(is_function))
+        }
+        Role::Unknown | Role::Described | Role::Access { .. } => {
+            defined_by(module, op).any(|value| is_function(&module.type_of(value)))
+        }
+        _ => false,
     }
 }
 

@@ -6,48 +6,30 @@ use crate::dialect::function::Side;
 use crate::dialect::notes;
 use crate::ir::{List, Map, Module, Op, Value};
 
-/// Writes the grants into the IR.
+/// Writes into the IR what call sites promise.
 pub(crate) fn record(module: &mut Module, graph: &CallGraph, context: &Context) {
     for &function in graph.functions() {
         let grants: List<Grant> = module.params(function).iter().map(|&param| context.grant(param)).collect();
-        let all = || grants.iter().enumerate();
-        notes::set(module, function, Side::Params, notes::EXCLUSIVE, all().map(|(at, grant)| (at, grant.exclusive)));
-        notes::set(module, function, Side::Params, notes::DISPOSABLE, all().map(|(at, grant)| (at, grant.disposable)));
-        notes::set(module, function, Side::Params, notes::UNDEFINED, all().map(|(at, grant)| (at, grant.undefined)));
-        for name in [notes::TIED, notes::SIZED_LIKE] {
-            let ty = module.int_type(64);
-            let number = |(at, grant): (usize, &Grant)| {
-                let crate::ir::Def::Argument(_, index) =
-                    module.def(if name == notes::TIED { grant.tied } else { grant.sized_like }?)
-                else {
-                    return None;
-                };
-                Some((at, Some(module.intern_attr(crate::ir::AttrKind::Int(index.into(), ty)))))
-            };
-            let numbers: List<_> = all().filter_map(number).collect();
-            module.set_signature_attr_at(function, Side::Params, name, numbers);
-        }
+        notes::set(
+            module,
+            function,
+            Side::Params,
+            notes::EXCLUSIVE,
+            grants.iter().map(|grant| grant.exclusive).enumerate(),
+        );
+        notes::set(
+            module,
+            function,
+            Side::Params,
+            notes::DISPOSABLE,
+            grants.iter().map(|grant| grant.disposable).enumerate(),
+        );
     }
-}
-
-/// What is granted to recursive functions, whose grants depend on each other.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Outlook {
-    /// Nothing.
-    Certain,
-    /// What one look at each call allows. It is good for prices, and not for rewrites.
-    Hopeful,
 }
 
 /// Grants the parameters of `function` all that its contract allows. Its call sites then take back
 /// what they cannot promise.
-pub(crate) fn grant_hopefully(
-    module: &Module,
-    graph: &CallGraph,
-    context: &mut Context,
-    function: Op,
-    outlook: Outlook,
-) {
+pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut Context, function: Op) {
     let is_internal = graph.is_internal(function);
     for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
         let was_tensor: bool = module.param_has(function, index, notes::TENSOR);
@@ -56,7 +38,8 @@ pub(crate) fn grant_hopefully(
         let disposable = (is_writable || is_called)
             && !graph.is_named_elsewhere(function)
             && !is_marked_read_only(module, function, index);
-        let is_known = outlook == Outlook::Hopeful || !graph.is_recursive(function);
+        // The grants of a recursive function would depend on each other.
+        let is_known = !graph.is_recursive(function);
         context.grants.insert(
             param,
             Grant {

@@ -129,6 +129,7 @@ impl Opt {
         }
         let mut rewriter = Rewriter { passes, style: self.print, copy_op: self.copy_op, ..self.settings.rewriter()? };
         rewriter.options.stop_after = self.stop_after;
+        rewriter.options.prices = self.stats;
         rewriter.verification = self.verify.then(|| self.budget.budget());
         Ok(rewriter)
     }

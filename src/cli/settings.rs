@@ -53,6 +53,9 @@ pub(super) struct Settings {
     /// How signatures are picked: exact (the default), greedy, or random:SEED
     #[arg(long, value_name = "NAME", value_parser = extractor)]
     extractor: Option<Extractor>,
+    /// Multiply the budget of every search; 0 takes the first answer of each [default: 1]
+    #[arg(long, value_name = "N")]
+    effort: Option<u32>,
     /// Insist on a choice, and choose the rest around it: FUNCTION:SLOT=CHOICE[,SLOT=CHOICE]..., as in
     /// step:result0=in-place. `bufsat explore` lists the pins of a module
     #[arg(long = "pin", value_name = "SPEC")]
@@ -157,6 +160,7 @@ impl Settings {
             ("--workspace", self.workspace),
             ("--modify-public-functions", self.modify_public_functions),
             ("--extractor", self.extractor.is_some()),
+            ("--effort", self.effort.is_some()),
             ("--pin", !self.pins.is_empty()),
         ];
         flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
@@ -169,6 +173,7 @@ impl Settings {
             .with_rules(self.rules.rule_set()?)
             .with_cost_model(self.cost.as_deref().map(cost_model).transpose()?.unwrap_or_default())
             .with_extractor(self.extractor.unwrap_or_default())
+            .with_effort(self.effort.unwrap_or(1))
             .with_pins(self.pins.clone())
             .with_workspace(self.workspace)
             .with_modify_public_functions(self.modify_public_functions))

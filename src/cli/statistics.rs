@@ -29,13 +29,14 @@ pub(super) fn tell_statistics(Rewritten { module, outcome, .. }: &Rewritten) {
     let (conventions, saturation) = (&outcome.conventions, &outcome.saturation);
     let row = |name: &str, value: &dyn std::fmt::Display| tell(format!("{value:>12}  {name}"));
     row("functions", &count(Role::Function));
+    row("code size", &outcome.price.code_size);
     row("allocation ops", &count(Role::Alloc));
     row("copy ops", &count(Role::Copy));
     row("layouts narrowed", &changed(&outcome.layouts));
-    row("slots", &conventions.variables.entries().len());
+    row("slots", &conventions.variables.len());
     row("slots changed", &changed(conventions));
-    row("cost of the choices", &conventions.cost.round());
-    row("lower bound on that cost", &conventions.lower_bound.round());
+    row("trial rewrites", &outcome.rounds().iter().map(|round| round.trials).sum::<usize>());
+    row("cost", &outcome.price.cost.round());
     row("e-nodes", &saturation.nodes);
     row("iterations", &saturation.iterations);
     for (rule, firings) in &saturation.firings {

@@ -1,15 +1,16 @@
 //! mlir-opt's two passes on signatures: the same engine, with fewer rules and a forced choice.
 
-use super::choice::{Choice, Facts, Offer, ParamFacts, ResultFacts, Slot, Term};
+use super::adapter::{self, Application, Snippets};
 use super::egraph::{Saturator, Slots};
-use super::emit::{Convention, ResultPlan};
+use super::facts::{Facts, ParamFacts, ResultFacts};
+use super::instance::{Datum, Instance};
 use super::rules::RuleSet;
-use crate::analysis::buffers::Context;
+use super::slot::Slot;
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View};
-use crate::ir::{AttrKind, DYNAMIC, Layout, Mask, Module, Op, Strided, Type};
+use crate::ir::{AttrKind, DYNAMIC, Layout, List, Module, Op, Strided, Type};
 
 /// The options of `buffer-results-to-out-params`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,43 +42,32 @@ fn offers(module: &Module, graph: &CallGraph, rules: &RuleSet, modifies_public: 
     offers
 }
 
-fn offered(slots: &Slots, index: usize) -> impl Iterator<Item = &Choice> {
-    let offers: &[Offer] =
-        slots.iter().find(|(slot, _)| *slot == Slot::Result(index)).map_or(&[], |(_, offers)| offers);
-    offers.iter().map(|offer| &offer.choice)
+/// The built-in convention of this label, if it is offered for the result.
+fn offered<'s>(slots: &'s Slots, index: usize, label: &str) -> Option<&'s Instance> {
+    let (_, offers) = &slots[slots.binary_search_by_key(&Slot::Result(index), |&(slot, _)| slot).ok()?];
+    offers
+        .iter()
+        .map(|offer| &offer.instance)
+        .find(|it| it.convention.is_built_in && it.convention.label.starts_with(label))
 }
 
-fn emit(module: &mut Module, graph: &CallGraph, context: &mut Context, function: Op, choices: Vec<Choice>) {
-    let results = choices.into_iter().map(ResultPlan::of).collect();
-    let convention = Convention {
-        function,
-        kept_params: Mask::from_elem(true, module.signature(function).0.len()),
-        results,
-        is_recorded: false,
-    };
-    if convention.changes_anything() {
-        convention.emit(module, graph, context);
-    }
+fn apply<'i>(module: &mut Module, graph: &CallGraph, function: Op, instances: impl Iterator<Item = &'i Instance>) {
+    let applications: Vec<Application> = instances.map(|instance| Application { instance, tied: None }).collect();
+    adapter::apply(module, function, graph.call_sites(function), &applications, false, &mut Snippets::default());
 }
 
 /// `drop-equivalent-buffer-results`.
 pub(crate) fn drop_equivalent_results(module: &mut Module, rules: &RuleSet, modifies_public: bool) {
-    let (graph, mut context) = (CallGraph::new(module), Context::default());
+    let graph = CallGraph::new(module);
     for (function, slots) in offers(module, &graph, rules, modifies_public) {
-        let choice = |index: usize| {
-            offered(&slots, index)
-                .find(|choice| matches!(choice, Choice::AsArgument(_)))
-                .cloned()
-                .unwrap_or(Choice::Plain)
-        };
-        let choices: Vec<Choice> = (0..module.signature(function).1.len()).map(choice).collect();
+        let dropped = (0..module.signature(function).1.len()).filter_map(|index| offered(&slots, index, "as-argument"));
         let casts: Vec<Op> = module
             .returns(function)
             .iter()
             .flat_map(|&exit| module.operands(exit))
             .filter_map(|&value| module.defining_op(value))
             .collect();
-        emit(module, &graph, &mut context, function, choices);
+        apply(module, &graph, function, dropped);
         erase_unused_casts(module, casts);
     }
 }
@@ -96,22 +86,22 @@ fn erase_unused_casts(module: &mut Module, mut pending: Vec<Op>) {
 
 /// `buffer-results-to-out-params`. Returns a warning for each result that has to stay.
 pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, options: OutParamOptions) -> Vec<Diagnostic> {
-    let (graph, mut context) = (CallGraph::new(module), Context::default());
+    let graph = CallGraph::new(module);
     let (mut planned, mut warnings) = (Vec::new(), Vec::new());
     for (function, slots) in offers(module, &graph, rules, options.modify_public_functions) {
         let choice = |index: usize| {
-            out_param(module, &graph, function, &slots, index).unwrap_or_else(|warning| {
-                warnings.push(warning);
-                Choice::Plain
-            })
+            out_param(module, &graph, rules, function, &slots, index).map_err(|warning| warnings.push(warning)).ok()?
         };
-        if options.modify_external_functions || !module.is_external(function) {
-            planned.push((function, (0..module.signature(function).1.len()).map(choice).collect()));
+        if rules.offers("out-param") && (options.modify_external_functions || !module.is_external(function)) {
+            planned.push((
+                function,
+                (0..module.signature(function).1.len()).filter_map(choice).collect::<Vec<Instance>>(),
+            ));
         }
     }
     for (function, choices) in planned {
         let first = module.signature(function).0.len();
-        emit(module, &graph, &mut context, function, choices);
+        apply(module, &graph, function, choices.iter());
         let added = first..module.signature(function).0.len();
         let mark = options.add_result_attr.then(|| module.intern_attr(AttrKind::Unit));
         module.set_signature_attr_at(
@@ -133,26 +123,32 @@ pub(crate) fn results_to_out_params(module: &mut Module, rules: &RuleSet, option
     warnings
 }
 
-fn out_param(module: &Module, graph: &CallGraph, function: Op, slots: &Slots, index: usize) -> Result<Choice> {
+fn out_param(
+    module: &Module,
+    graph: &CallGraph,
+    rules: &RuleSet,
+    function: Op,
+    slots: &Slots,
+    index: usize,
+) -> Result<Option<Instance>> {
     let ty: Type = module.signature(function).1[index];
     let stays = |why: &str| {
         DiagnosticKind::ResultKept.warning(module.span(function), format!("result {index} stays a result: {why}"))
     };
-    let Some(memref) = module.memref(ty).filter(|memref| memref.shape.is_some()) else { return Ok(Choice::Plain) };
+    let Some(memref) = module.memref(ty).filter(|memref| memref.shape.is_some()) else { return Ok(None) };
     if memref.layout != Layout::Identity && module.strided(memref) != Some(Strided::dynamic(memref.sizes().len())) {
         let help = "bufferize with function-boundary-type-conversion=identity-layout-map";
         return Err(stays("no caller can allocate its layout").with_help(help));
     }
     let sizes = if !memref.sizes().contains(&DYNAMIC) || graph.call_sites(function).is_empty() {
-        memref.sizes().iter().map(|&size| Term::Int(size)).collect()
+        Datum::List(memref.sizes().iter().copied().map(Datum::Number).collect())
     } else {
-        let computed = offered(slots, index).find_map(|choice| match choice {
-            Choice::OutParam { sizes, is_bound: false, .. } => Some(sizes.clone()),
-            _ => None,
-        });
+        let computed: Option<Datum> =
+            offered(slots, index, "out-param").and_then(|instance| instance.arguments[0].clone());
         computed.ok_or_else(|| stays("its callers cannot compute its size from their operands"))?
     };
-    Ok(Choice::OutParam { sizes, is_bound: false, layout: Some(ty) })
+    let (convention, arguments) = (rules.built_in("out-slice").clone(), vec![Some(sizes), Some(Datum::Type(ty))]);
+    Ok(Some(Instance { convention, arguments, slots: List::from_elem(Slot::Result(index), 1) }))
 }
 
 /// Builds a result in its out-param where it is an allocation. Returns the alignment that the

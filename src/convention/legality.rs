@@ -1,18 +1,30 @@
-//! Whether memory allows a choice that the rules offer. A refusal says why.
+//! Whether memory allows what the rules offer, alone and together. A refusal says why.
+//!
+//! It looks only at what an adapter does, so it holds for any convention.
 
-use super::choice::{Choice, Slot, Term};
+use super::adapter::Delivery;
+use super::facts::Facts;
+use super::rules::convention::Core;
+use super::selection::Selection;
+use super::slot::{Key, Slot};
 use super::survey::Survey;
+use super::variables::Choice;
 use crate::analysis::buffers::{Context, Summary};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants::is_marked_read_only;
-use crate::ir::{Layout, Module, Op};
+use crate::analysis::refinement::is_identity;
+use crate::dialect::function::Side;
+use crate::edit::Term;
+use crate::ir::{Layout, List, Map, Module, Op, OrderedMap};
 
-pub(super) struct Judge<'a> {
-    pub module: &'a Module,
+pub(super) struct Legality<'a> {
     pub graph: &'a CallGraph,
     pub context: &'a Context,
     pub survey: &'a Survey,
+    pub facts: &'a Facts,
     pub function: Op,
+    /// By parameter, the results that may lie in it.
+    pub aliases: Map<usize, List<usize>>,
 }
 
 type Verdict = Result<(), &'static str>;
@@ -21,50 +33,82 @@ fn require(holds: bool, otherwise: &'static str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
-impl Judge<'_> {
-    /// `rivals` are all the choices offered for the slot.
-    pub fn check<'c>(&self, slot: Slot, choice: &Choice, rivals: impl Iterator<Item = &'c Choice>) -> Verdict {
-        if !self.graph.is_internal(self.function) {
-            let is_recordable = matches!(
-                choice,
-                Choice::Plain
-                    | Choice::OutParam { is_bound: false, layout: None, .. }
-                    | Choice::InPlace(_)
-                    | Choice::Workspace
-            );
-            require(is_recordable, "callers outside the module could not follow it")?;
-        }
-        match (slot, choice) {
-            (Slot::Result(index), Choice::OutParam { is_bound, layout, .. }) => {
-                self.out_param(index, *is_bound, layout.is_some())
+pub(super) fn aliases_of_params(summary: &Summary) -> Map<usize, List<usize>> {
+    let mut aliases: Map<usize, List<usize>> = Map::default();
+    for (result, origin) in summary.results.iter().enumerate() {
+        origin.params.iter().for_each(|&param| aliases.entry(param).or_default().push(result));
+    }
+    aliases
+}
+
+impl Legality<'_> {
+    pub fn check(&self, module: &Module, choice: &Choice) -> Verdict {
+        require(
+            self.graph.is_internal(self.function) || is_recordable(module, choice),
+            "callers outside the module could not follow it",
+        )?;
+        choice.instance.slots.iter().try_for_each(|&slot| match (slot, choice.sketch.delivery) {
+            (Slot::Result(index), _) => self.result(choice, index),
+            (Slot::Param(param), Delivery::Donated(donor)) if donor == param => {
+                self.donor(module, param, choice.instance.slots[0])
             }
-            (Slot::Result(index), &Choice::InPlace(param)) => self.in_place(index, param, rivals),
-            (Slot::Result(index), Choice::Unused) => {
-                let origin = &self.context.summaries[&self.function].results[index];
-                require(!origin.exposed, "unknown code may use the result until a caller is done with it")
-            }
-            (Slot::Temporaries, Choice::Scratch | Choice::Workspace) => {
+            (Slot::Param(param), _) => self.param(module, choice, param),
+            (Slot::Temporaries, _) => {
                 require(!self.graph.is_recursive(self.function), "a temporary may be live across a recursive call")
             }
-            _ => Ok(()),
-        }
+            (Slot::Body | Slot::ParamLayout(_) | Slot::ResultLayout(_), _) => Ok(()),
+        })
     }
 
-    fn out_param(&self, index: usize, is_bound: bool, is_strided: bool) -> Verdict {
+    fn summary(&self) -> &Summary {
+        &self.context.summaries[&self.function]
+    }
+
+    fn result(&self, choice: &Choice, index: usize) -> Verdict {
+        if choice.sketch.drops {
+            require(self.facts.results[index].is_unread, "a caller uses the result")?;
+            return require(
+                !self.summary().results[index].exposed,
+                "unknown code may use the result until a caller is done with it",
+            );
+        }
+        if choice.instance.convention.keeps_buffer {
+            return Ok(());
+        }
         let result = self.survey.result(index).ok_or("the result has no rank, or is never returned")?;
-        require(result.is_replaceable, "callers could tell the result from a copy of it")?;
+        require(result.is_replaceable, "callers could tell the result from a copy of it")
+    }
+
+    fn param(&self, module: &Module, choice: &Choice, param: usize) -> Verdict {
+        if choice.sketch.drops {
+            return require(self.facts.params[param].is_ignored, "the function uses the parameter");
+        }
+        let (summary, grant) = (self.summary(), self.context.grant(module.params(self.function)[param]));
+        require(!summary.pinned[param], "the parameter's buffer escapes, or is freed")?;
+        require(!self.aliases.contains_key(&param), "a result may be an alias of the parameter")?;
+        if choice.sketch.hands_over {
+            require(module.blocks_in(self.function).count() == 1, "the function has more than one block")?;
+            require(
+                choice.sketch.crossing[0].iter().all(|&ty| is_identity(module, ty)),
+                "only a whole buffer can be freed",
+            )?;
+        } else if choice.instance.convention.keeps_buffer {
+            return Ok(());
+        }
+        let writes_nothing: bool = !summary.touches_shared && summary.params.iter().all(|access| !access.writes);
+        require(grant.exclusive || writes_nothing, "an alias of the parameter may be written during the call")?;
         require(
-            !is_bound || (result.only_alloc.is_some() && !is_strided),
-            "a bound fits only a result that is one whole allocation",
+            !summary.params[param].writes || grant.disposable,
+            "a caller may look at what the function leaves in the parameter",
         )
     }
 
-    fn in_place<'c>(&self, index: usize, param: usize, mut rivals: impl Iterator<Item = &'c Choice>) -> Verdict {
-        let (module, summary) = (self.module, &self.context.summaries[&self.function]);
-        self.out_param(index, false, false)?;
-        let value = *module.params(self.function).get(param).ok_or("there is no such parameter")?;
-        let (memref, result) =
-            (module.memref_of(value).ok_or("the parameter is no memref")?, module.signature(self.function).1[index]);
+    fn donor(&self, module: &Module, param: usize, own: Slot) -> Verdict {
+        let (Slot::Result(index), summary) = (own, self.summary()) else {
+            return Err("only a result can be left in a parameter");
+        };
+        let (value, result) = (module.params(self.function)[param], module.signature(self.function).1[index]);
+        let memref = module.memref_of(value).ok_or("the parameter is no memref")?;
         let has_type = module.memref(result).is_some_and(|result| {
             (&result.shape, result.element, result.space) == (&memref.shape, memref.element, memref.space)
         });
@@ -72,51 +116,85 @@ impl Judge<'_> {
             has_type && memref.layout == Layout::Identity,
             "the parameter is not a whole buffer of the result's type",
         )?;
-        let is_own_size = |(axis, size): (usize, &Term)| {
-            memref.sizes()[axis] >= 0 || *size == Term::Dim(Box::new(Term::Param(param)), axis)
-        };
-        let has_sizes = module.element_count(result).is_some()
-            || rivals.any(|rival| matches!(rival, Choice::OutParam { sizes, is_bound: false, .. } if sizes.iter().enumerate().all(is_own_size)));
-        require(has_sizes, "the result is not known to have the parameter's sizes")?;
         require(!is_marked_read_only(module, self.function, param), "the parameter is read-only")?;
         let named = module.aliased_output(self.function, param);
         require(named.is_none_or(|named| named == index), "the parameter's `tf.aliasing_output` names another result")?;
         require(!summary.pinned[param], "the parameter's buffer escapes, or is freed")?;
+        let is_rebuilt =
+            |&other: &usize| other == index || (other > index && summary.results[index].siblings.contains(&other));
         require(
-            aliases_of(summary, param)
-                .all(|other| other == index || (other > index && summary.results[index].siblings.contains(&other))),
+            self.aliases.get(&param).into_iter().flatten().all(is_rebuilt),
             "another result may be an alias of the parameter",
         )?;
         let grant = self.context.grant(value);
-        let was_tensor: bool = grant.was_tensor;
-        require(was_tensor || grant.exclusive, "the parameter may be an alias of another buffer")?;
+        require(grant.was_tensor || grant.exclusive, "the parameter may be an alias of another buffer")?;
         let is_ours = self.graph.is_internal(self.function) && (grant.disposable || !summary.params[param].writes);
-        require(was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")
+        require(grant.was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")
     }
 }
 
-/// The results that may lie in the parameter.
-pub(super) fn aliases_of(summary: &Summary, param: usize) -> impl Iterator<Item = usize> + '_ {
-    (0..summary.results.len()).filter(move |&result| summary.results[result].params.contains(&param))
+/// Whether the attributes of an entry point can describe it.
+fn is_recordable(module: &Module, Choice { instance, sketch }: &Choice) -> bool {
+    let is_held: bool = match sketch.delivery {
+        Delivery::Supplied(ty) => is_identity(module, ty) && sketch.crossing[Side::Results as usize].is_empty(),
+        Delivery::Donated(_) => true,
+        Delivery::Returned | Delivery::Dropped | Delivery::Converted => false,
+    };
+    instance.core() == Some(Core::Workspace) || (is_held && instance.convention.is_built_in)
 }
 
-/// Whether two results of one function can have these choices together. `earlier` is result `index`.
-pub(super) fn agree(module: &Module, function: Op, index: usize, earlier: &Choice, later: &Choice) -> bool {
-    match (earlier, later) {
-        (Choice::InPlace(a), Choice::InPlace(b)) => a != b,
-        (_, Choice::Recomputed(term)) if term.names_result(index) => {
-            // A copy of the result has the identity layout, which the term may not have been made for.
-            let is_plain = module
-                .memref(module.signature(function).1[index])
-                .is_some_and(|memref| memref.layout == Layout::Identity);
-            match earlier {
-                Choice::Unused | Choice::OutParam { layout: Some(_), .. } => false,
-                Choice::Plain | Choice::OutParam { .. } | Choice::InPlace(_) => {
-                    is_plain || *term == Term::Result(index)
-                }
-                _ => true,
+/// Forbids the pairs of choices of one function's `slots` that exclude each other.
+pub(super) fn exclude(module: &Module, summary: &Summary, selection: &mut Selection, function: Op, slots: &[Slot]) {
+    let aliases: Map<usize, List<usize>> = aliases_of_params(summary);
+    let mut claimants: OrderedMap<Slot, List<Slot>> = OrderedMap::default();
+    let mut pairs: Vec<(Slot, Slot)> = Vec::new();
+    for &slot in slots {
+        for Choice { instance, sketch } in &selection.variables[&(function, slot)].choices {
+            for &covered in &instance.slots[1..] {
+                let rivals: &mut List<Slot> = claimants.entry(covered).or_default();
+                pairs.extend(rivals.iter().chain([&covered]).map(|&rival| (slot, rival)));
+                rivals.push(slot);
+            }
+            pairs.extend(sketch.reads_results.iter().map(|&earlier| (slot, Slot::Result(earlier))));
+            if let Delivery::Donated(param) = sketch.delivery {
+                pairs.extend(aliases.get(&param).into_iter().flatten().map(|&other| (slot, Slot::Result(other))));
             }
         }
-        _ => true,
     }
+    pairs.sort_unstable();
+    pairs.dedup();
+    for (a, b) in pairs.into_iter().filter(|(a, b)| a != b) {
+        let (left, right): (Key, Key) = ((function, a), (function, b));
+        selection.add_pair(left, right, |ours, theirs| {
+            ours.is_none_or(|ours| allows(module, function, &aliases, ours, b, theirs)).then_some(0.0)
+        });
+    }
+}
+
+/// Whether `ours` leaves the `other` slot free to have the choice `theirs`.
+fn allows(
+    module: &Module,
+    function: Op,
+    aliases: &Map<usize, List<usize>>,
+    ours: &Choice,
+    other: Slot,
+    theirs: Option<&Choice>,
+) -> bool {
+    if theirs.is_some_and(|theirs| theirs.instance.slots.iter().any(|slot| ours.instance.slots.contains(slot))) {
+        return false;
+    }
+    let (Slot::Result(index), Slot::Result(own)) = (other, ours.instance.slots[0]) else { return true };
+    // What else lay in a donor is overwritten, so it must be rebuilt from this result.
+    let is_overwritten = matches!(ours.sketch.delivery, Delivery::Donated(param) if aliases.get(&param).is_some_and(|all| all.contains(&index)));
+    if is_overwritten && !theirs.is_some_and(|theirs| theirs.sketch.drops || theirs.sketch.reads_results.contains(&own))
+    {
+        return false;
+    }
+    // A copy of a result has the identity layout, which a view of it may not have been made for.
+    let takes_copy: bool =
+        is_identity(module, module.signature(function).1[index]) || ours.sketch.found_as == Some(Term::Result(index));
+    !ours.sketch.reads_results.contains(&index)
+        || theirs.map_or(takes_copy, |theirs| {
+            !theirs.sketch.drops && (takes_copy || theirs.instance.convention.keeps_buffer)
+        })
 }

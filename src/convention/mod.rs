@@ -1,23 +1,23 @@
-//! Chooses how every function passes its buffers.
+//! Chooses how every function passes its buffers: rules offer conventions, the extractor picks, adapters apply.
 
-pub(crate) mod choice;
-pub(crate) mod coalescing;
-mod cost;
+pub(crate) mod adapter;
 mod egraph;
-mod emit;
+mod estimate;
+mod facts;
 mod forced;
+pub(crate) mod instance;
 mod legality;
 pub(crate) mod pbqp;
 pub(crate) mod pin;
-mod price;
+mod refine;
 pub(crate) mod rules;
 pub(crate) mod selection;
+pub(crate) mod slot;
 pub(crate) mod stage;
 mod survey;
-pub(crate) mod tally;
 pub(crate) mod variables;
+mod workers;
 
-pub use cost::CostModel;
 pub(crate) use egraph::{Inspection, Picture, Reasoning, Saturator, Statistics};
 pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 pub use rules::{Argument, Rule, RuleSet};

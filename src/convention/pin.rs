@@ -1,33 +1,18 @@
-//! Choices that the user insists on, and the names that slots and choices have for users.
+//! Choices that the user insists on.
 
 use std::fmt;
 use std::str::FromStr;
 
-use super::choice::{Choice, Slot};
+use super::rules::RuleSet;
 use super::selection::Selection;
-use super::variables::{Key, Variable};
+use super::slot::{Round, Slot};
+use super::variables::{PLAIN, Variable};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
-use crate::ir::{Map, Module, Op, OrderedMap, Type};
+use crate::ir::{Map, Module, Op, OrderedMap};
 
 /// Stands for the slots that the pin does not name, layouts apart.
 const REST: &str = "rest";
-
-const KINDS: [&str; 13] = [
-    "plain",
-    "narrowed",
-    "borrowed",
-    "flagged",
-    "as-argument",
-    "recomputed",
-    "unused",
-    "out-param",
-    "out-slice",
-    "out-bound",
-    "in-place",
-    "scratch",
-    "workspace",
-];
 
 /// Fixes a part of one function's convention. All else is chosen around it.
 ///
@@ -37,69 +22,6 @@ pub struct Pin {
     pub(crate) function: String,
     pub(crate) choices: Vec<(Slot, String)>,
     pub(crate) is_rest_plain: bool,
-}
-
-impl Slot {
-    pub(crate) fn is_layout(self) -> bool {
-        matches!(self, Slot::ParamLayout(_) | Slot::ResultLayout(_))
-    }
-
-    pub(crate) fn name(self) -> String {
-        match self {
-            Slot::ParamLayout(index) => format!("arg{index}.layout"),
-            Slot::ResultLayout(index) => format!("result{index}.layout"),
-            Slot::Param(index) => format!("arg{index}"),
-            Slot::Result(index) => format!("result{index}"),
-            Slot::Temporaries => "temporaries".into(),
-        }
-    }
-
-    fn named(name: &str) -> Option<Slot> {
-        let index = name.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or_default();
-        let kinds = [Slot::ParamLayout, Slot::ResultLayout, Slot::Param, Slot::Result, |_| Slot::Temporaries];
-        kinds.into_iter().map(|kind| kind(index)).find(|slot| slot.name() == name)
-    }
-}
-
-impl Choice {
-    pub(crate) fn name(&self) -> String {
-        match self {
-            Choice::Plain => "plain",
-            Choice::Layout(_) => "narrowed",
-            Choice::Borrowed => "borrowed",
-            Choice::Flagged => "flagged",
-            Choice::AsArgument(param) => return format!("as-argument.arg{param}"),
-            Choice::Recomputed(_) => "recomputed",
-            Choice::Unused => "unused",
-            Choice::OutParam { is_bound: true, .. } => "out-bound",
-            Choice::OutParam { layout: Some(_), .. } => "out-slice",
-            Choice::OutParam { .. } => "out-param",
-            Choice::InPlace(param) => return format!("in-place.arg{param}"),
-            Choice::Scratch => "scratch",
-            Choice::Workspace => "workspace",
-        }
-        .into()
-    }
-}
-
-impl Selection {
-    /// Whether the slot is the layout of a result that is dropped, which shows in no signature.
-    pub(crate) fn is_moot(&self, (function, slot): Key) -> bool {
-        matches!(slot, Slot::ResultLayout(index) if !self.choice((function, Slot::Result(index))).is_returned())
-    }
-}
-
-impl Variable {
-    /// A name for each offer. Offers that would share one are numbered.
-    pub(crate) fn names(&self) -> Vec<String> {
-        let names: Vec<String> = self.offers.iter().map(|offer| offer.choice.name()).collect();
-        let count = |name: &String, among: &[String]| among.iter().filter(|other| *other == name).count();
-        let numbered = |(at, name): (usize, &String)| match count(name, &names) {
-            1 => name.clone(),
-            _ => format!("{name}.{}", count(name, &names[..=at])),
-        };
-        names.iter().enumerate().map(numbered).collect()
-    }
 }
 
 /// Whether `name` is `wanted`, or one of its kind: `in-place` covers `in-place.arg0`.
@@ -161,15 +83,12 @@ impl FromStr for Pin {
         for setting in settings.split(',') {
             let (slot, choice) = setting.split_once('=').ok_or_else(form)?;
             let (slot, choice) = (slot.trim(), choice.trim());
-            if !KINDS.iter().any(|kind| covers(kind, choice)) {
-                return Err(fault(format!("unknown choice `{choice}`: expected one of {}", KINDS.join(", "))));
-            }
             match (Slot::named(slot), slot, choice) {
                 (Some(slot), ..) => pin.choices.push((slot, choice.into())),
                 (None, REST, "plain") => pin.is_rest_plain = true,
                 (None, REST, _) => return Err(fault(format!("`{REST}` can only be `plain`"))),
                 _ => {
-                    let slots = "resultN, argN, resultN.layout, argN.layout, temporaries or rest";
+                    let slots = "resultN, argN, resultN.layout, argN.layout, temporaries, body or rest";
                     return Err(fault(format!("unknown slot `{slot}`: expected {slots}")));
                 }
             }
@@ -192,8 +111,8 @@ pub(super) struct Pins<'a> {
     pub module: &'a Module,
     pub graph: &'a CallGraph,
     pub modifies_public: bool,
-    /// Layouts are chosen in a round of their own.
-    pub of_layouts: bool,
+    pub rules: &'a RuleSet,
+    pub round: Round,
 }
 
 impl Pins<'_> {
@@ -204,13 +123,17 @@ impl Pins<'_> {
         }
         let names = function_names(self.module, self.graph);
         for pin in self.pins {
+            let mut choices = pin.choices.iter().filter(|(slot, _)| slot.round() == self.round).peekable();
+            // A worker may be named before it exists.
+            if self.round == Round::Workers && choices.peek().is_none() {
+                continue;
+            }
             let function = find_function(&names, &pin.function)?;
-            for (slot, choice) in pin.choices.iter().filter(|(slot, _)| slot.is_layout() == self.of_layouts) {
+            for (slot, choice) in choices {
                 self.restrict(selection, function, *slot, choice)?;
             }
-            if pin.is_rest_plain && !self.of_layouts {
-                let slots =
-                    selection.variables.entries().iter().filter(|(key, _)| key.0 == function).map(|(key, _)| key.1);
+            if pin.is_rest_plain && self.round == Round::Conventions {
+                let slots = selection.variables.keys().filter(|key| key.0 == function).map(|key| key.1);
                 let rest: Vec<Slot> = slots.filter(|&slot| pin.choices.iter().all(|named| named.0 != slot)).collect();
                 rest.into_iter().try_for_each(|slot| self.restrict(selection, function, slot, "plain"))?;
             }
@@ -228,27 +151,21 @@ impl Pins<'_> {
         let ty = match slot {
             Slot::Param(index) | Slot::ParamLayout(index) => Some(params.get(index)),
             Slot::Result(index) | Slot::ResultLayout(index) => Some(results.get(index)),
-            Slot::Temporaries => None,
+            Slot::Body | Slot::Temporaries => None,
         };
         if ty == Some(None) {
             let counts = format!("its parameters number {}, its results {}", params.len(), results.len());
             return Err(refuse("there is no such slot").with_help(format!("{counts}, and both count from 0")));
         }
         let mut absent = Variable::default();
-        let variable = selection.variables.get_mut((function, slot)).unwrap_or(&mut absent);
-        let names = if variable.offers.is_empty() { vec![Choice::Plain.name()] } else { variable.names() };
+        let variable = selection.variables.get_mut(&(function, slot)).unwrap_or(&mut absent);
+        let names = variable.names();
         if !names.iter().any(|name| covers(wanted, name)) {
-            let refused = variable.refused.iter().find(|(offer, _)| covers(wanted, &offer.choice.name()));
-            let is_alike = |&param: &Type| {
-                module.memref(param).is_some()
-                    && ty.flatten().is_some_and(|&ty| module.element_type(ty) == module.element_type(param))
-            };
-            let reason = why_fixed(module, self.graph, function, self.modifies_public)
+            let refused = variable.refused.iter().find(|(offer, _)| covers(wanted, &offer.instance.name()));
+            let reason = (why_fixed(module, self.graph, function, self.modifies_public).filter(|_| slot != Slot::Body))
                 .or(ty.flatten().is_some_and(|&ty| module.memref(ty).is_none()).then_some("it is no buffer"))
-                .or(refused.map(|(_, reason)| *reason))
-                .or((covers("in-place", wanted) && !params.iter().any(is_alike))
-                    .then_some("no parameter has its element type"))
-                .map_or_else(|| format!("no rule offers that{}", what_it_takes(wanted)), String::from);
+                .or(refused.map(|(_, reason)| reason.as_str()))
+                .map_or_else(|| self.unoffered(wanted), String::from);
             return Err(refuse(&reason)
                 .with_help(format!("it can be {}; `bufsat explain` shows what stands in the way", names.join(", "))));
         }
@@ -256,6 +173,27 @@ impl Pins<'_> {
         match (0..names.len()).all(|option| variable.barred.contains(&option)) {
             true => Err(refuse("another pin gives it another choice")),
             false => Ok(()),
+        }
+    }
+
+    /// Why nothing offers a choice of this name for a slot.
+    fn unoffered(&self, wanted: &str) -> String {
+        let kind = |label: &str| label.split('.').next().unwrap_or_default().to_owned();
+        match self.rules.conventions().find(|convention| kind(&convention.label) == kind(wanted)) {
+            Some(convention) => {
+                let reasons: Vec<&str> =
+                    convention.conditions.iter().map(|condition| condition.otherwise.as_str()).collect();
+                format!(
+                    "no rule offers that here{}{}",
+                    if reasons.is_empty() { "" } else { "; perhaps " },
+                    reasons.join(", or ")
+                )
+            }
+            None => {
+                let known: Vec<String> = self.rules.conventions().map(|convention| kind(&convention.label)).collect();
+                let meant = nearest(wanted, known.iter().map(String::as_str).chain([PLAIN])).unwrap_or_default();
+                format!("no rule offers a convention of that name; the nearest is `{meant}`")
+            }
         }
     }
 
@@ -270,25 +208,5 @@ impl Pins<'_> {
             .with_help(
                 "a parameter holds one result and must be passed, and a result is rebuilt only from one that is kept",
             )
-    }
-}
-
-/// When the default rules offer a choice of this kind.
-fn what_it_takes(wanted: &str) -> &'static str {
-    match wanted.split('.').next().unwrap_or(wanted) {
-        "in-place" => {
-            "; it takes a result that is new, and a parameter of its type and sizes that the function is done reading when it writes the result"
-        }
-        "out-param" => "; it takes a result whose sizes callers can compute",
-        "out-slice" => "; it takes a result that callers copy into a slice",
-        "as-argument" => "; it takes a result that is that parameter's buffer on every path",
-        "recomputed" => "; it takes a result that is a view of a parameter, a constant or an earlier result",
-        "borrowed" => "; it takes a result that is never a new buffer",
-        "flagged" => "; it takes a result that is a new buffer on some paths only",
-        "unused" => "; it takes a buffer that nobody looks at",
-        "scratch" => "; it takes a function with temporaries, and no --workspace",
-        "workspace" => "; it takes a function with temporaries, and --workspace",
-        "narrowed" => "; it takes a more static layout that holds at every call",
-        _ => "",
     }
 }

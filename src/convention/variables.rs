@@ -1,70 +1,51 @@
 //! The slots of a module that have a choice, numbered as the solver's variables are.
 
-use std::ops::Range;
-use std::sync::Arc;
+use super::adapter::Sketch;
+use super::instance::{Instance, Offer};
+use super::slot::Key;
+use crate::ir::OrderedMap;
 
-use super::choice::{Offer, Slot};
-use crate::ir::{Op, OrderedMap};
+pub(crate) const PLAIN: &str = "plain";
 
-/// A slot of a function.
-pub(crate) type Key = (Op, Slot);
+/// An offer whose adapter is well typed.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub instance: Instance,
+    pub sketch: Sketch,
+}
 
+/// Option 0 is plain: the slot stays as it is. Option n is the nth choice.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Variable {
-    /// The legal offers. The first is `Plain`.
-    pub offers: Arc<[Offer]>,
-    /// The offers that memory does not allow, each with the reason.
-    pub refused: Box<[(Offer, &'static str)]>,
-    /// The offers that a pin rules out.
+    pub choices: Vec<Choice>,
+    /// The offers that memory or their types do not allow, each with the reason.
+    pub refused: Vec<(Offer, String)>,
+    /// The options that a pin rules out.
     pub barred: Vec<usize>,
     pub chosen: usize,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Variables {
-    entries: Vec<(Key, Variable)>,
-    /// By function, the numbers of its variables.
-    numbers: OrderedMap<Op, Range<u32>>,
-}
+pub(crate) type Variables = OrderedMap<Key, Variable>;
 
-impl Variables {
-    pub fn with_capacity(capacity: usize) -> Variables {
-        Variables { entries: Vec::with_capacity(capacity), numbers: OrderedMap::default() }
+impl Variable {
+    pub fn option_count(&self) -> usize {
+        1 + self.choices.len()
     }
 
-    /// Adds all the slots of a function, which must be in order.
-    pub fn add(&mut self, function: Op, slots: impl Iterator<Item = (Slot, Variable)>) {
-        debug_assert!(!self.numbers.contains_key(&function));
-        let first: usize = self.entries.len();
-        self.entries.extend(slots.map(|(slot, variable)| ((function, slot), variable)));
-        debug_assert!(self.entries[first..].is_sorted_by_key(|entry| entry.0));
-        self.numbers.insert(function, first as u32..self.entries.len() as u32);
+    /// None for plain.
+    pub fn option(&self, option: usize) -> Option<&Choice> {
+        self.choices.get(option.checked_sub(1)?)
     }
 
-    pub fn number(&self, (function, slot): Key) -> Option<usize> {
-        let &Range { start, end } = self.numbers.get(&function)?;
-        let own: &[(Key, Variable)] = &self.entries[start as usize..end as usize];
-        Some(start as usize + own.binary_search_by_key(&slot, |((_, slot), _)| *slot).ok()?)
-    }
-
-    pub fn get(&self, key: Key) -> Option<&Variable> {
-        Some(&self.entries[self.number(key)?].1)
-    }
-
-    pub fn get_mut(&mut self, key: Key) -> Option<&mut Variable> {
-        self.number(key).map(|number| &mut self.entries[number].1)
-    }
-
-    /// By number.
-    pub fn entries(&self) -> &[(Key, Variable)] {
-        &self.entries
-    }
-
-    pub fn values(&self) -> impl Iterator<Item = &Variable> {
-        self.entries.iter().map(|(_, variable)| variable)
-    }
-
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
-        self.entries.iter_mut().map(|(_, variable)| variable)
+    /// A name for each option. Those that would share one are numbered.
+    pub fn names(&self) -> Vec<String> {
+        let names: Vec<String> =
+            std::iter::once(PLAIN.into()).chain(self.choices.iter().map(|choice| choice.instance.name())).collect();
+        let count = |name: &String, among: &[String]| among.iter().filter(|other| *other == name).count();
+        let numbered = |(at, name): (usize, &String)| match count(name, &names) {
+            1 => name.clone(),
+            _ => format!("{name}.{}", count(name, &names[..=at])),
+        };
+        names.iter().enumerate().map(numbered).collect()
     }
 }

@@ -108,12 +108,7 @@ impl Module {
         self.entry(*self.array_attr(function, side.attr_name()).get(index)?, name)
     }
 
-    /// Sets the attribute `name` of one parameter or result, or with None removes it.
-    pub fn set_signature_attr(&mut self, function: Op, side: Side, index: usize, name: &str, attr: Option<Attr>) {
-        self.set_signature_attr_at(function, side, name, [(index, attr)]);
-    }
-
-    /// The same for many positions at once, in time that is linear in the signature.
+    /// Sets the attribute `name` of some parameters or results, or with None removes it.
     pub fn set_signature_attr_at(
         &mut self,
         function: Op,

@@ -8,6 +8,7 @@ mod builtin;
 mod cf;
 mod complex;
 pub(crate) mod effects;
+mod elements;
 pub(crate) mod flow;
 mod func;
 pub(crate) mod function;

@@ -8,6 +8,8 @@ use crate::ir::{Def, Module, Op, Value};
 pub(crate) const STAGE: &str = "bufsat.stage";
 /// On a function: its callers supply its temporaries, as `"scratch"` or as a `"workspace"`.
 pub(crate) const TEMPORARIES: &str = "bufsat.temporaries";
+/// On a function: the conventions that it follows, separated by spaces.
+pub(crate) const CONVENTIONS: &str = "bufsat.conventions";
 
 /// On a parameter: it was a tensor, so callers cannot tell which buffer it is.
 pub(crate) const TENSOR: &str = "bufsat.tensor";
@@ -19,6 +21,8 @@ pub(crate) const EXCLUSIVE: &str = "bufsat.exclusive";
 pub(crate) const DISPOSABLE: &str = "bufsat.disposable";
 /// On a parameter: it holds nothing on entry.
 pub(crate) const UNDEFINED: &str = "bufsat.undefined";
+/// On a parameter: the function frees it.
+pub(crate) const OWNED: &str = "bufsat.owned";
 /// On a parameter: the number of an input that callers would like to pass the same buffer for.
 pub(crate) const TIED: &str = "bufsat.tied";
 /// On a parameter: the number of another one whose sizes it has.
@@ -40,9 +44,21 @@ pub(crate) const TENSOR_LOOP: &str = "bufsat.tensor_loop";
 /// On a global: it was a constant tensor, and goes if nothing uses it.
 pub(crate) const CONSTANT: &str = "bufsat.constant";
 
-const ON_OPS: [&str; 6] = [STAGE, TEMPORARIES, ARENA, TENSOR_RESULTS, TENSOR_LOOP, CONSTANT];
-const ON_PARAMS: [&str; 11] =
-    [TENSOR, WRITABLE, EXCLUSIVE, DISPOSABLE, UNDEFINED, TIED, SIZED_LIKE, WIDENABLE, ARENA, TENSOR_RESULT, FLAGGED];
+const ON_OPS: [&str; 7] = [STAGE, CONVENTIONS, TEMPORARIES, ARENA, TENSOR_RESULTS, TENSOR_LOOP, CONSTANT];
+const ON_PARAMS: [&str; 12] = [
+    TENSOR,
+    WRITABLE,
+    EXCLUSIVE,
+    DISPOSABLE,
+    UNDEFINED,
+    OWNED,
+    TIED,
+    SIZED_LIKE,
+    WIDENABLE,
+    ARENA,
+    TENSOR_RESULT,
+    FLAGGED,
+];
 const ON_RESULTS: [&str; 2] = [TENSOR_RESULT, FLAGGED];
 
 /// Sets or removes a note without a value, at these positions of a signature.

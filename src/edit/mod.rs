@@ -2,8 +2,10 @@
 
 mod joins;
 mod signature;
+mod term;
 mod workers;
 
 pub(crate) use joins::add_parallel_join;
 pub(crate) use signature::SignatureEdit;
-pub(crate) use workers::{detach_result, split_off_worker};
+pub(crate) use term::{Scope, Term};
+pub(crate) use workers::{clone_function, detach_result, split_off_worker};

@@ -45,14 +45,33 @@ impl SignatureEdit {
         entries.len() - 1
     }
 
+    /// Its values must be unused by the time the edit is finished.
+    pub fn remove(&mut self, side: Side, index: usize) {
+        self.entries[side as usize][index].place = None;
+    }
+
+    /// Makes an added one stand where an old one does or did.
+    pub fn put_at(&mut self, side: Side, index: usize, old: usize) {
+        self.entries[side as usize][index].place = Some(old);
+    }
+
+    /// Gives one the attributes of another.
+    pub fn inherit(&mut self, (side, index): (Side, usize), (from_side, from): (Side, usize)) {
+        self.entries[side as usize][index].attrs = self.entries[from_side as usize][from].attrs;
+    }
+
+    pub fn clear_attrs(&mut self, side: Side, index: usize) {
+        self.entries[side as usize][index].attrs = None;
+    }
+
     /// Changes the type in the signature alone.
     pub fn retype(&mut self, side: Side, index: usize, ty: Type) {
         self.entries[side as usize][index].ty = ty;
     }
 
-    pub fn set_attr(&mut self, module: &mut Module, (side, index): (Side, usize), name: &str, attr: AttrKind) {
-        let (entry, attr) = (&mut self.entries[side as usize][index], module.intern_attr(attr));
-        entry.attrs = module.with_entry(entry.attrs, name, Some(attr));
+    pub fn set_attr(&mut self, module: &mut Module, (side, index): (Side, usize), name: &str, attr: Option<AttrKind>) {
+        let (entry, attr) = (&mut self.entries[side as usize][index], attr.map(|attr| module.intern_attr(attr)));
+        entry.attrs = module.with_entry(entry.attrs, name, attr);
     }
 
     /// Returns, by `Side` and position, where each one that stays now stands.

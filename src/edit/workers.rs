@@ -1,20 +1,14 @@
-//! Changes to a function's body that leave its signature as it is.
+//! Gives a function's body to other functions, or changes it under the same signature.
 
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{AttrKind, List, Module, Op, Point, Use, Value};
+use crate::ir::{AttrKind, Copier, List, Module, Op, Point, Use, Value};
 
 /// Moves the body to a new private function, which `calls` and `function` itself then call. It stands right
 /// after `function`. Returns the new call.
 pub(crate) fn split_off_worker(module: &mut Module, function: Op, calls: &[Op]) -> Op {
-    let mut name: String = format!("{}_worker", module.symbol_name(function));
-    while module.find_name(&name).is_some() {
-        name.push('_');
-    }
+    let name: String = free_name(module, function, "worker");
     let worker: Op = module.clone_op(function, &[]);
     module.place(worker, Point::After(function));
-    module.set_string_attr(worker, "sym_name", &name);
-    module.set_string_attr(worker, "sym_visibility", "private");
-    module.remove_attr(worker, "llvm.emit_c_interface");
     module.move_regions(function, worker);
 
     let (region, results) = (module.add_region(function), module.signature(function).1.to_vec());
@@ -25,9 +19,35 @@ pub(crate) fn split_off_worker(module: &mut Module, function: Op, calls: &[Op]) 
     let call: Op = builder.op("func.call", &params, &results);
     let returned: List<Value> = List::from_slice(builder.module.results(call));
     builder.op("func.return", &returned, &[]);
-    let callee = AttrKind::SymbolRef([module.intern(&name)].into_iter().collect());
-    calls.iter().chain([&call]).for_each(|&call| module.set_attr_kind(call, "callee", callee.clone()));
+    make_private(module, worker, &name, &[calls, &[call]].concat());
     call
+}
+
+/// Adds a private copy of `function` right after it, which `calls` then call. No op in it may be verbatim.
+pub(crate) fn clone_function(module: &mut Module, function: Op, calls: &[Op]) -> Op {
+    let name: String = free_name(module, function, "clone");
+    let clone: Op = Copier::default().copy(&mut module.after(function), function);
+    make_private(module, clone, &name, calls);
+    clone
+}
+
+fn free_name(module: &Module, function: Op, suffix: &str) -> String {
+    let symbols = module.ops_in(module.block_of(function)).map(|op| module.symbol_name(op));
+    // Most names are new to the module, which spares the search.
+    let is_taken = |name: &String| module.find_name(name).is_some() && symbols.clone().any(|symbol| symbol == name);
+    let stem: String = format!("{}_{suffix}", module.symbol_name(function));
+    std::iter::once(stem.clone())
+        .chain((2..).map(|number| format!("{stem}{number}")))
+        .find(|name| !is_taken(name))
+        .unwrap_or(stem)
+}
+
+fn make_private(module: &mut Module, function: Op, name: &str, calls: &[Op]) {
+    module.set_string_attr(function, "sym_name", name);
+    module.set_string_attr(function, "sym_visibility", "private");
+    module.remove_attr(function, "llvm.emit_c_interface");
+    let callee = AttrKind::SymbolRef([module.intern(name)].into_iter().collect());
+    calls.iter().for_each(|&call| module.set_attr_kind(call, "callee", callee.clone()));
 }
 
 /// Makes the function return a new copy of its result.

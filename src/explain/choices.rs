@@ -3,11 +3,13 @@
 use super::donors::Overlap;
 use super::{Note, Topic, merged};
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::{Choice, Offer, Slot};
+use crate::convention::adapter::Delivery;
+use crate::convention::instance::Instance;
 use crate::convention::pbqp::{Detour, Nearby};
 use crate::convention::pin::why_fixed;
 use crate::convention::selection::{RESOLUTION, Selection};
-use crate::convention::variables::Key;
+use crate::convention::slot::{Key, Slot};
+use crate::convention::variables::{Choice, PLAIN};
 use crate::convention::{Inspection, Reasoning};
 use crate::diagnostic::Span;
 use crate::ir::{Map, Module, Op};
@@ -23,8 +25,7 @@ pub(super) struct Choices<'a> {
     inspection: &'a Inspection,
     overlaps: Map<(Key, usize), Overlap>,
     modifies_public: bool,
-    /// Layouts, then the other conventions.
-    rounds: [(&'a Selection, Nearby<'a>); 2],
+    rounds: [(&'a Selection, Nearby<'a>); 3],
     slots: Map<Op, Vec<Slot>>,
 }
 
@@ -37,7 +38,7 @@ impl<'a> Choices<'a> {
         overlaps: Map<(Key, usize), Overlap>,
         modifies_public: bool,
     ) -> Choices<'a> {
-        let rounds = [&outcome.layouts, &outcome.conventions].map(|selection| {
+        let rounds = outcome.rounds().map(|selection| {
             let options = selection.variables.values().map(|variable| variable.chosen).collect();
             (selection, Nearby::new(&selection.problem, options))
         });
@@ -49,7 +50,7 @@ impl<'a> Choices<'a> {
 
     pub fn explain(&self, function: Op, copies: usize) -> Vec<Note> {
         let (slots, returns) = (self.slots.get(&function).map_or(&[][..], Vec::as_slice), self.input.returns(function));
-        let choices = slots.iter().map(|&slot| (function, slot)).filter(|&key| !self.rounds[1].0.is_moot(key));
+        let choices = slots.iter().map(|&slot| (function, slot)).filter(|&key| !self.rounds[2].0.is_moot(key));
         let choices = choices.map(|key| self.slot(key, &returns));
         std::iter::once(self.signature(function, copies)).chain(choices).collect()
     }
@@ -71,16 +72,17 @@ impl<'a> Choices<'a> {
         let round = self
             .rounds
             .iter()
-            .find_map(|(selection, nearby)| Some((*selection, nearby, selection.variables.number(key)?)));
-        let (mut reasons, mut chosen) = (Vec::new(), &Choice::Plain);
+            .find_map(|(selection, nearby)| Some((*selection, nearby, selection.variables.get_index_of(&key)?)));
+        let (mut reasons, mut chosen) = (Vec::new(), None);
         if let Some((selection, nearby, number)) = round {
-            let (_, variable) = &selection.variables.entries()[number];
-            chosen = &variable.offers[variable.chosen].choice;
-            reasons.extend(chain(reasoning, chosen).map(|chain| ("rules", chain)));
+            let variable = &selection.variables[number];
+            chosen = variable.option(variable.chosen);
+            reasons.extend(chosen.and_then(|chosen| chain(reasoning, &chosen.instance)).map(|chain| ("rules", chain)));
             for (option, detour) in
                 nearby.detours(number).into_iter().enumerate().filter(|row| row.0 != variable.chosen)
             {
-                let offer = with_chain(reasoning, &variable.offers[option]);
+                let offer =
+                    variable.option(option).map_or(PLAIN.into(), |choice| with_chain(reasoning, &choice.instance));
                 reasons.push(match detour {
                     _ if variable.barred.contains(&option) => ("barred", format!("{offer}: a pin rules it out")),
                     Some(detour) => ("lost", format!("{offer}: {}", self.loss(selection, &detour))),
@@ -88,14 +90,16 @@ impl<'a> Choices<'a> {
                 });
             }
             let refused = variable.refused.iter();
-            reasons.extend(refused.map(|(offer, why)| ("illegal", format!("{}: {why}", with_chain(reasoning, offer)))));
+            reasons.extend(
+                refused.map(|(offer, why)| ("illegal", format!("{}: {why}", with_chain(reasoning, &offer.instance)))),
+            );
         }
         reasons.extend(
             reasoning.withheld.iter().map(|(choice, rule, why)| ("illegal", format!("{choice} [{rule}]: {why}"))),
         );
         let mut labels = self.labels(key, returns);
         // Why donation was not even offered is of no interest for a result that is dropped.
-        if matches!(chosen, Choice::Plain | Choice::OutParam { .. }) {
+        if chosen.is_none_or(|chosen| matches!(chosen.sketch.delivery, Delivery::Supplied(_))) {
             for &param in reasoning.busy_params.iter().take(MOST_LISTED) {
                 reasons.push(("illegal", self.busy_param(key, param, &mut labels)));
             }
@@ -123,19 +127,22 @@ impl<'a> Choices<'a> {
             }
             None => format!("the result is not a new buffer on every path, or {name} may have an alias"),
         };
-        format!("{}: {why}", Choice::InPlace(param).name())
+        format!("in-place.arg{param}: {why}")
     }
 
     fn loss(&self, selection: &Selection, detour: &Detour) -> String {
         let extra = (detour.extra as f64 / RESOLUTION).round();
         let verdict = match extra {
             1.0.. => format!("the module would cost {extra} more"),
-            ..=-1.0 => format!("the module would cost {} less, but a pin or the extractor decided", -extra),
+            ..=-1.0 => format!(
+                "the module would cost {} less, by the estimate, but a pin, a trial or the extractor decided",
+                -extra
+            ),
             _ => "the module would cost the same, and a tie goes to the earlier offer".into(),
         };
-        let changes = detour.changes.iter().map(|&(number, option)| {
-            let (key, variable) = &selection.variables.entries()[number];
-            format!("{} {}", self.subject(*key), variable.offers[option].choice.name())
+        let changes = detour.changes.iter().filter_map(|&(number, option)| {
+            let (key, variable) = selection.variables.get_index(number)?;
+            Some(format!("{} {}", self.subject(*key), variable.names()[option]))
         });
         match listed(changes.collect()) {
             changes if changes.is_empty() => verdict,
@@ -151,34 +158,20 @@ impl<'a> Choices<'a> {
             Slot::Param(index) => format!("{} of @{name}", self.param(function, index)),
             Slot::Result(index) => format!("result {index} of @{name}"),
             Slot::Temporaries => format!("the temporaries of @{name}"),
+            Slot::Body => format!("the body of @{name}"),
         }
     }
 
-    fn describe(&self, (function, slot): Key, choice: &Choice) -> String {
-        let meaning = match (choice, slot) {
-            (Choice::Plain, Slot::Result(_)) => "returned, and the caller frees it".into(),
-            (Choice::Plain, Slot::Param(_)) => "passed".into(),
-            (Choice::Plain, Slot::Temporaries) => "the function allocates them".into(),
-            (Choice::Plain, _) => "as it was".into(),
-            (Choice::Layout(ty), _) => self.output.type_text(*ty),
-            (Choice::Borrowed, _) => "returned, and the caller does not free it".into(),
-            (Choice::Flagged, _) => "returned with an i1 that says whether the caller frees it".into(),
-            (&Choice::AsArgument(param), _) => {
-                format!("the caller uses its operand for {}", self.param(function, param))
-            }
-            (Choice::Recomputed(term), _) => format!("the caller rebuilds it as {}", term.describe(self.output)),
-            (Choice::Unused, _) => "nothing looks at it".into(),
-            (Choice::OutParam { sizes, is_bound, layout }, _) => {
-                let sizes: Vec<String> = sizes.iter().map(|size| size.describe(self.output)).collect();
-                let (kind, bound) =
-                    (if layout.is_some() { "slice" } else { "buffer" }, if *is_bound { "at most " } else { "" });
-                format!("the caller supplies a {kind} of sizes {bound}[{}]", sizes.join(", "))
-            }
-            (&Choice::InPlace(param), _) => format!("left in the buffer of {}", self.param(function, param)),
-            (Choice::Scratch, _) => "the caller supplies them one by one".into(),
-            (Choice::Workspace, _) => "the caller supplies one buffer for them all".into(),
+    fn describe(&self, (_, slot): Key, choice: Option<&Choice>) -> String {
+        let plain: &str = match slot {
+            Slot::Result(_) => "returned, and the caller frees it",
+            Slot::Param(_) => "passed",
+            Slot::Temporaries => "the function allocates them",
+            Slot::Body | Slot::ParamLayout(_) | Slot::ResultLayout(_) => "as it was",
         };
-        format!("{} ({meaning})", choice.name())
+        choice.map_or(format!("{PLAIN} ({plain})"), |Choice { instance, .. }| {
+            format!("{} ({})", instance.name(), instance.meaning(self.output))
+        })
     }
 
     fn param(&self, function: Op, index: usize) -> String {
@@ -217,13 +210,12 @@ impl<'a> Choices<'a> {
     }
 }
 
-fn chain(reasoning: &Reasoning, choice: &Choice) -> Option<String> {
+fn chain(reasoning: &Reasoning, choice: &Instance) -> Option<String> {
     reasoning.chains.iter().find(|(offered, _)| offered == choice).map(|(_, chain)| chain.join(" → "))
 }
 
-fn with_chain(reasoning: &Reasoning, offer: &Offer) -> String {
-    let name = offer.choice.name();
-    chain(reasoning, &offer.choice).map_or(name.clone(), |chain| format!("{name} [{chain}]"))
+fn with_chain(reasoning: &Reasoning, instance: &Instance) -> String {
+    chain(reasoning, instance).map_or(instance.name(), |chain| format!("{} [{chain}]", instance.name()))
 }
 
 fn listed(mut items: Vec<String>) -> String {

@@ -31,7 +31,7 @@ pub(super) fn explain(
     _ = free::prepare(output);
     let calls = CallGraph::new(output);
     let context = summarize(output, &calls);
-    let frequencies = Frequencies::new(output, &calls, options.guesses());
+    let frequencies = Frequencies::new(output, &calls, options.cost.guesses());
     let reasons: Map<Op, Reason> = outcome.copies.iter().map(|copy| (copy.op, copy.reason)).collect();
     let of_function = |&function: &Op| {
         let buffers = Buffers::new(output, &calls, &context, function);

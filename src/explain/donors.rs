@@ -6,8 +6,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::summarize;
 use crate::analysis::timeline::Time;
 use crate::convention::Inspection;
-use crate::convention::choice::Slot;
-use crate::convention::variables::Key;
+use crate::convention::slot::{Key, Slot};
 use crate::diagnostic::Span;
 use crate::ir::{Map, Module, Op};
 

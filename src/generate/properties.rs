@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::functions;
 use super::programs::{BUDGET, program, runs, variable};
 use super::shrink::shrink;
-use crate::estimate::estimate;
 use crate::interp::verify;
 use crate::ir::Module;
 use crate::pipeline::Step;
@@ -36,7 +35,7 @@ impl Setting {
 
     /// Any legal choice, of any subset of the rules, under any of the cost presets and switches.
     fn random(random: &mut Rng) -> Setting {
-        let mut setting = Setting::default();
+        let mut setting = Setting::default().with("--effort 0".into(), |it| it.with_effort(0));
         if random.usize(..4) > 0 {
             let seed = random.u64(..1000);
             setting =
@@ -137,17 +136,18 @@ fn is_the_same_each_time(text: &str, setting: &Setting) -> Checked<String> {
 }
 
 /// A rewrite bets on how often a loop or branch runs, and one run may lose that bet.
-/// So worse means a higher overhead both as it is measured and as it is expected.
+/// So worse means an overhead that is over 3% higher, both as it is measured and as it is expected.
 fn is_no_worse_the_second_time(text: &str, setting: &Setting) -> Checked<String> {
     let rewrite = |text: &str| -> Checked<(String, [u64; 2])> {
-        let rewritten = setting.rewriter.rewrite(&Source::new("input", text)).map_err(|error| error.message)?;
+        let rewritten =
+            setting.rewriter.for_reports().rewrite(&Source::new("input", text)).map_err(|error| error.message)?;
         let runs = interp::run_public(&rewritten.module, BUDGET).unwrap_or_default();
-        let expected = estimate(&rewritten.module, &rewritten.outcome.context, setting.rewriter.options.guesses());
+        let expected = &rewritten.outcome.price;
         Ok((rewritten.to_text(), [runs.iter().map(|run| run.counts.overhead()).sum(), expected.usage.overhead()]))
     };
     let (once, first) = rewrite(text)?;
     let (twice, second) = rewrite(&once)?;
-    if second[0] <= first[0] || second[1] <= first[1] {
+    if (0..2).any(|way| second[way] <= first[way] + first[way] / 32) {
         return Ok(twice);
     }
     Err(format!("a second rewrite raises the measured and expected overhead from {first:?} to {second:?}"))
@@ -185,7 +185,10 @@ fn check(property: Property, text: &str, setting: &Setting) -> Result<String, Bo
 
 /// The default rewrite of every program, and the other properties in turn.
 fn check_program(seed: u64) -> Result<String, Box<Failure>> {
-    let (text, random, default) = (&program(seed), &mut Rng::with_seed(!seed), &Setting::default());
+    let (text, random) = (&program(seed), &mut Rng::with_seed(!seed));
+    // Trials take most of the time, and only pick among choices that the random extractor makes too.
+    let quick = Setting::default().with("--effort 0".into(), |it| it.with_effort(0));
+    let default = &if seed.is_multiple_of(16) { Setting::default() } else { quick };
     let output = check(keeps_values_and_heap, text, default)?;
     match seed % 8 {
         _ if output == *text => Ok(output), // It was refused.

@@ -25,7 +25,6 @@ mod tests;
 mod value;
 mod verify;
 
-pub(crate) use cost::BYTES_PER_ALLOCATION;
 pub use cost::{Budget, Counts};
 pub use datum::{Datum, Number};
 pub use entry::Run;

@@ -197,6 +197,15 @@ impl Module {
         *self.type_kind(self.type_of(value)) == TypeKind::Index
     }
 
+    pub fn is_truth(&self, ty: Type) -> bool {
+        matches!(self.type_kind(ty), TypeKind::Int { width: 1, .. })
+    }
+
+    /// Whether it is `index` or an integer type.
+    pub fn is_integer(&self, ty: Type) -> bool {
+        matches!(self.type_kind(ty), TypeKind::Index | TypeKind::Int { .. })
+    }
+
     pub fn is_tensor_type(&self, ty: Type) -> bool {
         matches!(self.type_kind(ty), TypeKind::Tensor { .. })
     }

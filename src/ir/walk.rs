@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Block, Module, Op};
 
 impl Module {
-    pub fn ops_in(&self, block: Block) -> impl Iterator<Item = Op> + '_ {
+    pub fn ops_in(&self, block: Block) -> impl Iterator<Item = Op> + Clone + '_ {
         std::iter::successors(self.first_op(block), |&op| self.next_op(op))
     }
 

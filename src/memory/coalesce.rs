@@ -2,7 +2,7 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, static_sizes};
+use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, split, static_sizes};
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{update_callees_first, without_sharing};
@@ -68,6 +68,10 @@ impl<'m, 'a> Coalescer<'m, 'a> {
 
     /// Reuses and rotates buffers.
     pub fn share(&mut self) {
+        let changed = split::split_small_buffers(self.module, &self.buffers);
+        // The first clean-up removes the joins, without which the second can forward the stores.
+        changed.then(|| cleanup::function(self.module, self.buffers.timeline.function));
+        self.refresh(changed);
         let changed = static_sizes::state_sizes(self.module, &self.buffers);
         if self.refresh(changed) {
             self.remove_copies();

@@ -3,6 +3,7 @@
 use super::elide::space;
 use super::{motion, retype};
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
+use crate::analysis::refinement::is_identity;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
 use crate::ir::{Block, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
@@ -135,6 +136,22 @@ impl Forwarding {
             })
     }
 
+    /// A copy that is certain to run shows that its target has the sizes of its source.
+    fn target_type(self, module: &mut Module, buffers: &Buffers) -> Type {
+        let (source, target) = (module.type_of(self.source), module.type_of(self.target));
+        let is_certain: bool =
+            self.always_follows(module, buffers, module.defining_block(buffers.base(self.from).value));
+        if is_certain
+            && is_identity(module, source)
+            && is_identity(module, target)
+            && module.always_casts(source, target)
+        {
+            source
+        } else {
+            target
+        }
+    }
+
     /// The target in the shape of the source's base, made available before `anchor`.
     fn place_before(self, module: &mut Module, buffers: &mut Buffers, anchor: Op, fills: &[Op]) -> Option<Value> {
         let built = buffers.base(self.from).value;
@@ -145,18 +162,17 @@ impl Forwarding {
         if moved.iter().flat_map(|&op| module.operands(op)).any(|&used| buffers.base_of(used) == Some(self.from)) {
             return None;
         }
-        let steps = unshaping(module, self.source, built, module.type_of(self.target))?;
-        if !retype::widen::make_room(
-            module,
-            buffers,
-            built,
-            steps.last().map_or(module.type_of(self.target), |step| step.1),
-        ) {
+        let start: Type = self.target_type(module, buffers);
+        let steps = unshaping(module, self.source, built, start)?;
+        if !retype::widen::make_room(module, buffers, built, steps.last().map_or(start, |step| step.1)) {
             return None;
         }
         moved.extend(fills);
         motion::move_before(module, buffers, &moved, anchor);
-        let mut place = self.target;
+        let mut place: Value = module.before(anchor).cast(self.target, start);
+        if place != self.target {
+            buffers.timeline.moved_before(module.defining_op(place)?, anchor);
+        }
         for (view, ty) in steps {
             place = undo(module, view, place, ty, anchor)?;
             buffers.timeline.moved_before(module.defining_op(place)?, anchor);

@@ -23,7 +23,7 @@ pub(crate) fn own_inits(module: &mut Module, buffers: &Buffers, policy: Policy) 
         let bytes = policy.frequencies.bytes(module, value);
         let saved = policy.frequencies.trips(module, init.op)
             - 2.0
-            - policy.copied_byte * bytes / policy.allocation_cost(bytes).max(1.0);
+            - policy.model.copied_byte * bytes / policy.allocation_cost(bytes).max(1.0);
         let is_renewed = renewal(module, buffers, init).is_some_and(|new| {
             module.element_count(module.type_of(new)).is_some() || has_steady_sizes(module, buffers, new, carried)
         });

@@ -1,26 +1,24 @@
 //! When it pays to hold on to a buffer.
 
 use crate::analysis::frequency::Frequencies;
+use crate::cost::CostModel;
 
-/// The weights that the memory stages act on.
+/// What the memory stages weigh their choices with.
 #[derive(Clone, Copy)]
 pub(crate) struct Policy<'a> {
     pub frequencies: &'a Frequencies,
-    pub allocation: f64,
-    pub allocated_byte: f64,
-    pub copied_byte: f64,
-    pub idle_byte: f64,
+    pub model: &'a CostModel,
     /// Temporaries of static size will share one workspace.
     pub packs: bool,
 }
 
 impl Policy<'_> {
     pub fn allocation_cost(&self, bytes: f64) -> f64 {
-        self.allocation + self.allocated_byte * bytes
+        self.model.allocation + self.model.allocated_byte * bytes
     }
 
     /// Whether saving `count` allocations of `bytes` is worth holding `idle` bytes between uses.
     pub fn pays(&self, count: f64, bytes: f64, idle: f64) -> bool {
-        count > 0.0 && count * self.allocation_cost(bytes) >= self.idle_byte * idle
+        count > 0.0 && count * self.allocation_cost(bytes) >= self.model.idle_byte * idle
     }
 }

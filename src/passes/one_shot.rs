@@ -50,7 +50,7 @@ pub(super) fn run(module: &mut Module, arguments: &Arguments, context: &mut Cont
         drop_equivalent_results(module, context.rules, true);
     }
     if options.create_deallocs {
-        free::run(module, |_, _| false)?;
+        free::run(module, context.rules.offers("flagged"), |_, _| false)?;
     }
     Ok(())
 }

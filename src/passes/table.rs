@@ -81,7 +81,7 @@ pub(crate) static PASSES: &[Definition] = &[
         name: "buffer-deallocation",
         summary: "Free every buffer; a function may return one that its caller does not own",
         options: &[],
-        run: |module, _, _| free::run(module, |_, _| false),
+        run: |module, _, context| free::run(module, context.rules.offers("flagged"), |_, _| false),
     },
     Definition {
         name: "buffer-deallocation-pipeline",
@@ -121,11 +121,11 @@ fn promote(module: &mut Module, arguments: &Arguments, _: &mut Context) -> Resul
     Ok(())
 }
 
-fn deallocation_pipeline(module: &mut Module, arguments: &Arguments, _: &mut Context) -> Result<()> {
+fn deallocation_pipeline(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
     let is_dynamic = arguments.is_set("private-function-dynamic-ownership");
     let clones_results =
         |module: &Module, function| !is_dynamic || !module.is_private(function) || module.is_external(function);
-    free::run(module, clones_results)
+    free::run(module, context.rules.offers("flagged"), clones_results)
 }
 
 fn clean_up(module: &mut Module, _: &Arguments, _: &mut Context) -> Result<()> {

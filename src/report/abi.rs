@@ -4,11 +4,14 @@ use serde::Serialize;
 
 use super::json;
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::{Choice, Slot, Term};
+use crate::convention::adapter::{Delivery, Source};
 use crate::convention::pin::function_names;
+use crate::convention::rules::convention::Core;
+use crate::convention::slot::Slot;
+use crate::convention::variables::{Choice, PLAIN};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
-use crate::ir::{Module, Op, OrderedMap, Type};
+use crate::ir::{Module, Op, Set, Type};
 use crate::memory::free::Handing;
 use crate::pipeline::Outcome;
 use crate::rewriter::Rewritten;
@@ -39,6 +42,8 @@ struct Parameter {
     name: String,
     r#type: String,
     kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    convention: Option<String>,
     #[serde(flatten)]
     buffer: Option<Passed>,
 }
@@ -65,6 +70,8 @@ struct Returned {
     name: String,
     r#type: String,
     kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    convention: Option<String>,
     #[serde(flatten)]
     buffer: Option<Handed>,
 }
@@ -88,7 +95,8 @@ struct OldResult {
 #[derive(Clone, Copy)]
 enum Origin<'a> {
     Old(usize),
-    OutParam(usize, &'a [Term]),
+    /// A convention made it for this slot, under this name.
+    Crossing(Slot, &'a str),
     Temporary(usize),
 }
 
@@ -97,28 +105,30 @@ struct Describer<'a> {
     graph: &'a CallGraph,
     outcome: &'a Outcome,
     function: Op,
+    /// Its type in the input.
+    old: Type,
     origins: Vec<Origin<'a>>,
-    /// The old results that are still returned.
-    kept: Vec<usize>,
+    /// Those of the results, without flags.
+    returned: Vec<Origin<'a>>,
 }
 
 impl Rewritten {
     /// How to call each function now. None if passes were run in place of the default pipeline.
     pub fn abi(&self) -> Option<Abi> {
-        Some(Abi::new(&self.module, &self.outcome, self.outcome.old_signatures.as_ref()?))
+        self.outcome.old_signatures.as_ref()?;
+        let (module, outcome, graph) = (&self.module, &self.outcome, &CallGraph::new(&self.module));
+        let describe = |(name, function): (String, Op)| {
+            let old: Type = self.old_signature(function)?;
+            Some(
+                Describer { module, graph, outcome, function, old, origins: Vec::new(), returned: Vec::new() }
+                    .function(name),
+            )
+        };
+        Some(Abi { functions: function_names(module, graph).into_iter().filter_map(describe).collect() })
     }
 }
 
 impl Abi {
-    fn new(module: &Module, outcome: &Outcome, old_signatures: &OrderedMap<Op, Type>) -> Abi {
-        let graph = &CallGraph::new(module);
-        let describe = |(name, function): (String, Op)| {
-            let describer = Describer { module, graph, outcome, function, origins: Vec::new(), kept: Vec::new() };
-            Some(describer.function(name, *old_signatures.get(&function)?))
-        };
-        Abi { functions: function_names(module, graph).into_iter().filter_map(describe).collect() }
-    }
-
     /// The document that `bufsat opt --abi` writes.
     pub fn to_json(&self) -> String {
         json("bufsat-abi", self)
@@ -126,22 +136,28 @@ impl Abi {
 }
 
 impl<'a> Describer<'a> {
-    fn choice(&self, slot: Slot) -> &'a Choice {
+    fn choice(&self, slot: Slot) -> Option<&'a Choice> {
         self.outcome.conventions.choice((self.function, slot))
     }
 
-    fn function(mut self, name: String, old: Type) -> Function {
-        let (module, function) = (self.module, self.function);
+    fn function(mut self, name: String) -> Function {
+        let (module, function, old) = (self.module, self.function, self.old);
         let ((old_params, old_results), (params, results)) = (module.sides(old), module.signature(function));
-        let (passed, dropped): (Vec<usize>, Vec<usize>) =
-            (0..old_params.len()).partition(|&index| *self.choice(Slot::Param(index)) == Choice::Plain);
-        let out_params = (0..old_results.len()).filter_map(|index| match self.choice(Slot::Result(index)) {
-            Choice::OutParam { sizes, .. } => Some(Origin::OutParam(index, sizes)),
-            _ => None,
-        });
-        let origins = passed.into_iter().map(Origin::Old).chain(out_params).chain((0..).map(Origin::Temporary));
-        self.origins = origins.take(params.len()).collect();
-        self.kept = (0..old_results.len()).filter(|&index| self.choice(Slot::Result(index)).is_returned()).collect();
+        let origin = |source: &'a Source| match source {
+            Source::Old(index) => Origin::Old(*index),
+            Source::Crossing(slot, name) => Origin::Crossing(*slot, name),
+        };
+        [self.origins, self.returned] = match self.outcome.adapted.get(&function) {
+            Some(adapted) => adapted.each_ref().map(|sources| sources.iter().map(origin).collect()),
+            None => [old_params, old_results].map(|types| (0..types.len()).map(Origin::Old).collect()),
+        };
+        let passed: Set<usize> = self
+            .origins
+            .iter()
+            .filter_map(|origin| if let Origin::Old(index) = origin { Some(*index) } else { None })
+            .collect();
+        let dropped = (0..old_params.len()).filter(|index| !passed.contains(index));
+        self.origins.extend((0..params.len().saturating_sub(self.origins.len())).map(Origin::Temporary));
         Function {
             name,
             is_public: !module.is_private(function),
@@ -150,36 +166,55 @@ impl<'a> Describer<'a> {
             new_signature: module.signature_text(function),
             parameters: params.iter().enumerate().map(|(index, &ty)| self.parameter(index, ty)).collect(),
             results: self.results(results),
-            dropped_parameters: dropped.into_iter().map(|index| Slot::Param(index).name()).collect(),
+            dropped_parameters: dropped.map(|index| Slot::Param(index).name()).collect(),
             old_results: (0..old_results.len()).map(|index| self.old_result(index)).collect(),
         }
     }
 
     fn was_tensor(&self, param: usize) -> bool {
-        let old = self.outcome.old_signatures.iter().map(|all| self.module.sides(all[&self.function]).0).next();
-        matches!((self.origins[param], old), (Origin::Old(index), Some(old)) if self.module.is_tensor_type(old[index]))
+        let old: &[Type] = self.module.sides(self.old).0;
+        matches!(self.origins[param], Origin::Old(index) if old.get(index).is_some_and(|&ty| self.module.is_tensor_type(ty)))
     }
 
     fn name(&self, param: usize) -> String {
+        let is_workspace: bool =
+            self.choice(Slot::Temporaries).is_some_and(|choice| choice.instance.core() == Some(Core::Workspace));
         match self.origins[param] {
             Origin::Old(index) => Slot::Param(index).name(),
-            Origin::OutParam(index, _) => format!("out{index}"),
-            Origin::Temporary(0) if *self.choice(Slot::Temporaries) == Choice::Workspace => "workspace".into(),
+            Origin::Crossing(Slot::Result(index), _) if self.is_out_param(param) => format!("out{index}"),
+            Origin::Crossing(..) => crossing_name(&self.origins, param),
+            Origin::Temporary(0) if is_workspace => "workspace".into(),
             Origin::Temporary(index) => format!("scratch{index}"),
         }
+    }
+
+    fn is_out_param(&self, param: usize) -> bool {
+        let ty: Type = self.module.signature(self.function).0[param];
+        matches!(self.origins[param], Origin::Crossing(slot, _) if self.choice(slot).is_some_and(|choice| choice.sketch.delivery == Delivery::Supplied(ty)))
+    }
+
+    /// For a position that a convention of a rule file made.
+    fn convention(&self, origin: Origin) -> Option<String> {
+        let Origin::Crossing(slot, _) = origin else { return None };
+        Some(self.choice(slot)?.instance.name())
     }
 
     fn parameter(&self, index: usize, ty: Type) -> Parameter {
         let (module, name) = (self.module, self.name(index));
         let buffer = module.memref(ty).map(|_| self.passed(index, ty));
         let kind = match self.origins[index] {
-            Origin::Old(_) if buffer.is_none() => "value",
-            Origin::Old(_) => "buffer",
-            Origin::OutParam(..) => "out-param",
+            _ if self.is_out_param(index) => "out-param",
+            Origin::Old(_) | Origin::Crossing(..) => {
+                if buffer.is_none() {
+                    "value"
+                } else {
+                    "buffer"
+                }
+            }
             Origin::Temporary(_) if name == "workspace" => "workspace",
             Origin::Temporary(_) => "scratch",
         };
-        Parameter { name, r#type: module.type_text(ty), kind, buffer }
+        Parameter { name, r#type: module.type_text(ty), kind, convention: self.convention(self.origins[index]), buffer }
     }
 
     fn passed(&self, index: usize, ty: Type) -> Passed {
@@ -189,12 +224,15 @@ impl<'a> Describer<'a> {
         let grant = params.get(index).map(|&param| context.grant(param)).unwrap_or_default();
         let sizes: Option<Vec<String>> = match self.origins[index] {
             Origin::Old(_) => None,
-            Origin::OutParam(_, sizes) => Some(sizes.iter().map(|size| size.describe(module)).collect()),
+            Origin::Crossing(slot, _) => self
+                .choice(slot)
+                .and_then(|choice| choice.sketch.sizes.as_ref())
+                .map(|sizes| sizes.iter().map(|size| size.describe(module)).collect()),
             Origin::Temporary(number) => self.outcome.temporaries.get(&self.function).map(|all| {
                 all[number].sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
             }),
         };
-        let is_new = !matches!(self.origins[index], Origin::Old(_));
+        let is_new = self.is_out_param(index) || matches!(self.origins[index], Origin::Temporary(_));
         let is_alone = is_new || grant.exclusive || self.was_tensor(index);
         let tied = grant.tied.and_then(|tied| params.iter().position(|&param| param == tied));
         Passed {
@@ -217,8 +255,18 @@ impl<'a> Describer<'a> {
 
     fn results(&self, types: &[Type]) -> Vec<Returned> {
         let (module, origins) = (self.module, &self.outcome.context.summaries[&self.function].results);
-        let name = |index: usize| Slot::Result(self.kept[index]).name();
-        let handing = |index: usize| Handing::of(module, self.graph.is_internal(self.function), &origins[index]);
+        let name = |index: usize| match self.returned.get(index) {
+            Some(&Origin::Old(old)) => Slot::Result(old).name(),
+            Some(_) => crossing_name(&self.returned, index),
+            None => format!("flag{index}"),
+        };
+        let handing = |index: usize| {
+            if self.outcome.flagged.contains(&(self.function, index)) {
+                Handing::Flagged
+            } else {
+                Handing::of(module, self.graph, None, index, &origins[index])
+            }
+        };
         let result = |index: usize| {
             let origin = &origins[index];
             let (allocated_by, freed_by) = match handing(index) {
@@ -232,22 +280,67 @@ impl<'a> Describer<'a> {
             let may_alias = aliases.chain(origin.foreign.then(|| "global".into())).collect();
             let buffer = module.memref(types[index]).map(|_| Handed { allocated_by, freed_by, may_alias });
             let kind = if buffer.is_some() { "buffer" } else { "value" };
-            Returned { name: name(index), r#type: module.type_text(types[index]), kind, buffer }
+            Returned {
+                name: name(index),
+                r#type: module.type_text(types[index]),
+                kind,
+                convention: self.returned.get(index).and_then(|&origin| self.convention(origin)),
+                buffer,
+            }
         };
-        let flagged = (0..self.kept.len()).filter(|&index| handing(index) == Handing::Flagged);
-        let flag = |index| Returned { name: name(index) + ".flag", r#type: "i1".into(), kind: "flag", buffer: None };
-        (0..self.kept.len()).map(result).chain(flagged.map(flag)).collect()
+        let flagged = (0..origins.len()).filter(|&index| handing(index) == Handing::Flagged);
+        let flag = |index| Returned {
+            name: name(index) + ".flag",
+            r#type: "i1".into(),
+            kind: "flag",
+            convention: None,
+            buffer: None,
+        };
+        (0..origins.len()).map(result).chain(flagged.map(flag)).collect()
     }
 
     fn old_result(&self, index: usize) -> OldResult {
         let (name, choice) = (Slot::Result(index).name(), self.choice(Slot::Result(index)));
-        let found_in = match choice {
-            _ if choice.is_returned() => Some(name.clone()),
-            Choice::OutParam { .. } => Some(format!("out{index}")),
-            Choice::AsArgument(param) | Choice::InPlace(param) => Some(Slot::Param(*param).name()),
-            Choice::Recomputed(term) => Some(term.describe(self.module)),
-            _ => None,
+        let Some(Choice { instance, sketch }) = choice else {
+            let owner = self
+                .outcome
+                .conventions
+                .variables
+                .keys()
+                .filter(|key| key.0 == self.function)
+                .filter_map(|key| self.choice(key.1));
+            let is_kept: bool = self.returned.binary_search_by_key(&Slot::Result(index), slot_of).is_ok();
+            let shared = (!is_kept)
+                .then(|| owner.clone().find(|choice| choice.instance.slots.contains(&Slot::Result(index))))
+                .flatten();
+            let found_in = Some(shared.map_or(name.clone(), |choice| choice.instance.slots[0].name()));
+            return OldResult { name, choice: shared.map_or(PLAIN.into(), |choice| choice.instance.name()), found_in };
         };
-        OldResult { name, choice: choice.name(), found_in }
+        let found_in = match sketch.delivery {
+            _ if !sketch.crossing[1].is_empty() => Some(name.clone()),
+            Delivery::Supplied(_) => Some(format!("out{index}")),
+            Delivery::Donated(param) => Some(Slot::Param(param).name()),
+            Delivery::Returned | Delivery::Dropped | Delivery::Converted => {
+                sketch.found_as.as_ref().map(|term| term.describe(self.module))
+            }
+        };
+        OldResult { name, choice: instance.name(), found_in }
     }
+}
+
+fn slot_of(result: &Origin) -> Slot {
+    match *result {
+        Origin::Old(index) | Origin::Temporary(index) => Slot::Result(index),
+        Origin::Crossing(slot, _) => slot,
+    }
+}
+
+/// Such as `result0.element1`, for one of a list.
+fn crossing_name(origins: &[Origin], position: usize) -> String {
+    let Origin::Crossing(slot, name) = origins[position] else { return String::new() };
+    let is_twin =
+        |origin: &&Origin| matches!(**origin, Origin::Crossing(other, called) if (other, called) == (slot, name));
+    let before: usize = origins[..position].iter().rev().take_while(is_twin).count();
+    let is_alone: bool = before == 0 && !origins.get(position + 1).is_some_and(|next| is_twin(&next));
+    format!("{}.{name}{}", slot.name(), if is_alone { String::new() } else { before.to_string() })
 }

@@ -1,7 +1,7 @@
 //! The pins that stand for a function's signatures, the most promising first.
 
-use crate::convention::choice::Slot;
 use crate::convention::pin::Pin;
+use crate::convention::slot::{Round, Slot};
 use crate::ir::{Map, Op};
 use crate::pipeline::Outcome;
 
@@ -27,11 +27,9 @@ pub(super) struct OpenSlot {
 
 pub(super) fn open_slots(outcome: &Outcome) -> Map<Op, Vec<OpenSlot>> {
     let mut slots: Map<Op, Vec<OpenSlot>> = Map::default();
-    for selection in [&outcome.conventions, &outcome.layouts] {
-        for (&((function, slot), ref variable), regrets) in
-            selection.variables.entries().iter().zip(selection.regrets())
-        {
-            if variable.offers.len() > 1 && !outcome.conventions.is_moot((function, slot)) {
+    for selection in outcome.rounds().into_iter().rev() {
+        for ((&(function, slot), variable), regrets) in selection.variables.iter().zip(selection.regrets()) {
+            if !variable.choices.is_empty() && !outcome.conventions.is_moot((function, slot)) {
                 let open = OpenSlot { slot, names: variable.names(), regrets, chosen: variable.chosen };
                 slots.entry(function).or_default().push(open);
             }
@@ -40,9 +38,10 @@ pub(super) fn open_slots(outcome: &Outcome) -> Map<Op, Vec<OpenSlot>> {
     slots
 }
 
-/// Layouts are settled before the other slots exist, so they are changed one at a time.
+/// Workers and layouts are settled before the other slots exist, so they are changed one at a time.
 pub(super) fn candidates(function: &str, open: &[OpenSlot]) -> Candidates {
-    let (layouts, slots): (Vec<&OpenSlot>, Vec<&OpenSlot>) = open.iter().partition(|open| open.slot.is_layout());
+    let (layouts, slots): (Vec<&OpenSlot>, Vec<&OpenSlot>) =
+        open.iter().partition(|open| open.slot.round() != Round::Conventions);
     let combinations = slots.iter().fold(1, |count: usize, open| count.saturating_mul(open.names.len()));
     let is_exhaustive = combinations <= COMBINATIONS;
     let whole = |options: &[usize]| {
@@ -63,7 +62,7 @@ pub(super) fn candidates(function: &str, open: &[OpenSlot]) -> Candidates {
     }
     others.retain(|(regret, _)| regret.is_finite());
     // A wider layout costs little and gains nothing, so it would crowd out the real alternatives.
-    let is_layout = |pin: &Pin| pin.choices.iter().any(|choice| choice.0.is_layout());
+    let is_layout = |pin: &Pin| pin.choices.iter().any(|choice| choice.0.round() == Round::Layouts);
     others.sort_by(|a, b| is_layout(&a.1).cmp(&is_layout(&b.1)).then(a.0.total_cmp(&b.0)));
     Candidates { chosen: whole(&chosen).1, others: others.into_iter().map(|(_, pin)| pin).collect(), is_exhaustive }
 }

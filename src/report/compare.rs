@@ -8,10 +8,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::measure::measure;
 use super::{Format, html, json, tables};
+use crate::cost::Usage;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
-use crate::estimate::{Usage, estimate, measure};
-use crate::interp::BYTES_PER_ALLOCATION;
 use crate::ir::Map;
 use crate::threads::with_threads;
 use crate::{Rewriter, Rewritten, Rule, Source};
@@ -198,16 +198,13 @@ fn rewrite(rewriter: &Rewriter, source: &Source) -> Result<(Figures, Rewritten)>
     let output = rewriter.rewrite_module(module)?;
     let (microseconds, outcome) = (started.elapsed().as_micros(), &output.outcome);
     let saturation = &outcome.saturation;
-    let rounds = [&outcome.layouts, &outcome.conventions];
-    let priced = rounds[0].predicted + rounds[1].predicted;
-    let (cost, excess) = (priced.weigh(&rewriter.options.cost), rounds.map(|round| round.cost - round.optimum()));
+    let (price, gap) = (&outcome.price, outcome.rounds().iter().map(|round| round.gap).sum::<f64>());
     let figures = Figures {
-        predicted: estimate(&output.module, &outcome.context, rewriter.options.guesses()).usage,
+        predicted: price.usage,
         measured: None,
-        priced_overhead: (priced.allocated + priced.copied + priced.allocations * BYTES_PER_ALLOCATION as f64).round()
-            as u64,
-        cost: cost.round(),
-        lower_bound: (cost - excess[0] - excess[1]).max(0.0).round(),
+        priced_overhead: price.usage.overhead(),
+        cost: price.cost.round(),
+        lower_bound: (price.cost - gap).max(0.0).round(),
         e_nodes: saturation.nodes,
         iterations: saturation.iterations,
         firings: saturation.firings.iter().map(|(rule, &count)| (rule.to_string(), count)).collect(),

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::candidates::{Candidates, candidates, open_slots};
+use super::measure::measure;
 use super::{Format, html, json, tables};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
-use crate::convention::tally::Tally;
+use crate::cost::Usage;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::estimate::{Usage, estimate, measure};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Outcome, Step};
 use crate::threads::with_threads;
@@ -64,8 +64,6 @@ pub struct Exploration {
     pub(super) input: Module,
     #[serde(skip)]
     pub(super) output: Rewritten,
-    #[serde(skip)]
-    pub(super) options: Options,
 }
 
 /// The signatures that one function could have.
@@ -146,15 +144,15 @@ impl Explore {
     pub fn run(&self, rewriter: &Rewriter, source: &Source) -> Result<Exploration> {
         let rewriter = &rewriter.for_reports();
         let input = rewriter.parse(source)?;
-        let graph = CallGraph::new(&input);
-        let mut names = function_names(&input, &graph);
+        let (options, mut bufferized) = (rewriter.options.clone(), input.clone());
+        let output = rewriter.rewrite_module(input.clone())?;
+        let graph = CallGraph::new(&output.module);
+        let mut names = function_names(&output.module, &graph);
         if let Some(name) = &self.function {
             let wanted = find_function(&names, name)?;
             names.retain(|_, function| *function == wanted);
         }
-        let output = rewriter.rewrite_module(input.clone())?;
-        let (options, mut bufferized) = (rewriter.options.clone(), input.clone());
-        let (chosen, open) = (self.judge(&options, &output.module, &output.outcome)?, open_slots(&output.outcome));
+        let (chosen, open) = (self.judge(&output.module, &output.outcome)?, open_slots(&output.outcome));
         pipeline::run(&mut bufferized, &Options { stop_after: Some(Step::Bufferize), ..options.clone() })?;
         let slots = |function: &Op| open.get(function).map_or(&[][..], Vec::as_slice);
         let lists: Vec<Candidates> = names.iter().map(|(name, function)| candidates(name, slots(function))).collect();
@@ -163,14 +161,14 @@ impl Explore {
         let limit = self.limit.map_or_else(share, |limit| limit.saturating_sub(1));
         let list = |((name, &function), list): ((&String, &Op), Candidates)| {
             let tried = list.others[..limit.min(list.others.len())].par_iter();
-            let tried = tried.map(|pin| self.attempt(&options, &bufferized, function, pin));
+            let tried = tried.map(|pin| self.attempt(&options, &bufferized, pin));
             let mut alternatives =
                 vec![Alternative { is_chosen: true, ..chosen.of(&output.module, function, &list.chosen) }];
             alternatives.extend(tried.collect::<Result<Vec<_>>>()?.into_iter().flatten());
             Ok(Alternatives {
                 name: name.clone(),
-                old_signature: input.signature_text(function),
-                fixed_because: why_fixed(&input, &graph, function, options.modify_public_functions),
+                old_signature: output.old_signature(function).map(|ty| output.module.type_text(ty)).unwrap_or_default(),
+                fixed_because: why_fixed(&output.module, &graph, function, options.modify_public_functions),
                 alternatives: ranked(alternatives),
                 omitted: list.others.len().saturating_sub(limit),
                 is_exhaustive: list.is_exhaustive,
@@ -179,26 +177,24 @@ impl Explore {
         let work: Vec<_> = names.iter().zip(lists).collect();
         let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
         let Verdict { predicted, measured, .. } = chosen;
-        Ok(Exploration { file: source.name().into(), predicted, measured, functions, input, output, options })
+        Ok(Exploration { file: source.name().into(), predicted, measured, functions, input, output })
     }
 
     /// None if the pin's choices exclude each other, or one that the options pin.
-    fn attempt(&self, options: &Options, bufferized: &Module, function: Op, pin: &Pin) -> Result<Option<Alternative>> {
+    fn attempt(&self, options: &Options, bufferized: &Module, pin: &Pin) -> Result<Option<Alternative>> {
         let (mut module, mut options) = (bufferized.clone(), options.clone());
         options.pins.push(pin.clone());
         let Ok(outcome) = pipeline::run(&mut module, &options) else { return Ok(None) };
-        let verdict = self.judge(&options, &module, &outcome);
+        let Ok(function) = find_function(&function_names(&module, &CallGraph::new(&module)), &pin.function) else {
+            return Ok(None);
+        };
+        let verdict = self.judge(&module, &outcome);
         let verdict = verdict.map_err(|error| Diagnostic { message: format!("with --pin {pin}: {error}"), ..error })?;
         Ok(Some(verdict.of(&module, function, pin)))
     }
 
-    fn judge(&self, options: &Options, module: &Module, outcome: &Outcome) -> Result<Verdict> {
-        let predicted = estimate(module, &outcome.context, options.guesses()).usage;
-        // The prices of the choices are made before the rewrite, and the estimate after it.
-        let other = outcome.layouts.predicted.other + outcome.conventions.predicted.other;
-        let [allocations, allocated, copied] =
-            [predicted.allocations, predicted.allocated, predicted.copied].map(|amount| amount as f64);
-        let cost = Tally { allocations, allocated, copied, other }.weigh(&options.cost).round() as u64;
+    fn judge(&self, module: &Module, outcome: &Outcome) -> Result<Verdict> {
+        let (cost, predicted) = (outcome.price.cost.round() as u64, outcome.price.usage);
         Ok(Verdict { cost, predicted, measured: self.measures.then(|| measure(module)).transpose()? })
     }
 }

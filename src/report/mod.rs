@@ -5,12 +5,13 @@ mod candidates;
 mod compare;
 mod explore;
 mod html;
+mod measure;
 mod sheet;
 mod tables;
 
 use serde::Serialize;
 
-pub use crate::estimate::Usage;
+pub use crate::cost::Usage;
 pub use abi::Abi;
 pub use compare::{Compare, Comparison, Figures, Total, Trial};
 pub use explore::{Alternative, Alternatives, Exploration, Explore};

@@ -3,7 +3,7 @@
 use super::compare::{Comparison, Figures, Total, Trial};
 use super::explore::{Alternative, Alternatives, Exploration};
 use super::sheet::{Cell, Sheet, number, optional, printable, text};
-use crate::estimate::Usage;
+use crate::cost::Usage;
 
 const USAGE_COLUMNS: [&str; 8] = [
     "predicted_allocations",

@@ -2,9 +2,9 @@
 
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::RuleSet;
-use crate::convention::choice::Choice;
 use crate::convention::pin::{Pin, function_names};
-use crate::convention::variables::{Key, Variable};
+use crate::convention::slot::Key;
+use crate::convention::variables::Choice;
 use crate::interp::Budget;
 use crate::pipeline::{Outcome, Step};
 use crate::{Pass, Rewriter, Source};
@@ -71,7 +71,8 @@ impl Trial<'_> {
         }
         let mut finding = Finding::Fired;
         for pin in self.pins(&with, &without) {
-            match self.verify(&self.rewriter.clone().with_rules(rules.clone()).with_pins([pin.clone()])) {
+            match self.verify(&self.rewriter.clone().with_rules(rules.clone()).with_effort(0).with_pins([pin.clone()]))
+            {
                 Ok(true) => finding = Finding::Held,
                 Ok(false) => {}
                 // What goes wrong under no rules at all is no rule's fault.
@@ -81,7 +82,7 @@ impl Trial<'_> {
                 Err(message) => {
                     return Finding::Failed(Failure {
                         message,
-                        flags: vec!["--verify".into(), "--pin".into(), pin.to_string()],
+                        flags: vec!["--verify".into(), "--effort=0".into(), "--pin".into(), pin.to_string()],
                     });
                 }
             }
@@ -92,6 +93,7 @@ impl Trial<'_> {
     fn choices(&self, rules: &RuleSet) -> Option<Outcome> {
         let mut rewriter = self.rewriter.clone().with_rules(rules.clone());
         rewriter.options.stop_after = Some(Step::Choose);
+        rewriter.options.effort.0 = 0;
         rewriter.rewrite(self.program).ok().map(|rewritten| rewritten.outcome)
     }
 
@@ -108,14 +110,20 @@ impl Trial<'_> {
         let Ok(module) = self.rewriter.parse(self.program) else { return Vec::new() };
         let names = function_names(&module, &CallGraph::new(&module));
         let mut pins = Vec::new();
-        for (with, without) in [(&with.layouts, &without.layouts), (&with.conventions, &without.conventions)] {
+        for (with, without) in with.rounds().into_iter().zip(without.rounds()) {
             let is_new = |key: &Key, choice: &Choice| {
-                let has_it = |old: &Variable| old.offers.iter().any(|offer| offer.choice == *choice);
-                *choice != Choice::Plain && !without.variables.get(*key).is_some_and(has_it)
+                !without
+                    .variables
+                    .get(key)
+                    .is_some_and(|old| old.choices.iter().any(|old| old.instance == choice.instance))
             };
-            for &(ref key @ (function, slot), ref variable) in with.variables.entries() {
+            for (key @ &(function, slot), variable) in &with.variables {
                 let Some((function, _)) = names.iter().find(|(_, named)| **named == function) else { continue };
-                let new = variable.offers.iter().zip(variable.names()).filter(|(offer, _)| is_new(key, &offer.choice));
+                let new = variable
+                    .choices
+                    .iter()
+                    .zip(variable.names().into_iter().skip(1))
+                    .filter(|(choice, _)| is_new(key, choice));
                 pins.extend(new.map(|(_, name)| Pin {
                     function: function.clone(),
                     choices: vec![(slot, name)],

@@ -267,7 +267,7 @@ impl<'a> Buffers<'a> {
 
     fn record_uses(&mut self, module: &Module, op: Op, escapes: &mut Vec<(BaseId, Use)>) {
         let role = module.role(op);
-        let is_opaque = role == Role::Unknown || (role == Role::Call && self.callee(op).is_none());
+        let is_opaque = matches!(role, Role::Unknown | Role::Call) && !self.knows_callee(module, op);
         let time = self.timeline.of(op).start;
         if is_opaque || self.callee(op).is_some_and(|summary| summary.touches_shared) {
             self.group_mut(SHARED).touches.insert(Touch { time, op, operand: Touch::IMPLICIT });

@@ -189,6 +189,11 @@ impl<'a> Buffers<'a> {
         self.graph.callee(op).map_or_else(|| self.indirect.get(&op), |callee| self.context.summaries.get(&callee))
     }
 
+    /// Whether `op` is a call that can only do what its summary says.
+    fn knows_callee(&self, module: &Module, op: Op) -> bool {
+        self.callee(op).is_some() && (module.role(op) == Role::Call || !self.graph.imports_functions())
+    }
+
     pub fn access(&self, module: &Module, touch: Touch) -> Access {
         touch.at().map_or(Access::UPDATE, |at| self.access_at(module, at))
     }
@@ -197,7 +202,7 @@ impl<'a> Buffers<'a> {
     pub fn access_at(&self, module: &Module, at: Use) -> Access {
         let called = |summary: &Summary| summary.params.get(at.index()).copied().unwrap_or(Access::ESCAPE);
         match self.callee(at.op).map(called) {
-            Some(access) if module.role(at.op) == Role::Call => access,
+            Some(access) if self.knows_callee(module, at.op) => access,
             // A function value may come from outside the module too.
             Some(access) => access.or(module.access(at)),
             None => module.access(at),

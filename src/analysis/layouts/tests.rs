@@ -2,9 +2,8 @@ use std::sync::Arc;
 
 use super::proven_layouts;
 use crate::analysis::call_graph::CallGraph;
-use crate::ir::Module;
-use crate::memory::narrow;
-use crate::syntax::{ParseOptions, PrintStyle, parse, print_to_string};
+use crate::ir::{Module, Type};
+use crate::syntax::{ParseOptions, parse};
 
 const ANY: &str = "memref<?xf32, strided<[?], offset: ?>>";
 
@@ -31,9 +30,11 @@ fn narrowed(mut module: Module) -> Vec<String> {
     let proven = proven_layouts(&mut module, &graph);
     let mut signatures = Vec::new();
     for (function, layouts) in &proven {
-        narrow::apply(&mut module, &graph, &[(*function, layouts.clone())]);
-        let printed = print_to_string(&module, PrintStyle::Lossless);
-        parse(Arc::new(printed.clone()), &ParseOptions::default()).expect(&printed);
+        let narrow = |types: &[Type], proven: &[Option<Type>]| {
+            types.iter().zip(proven).map(|(&ty, proven)| proven.unwrap_or(ty)).collect()
+        };
+        let (params, results) = module.signature(*function);
+        module.set_signature(*function, narrow(params, &layouts.params), narrow(results, &layouts.results));
         signatures.push(module.signature_text(*function).replace(ANY, "!any"));
     }
     signatures

@@ -1,11 +1,10 @@
 //! The tests and functions that rules ask Rust for.
 
 use super::matcher::{Item, Matcher};
-use crate::convention::choice::Ownership;
+use crate::convention::facts::Ownership;
 use crate::convention::rules::Argument;
-use crate::convention::rules::program::Function;
-use crate::convention::rules::vocabulary::{Builtin, Head, Word};
-use crate::ir::{DYNAMIC, List, TypeKind};
+use crate::convention::rules::vocabulary::{Builtin, Function, Head, Word};
+use crate::ir::{DYNAMIC, Layout, List, Strided, TypeKind};
 
 const TRUE: Item = Item::Literal(Head::Number(1));
 
@@ -14,6 +13,9 @@ impl Matcher<'_, '_> {
     pub fn compute(&self, function: &Function, arguments: &[Item]) -> List<Item> {
         match function {
             Function::Builtin(Builtin::Donor) => self.donors(arguments[0]).unwrap_or_default(),
+            Function::Builtin(Builtin::Disagreement) => {
+                self.slice.facts.disagreements.iter().map(|&what| Item::Literal(Head::Text(Word::new(what)))).collect()
+            }
             Function::Builtin(builtin) => self.builtin(*builtin, arguments).into_iter().collect(),
             Function::User(predicate) => {
                 let arguments: Vec<Argument> = arguments.iter().map(|&item| self.argument(item)).collect();
@@ -51,6 +53,7 @@ impl Matcher<'_, '_> {
         let number = |at: usize| self.number(arguments[at]);
         let index = |at: usize| usize::try_from(number(at)?).ok();
         let site = || if let Head::Site(op) = self.head(arguments[0]) { Some(op) } else { None };
+        let ty = |at: usize| if let Head::Type(ty) = self.head(arguments[at]) { Some(ty) } else { None };
         let result = || facts.results.get(index(0)?);
         let test = |holds: bool| holds.then_some(TRUE);
         let head = match builtin {
@@ -91,6 +94,37 @@ impl Matcher<'_, '_> {
                 let class = slice.graph.egg.find(self.class(arguments[0])?);
                 Head::Number(*self.first_results.get_or_init(|| slice.first_results()).get(&class)? as i64)
             }
+            Builtin::Returned => return Some(Item::Class(slice.results.get(index(0)?)?.as_ref()?.value)),
+            Builtin::ParamType => Head::Type(*slice.param_types.get(index(0)?)?),
+            Builtin::ResultType => Head::Type(*slice.result_types.get(index(0)?)?),
+            Builtin::Rank => Head::Number(module.shape(ty(0)?)?.len() as i64),
+            Builtin::ElementCount => Head::Number(module.element_count(ty(0)?)?.try_into().ok()?),
+            Builtin::ElementType => Head::Type(module.element_type(ty(0)?)),
+            Builtin::MemorySpace => Head::Text(Word::new(
+                &module.memref(ty(0)?)?.space.map(|space| module.attr_text(space)).unwrap_or_default(),
+            )),
+            Builtin::TypeText => Head::Text(Word::new(&module.type_text(ty(0)?))),
+            Builtin::IsIdentity => return test(module.memref(ty(0)?)?.layout == Layout::Identity),
+            Builtin::FitsNewBuffer => {
+                let memref = module.memref(ty(0)?)?;
+                let (stated, plain) = (module.strided(memref)?, Strided::row_major(memref.sizes()));
+                let numbers = |layout: Strided| layout.strides.into_iter().chain([layout.offset]);
+                return test(
+                    memref.layout == Layout::Identity
+                        || numbers(stated)
+                            .zip(numbers(plain))
+                            .all(|(stated, plain)| stated == DYNAMIC || stated == plain),
+                );
+            }
+            Builtin::Casts => return test(ty(0)? == ty(1)? || module.can_cast(ty(0)?, ty(1)?)),
+            Builtin::Bounds => {
+                let items = |at: usize| slice.graph.items(self.class(arguments[at])?);
+                let (bounds, sizes) = (items(0)?, items(1)?);
+                return test(
+                    bounds.len() == sizes.len()
+                        && sizes.iter().zip(bounds).all(|(&size, bound)| slice.graph.is_at_most(size, bound)),
+                );
+            }
 
             Builtin::IsIgnored => return test(facts.params.get(index(0)?)?.is_ignored),
             Builtin::IsUnread => return test(result()?.is_unread),
@@ -98,7 +132,8 @@ impl Matcher<'_, '_> {
             Builtin::IsSometimesOwned => return test(result()?.ownership == Ownership::SometimesOwned),
             Builtin::HasTemporaries => return test(facts.has_temporaries),
             Builtin::Packs => return test(facts.packs),
-            Builtin::Donor => return self.donors(arguments[0])?.first().copied(),
+            Builtin::IsFixedButCalled => return test(facts.is_fixed_but_called),
+            Builtin::Donor | Builtin::Disagreement => return None,
             Builtin::Destination => Head::Type(result()?.destination?),
             Builtin::ProvenParamType => Head::Type(facts.params.get(index(0)?)?.proven?),
             Builtin::ProvenResultType => Head::Type(result()?.proven?),

@@ -6,11 +6,11 @@ use egg::{Id, TreeTerm};
 
 use super::joins::REASON;
 use super::language::Node;
-use super::offers::{Checked, Grounds, Refusal};
-use super::saturate::Proposal;
+use super::offers::{Checked, Grounds, Proposal, Refusal};
 use super::slice::Slice;
-use crate::convention::choice::{Choice, Slot};
+use crate::convention::instance::Instance;
 use crate::convention::rules::vocabulary::{Head, Symbol};
+use crate::convention::slot::Slot;
 use crate::dialect::Role;
 use crate::ir::{Map, Op, OrderedMap, OrderedSet, Set};
 
@@ -40,9 +40,9 @@ pub(crate) struct Inspection {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reasoning {
     /// Per offer, the rules and other steps that lead to it, with the rule that made it last.
-    pub chains: Vec<(Choice, Vec<String>)>,
+    pub chains: Vec<(Instance, Vec<String>)>,
     /// What a rule proposed and was not offered: the word for the choice, the rule, and why.
-    pub withheld: Vec<(&'static str, String, &'static str)>,
+    pub withheld: Vec<(String, String, String)>,
     /// The parameters of the result's type that the function reads after it starts to write the result.
     pub busy_params: Vec<usize>,
 }
@@ -52,7 +52,7 @@ impl Inspection {
         &mut self,
         slice: &mut Slice,
         proposal: &Proposal,
-        checked: &Checked<Choice>,
+        checked: &Checked<Instance>,
         grounds: Grounds,
     ) {
         let reasoning = self.slots.entry((slice.function, slice.slots[proposal.slot].0)).or_default();
@@ -60,7 +60,7 @@ impl Inspection {
         match checked {
             Ok(choice) => reasoning.chains.push((choice.clone(), [slice.reasons(grounds), vec![rule]].concat())),
             Err(Refusal::Unusable(reason) | Refusal::Illegal(reason)) => {
-                reasoning.withheld.push((proposal.choice.name(), rule, reason));
+                reasoning.withheld.push((proposal.conventions[0].name.clone(), rule, reason.clone()));
             }
         }
     }
@@ -113,8 +113,8 @@ impl Slice<'_> {
                 "site {}",
                 module.results(op).first().map(|&value| module.value_text(value)).unwrap_or_default()
             ),
-            Head::Symbol(symbol) | Head::Choice(symbol, _) => symbol.name().into(),
-            Head::Declared(name) => name.as_str().into(),
+            Head::Symbol(symbol) => symbol.name().into(),
+            Head::Declared(name) | Head::Choice(name, _) => name.as_str().into(),
             Head::Opaque(value) => match module.defining_op(value).filter(|&op| module.role(op) == Role::Call) {
                 Some(call) => format!(
                     "{} = call @{}",

@@ -133,6 +133,17 @@ impl Graph {
         Some(items)
     }
 
+    /// Whether an `at-most` fact, or their numbers, say so.
+    pub fn is_at_most(&self, size: Id, bound: Id) -> bool {
+        let parents = self.egg[size].parents().map(|parent| self.egg.id_to_node(parent));
+        let stated = parents
+            .filter(|node| node.head == Head::Symbol(Symbol::AtMost) && self.same(node.children[0], size))
+            .map(|node| node.children[1]);
+        let is_below =
+            |known: Id| self.as_number(known).zip(self.as_number(bound)).is_some_and(|(known, bound)| known <= bound);
+        std::iter::once(size).chain(stated).any(|known| self.same(known, bound) || is_below(known))
+    }
+
     /// Two different numbers that rules have made equal.
     pub fn contradiction(&self) -> Option<(i64, i64)> {
         self.egg.classes().find_map(|class| match class.nodes[..] {

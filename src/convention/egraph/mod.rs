@@ -10,7 +10,6 @@ mod joins;
 mod language;
 mod lower;
 mod matcher;
-mod memo;
 mod offers;
 mod recursion;
 mod saturate;
@@ -27,23 +26,22 @@ use std::sync::Arc;
 
 pub(crate) use inspect::{Inspection, Picture, Reasoning};
 use lower::Lowering;
-use memo::{Answer, Question};
-use offers::Refusal;
-use saturate::Proposal;
+use offers::{Proposal, Refusal};
 use sites::Sites;
 use slice::Slice;
 use summary::{Half, Summaries};
 
-use super::choice::{Choice, Facts, Offer, Slot};
+use super::facts::Facts;
+use super::instance::Offer;
 use super::rules::program::Action;
 use super::rules::{Rule, RuleSet};
+use super::slot::{Round, Slot};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
-use crate::ir::{List, Map, Module, Op, Set, Type};
+use crate::ir::{Module, Op, Set};
 
-/// The slots of one function that have a choice, in order. Each one's first offer is `Plain`.
-/// Functions that are alike share their offers.
-pub(crate) type Slots = Vec<(Slot, Arc<[Offer]>)>;
+/// The slots of one function that have offers, in order.
+pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;
 
 /// What ended saturation before it was done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +69,7 @@ pub(crate) struct Statistics {
     /// Per rule that changed an e-graph, how often it did.
     pub firings: BTreeMap<Arc<str>, usize>,
     /// Per rule that offered a choice which the facts do not support, the first reason.
-    pub rejections: BTreeMap<Arc<str>, &'static str>,
+    pub rejections: BTreeMap<Arc<str>, String>,
     /// The first two numbers that the rules proved equal.
     pub contradiction: Option<(i64, i64)>,
     /// The first limit that was reached. None if every e-graph saturated.
@@ -84,11 +82,6 @@ pub(crate) struct Saturator<'a> {
     choice_rules: Vec<&'a Rule>,
     sites: Sites,
     summaries: Summaries,
-    /// By a function's type and what is proven of it, its layout slots.
-    layouts: Map<List<Option<Type>>, Slots>,
-    answers: Map<Question, Answer>,
-    /// Functions that are alike get the same offers: no rule asks for names, and none is inspected.
-    may_recall: bool,
     /// The functions whose saturation reached a limit.
     limited: Set<Op>,
     pub statistics: Statistics,
@@ -107,9 +100,6 @@ impl<'a> Saturator<'a> {
         let (choice_rules, value_rules) =
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
         Saturator {
-            layouts: Map::default(),
-            answers: Map::default(),
-            may_recall: !memo::asks_for_names(rules) && inspection.is_none(),
             value_rules,
             choice_rules,
             sites: Sites::default(),
@@ -121,28 +111,13 @@ impl<'a> Saturator<'a> {
         }
     }
 
-    /// The layout slots of a function.
-    pub fn layouts(&mut self, module: &Module, function: Op, facts: &Facts) -> Slots {
-        let proven =
-            facts.params.iter().map(|param| param.proven).chain(facts.results.iter().map(|result| result.proven));
-        let key: List<Option<Type>> = proven.chain([module.function_type(function)]).collect();
-        if let Some(slots) = self.layouts.get(&key) {
-            return slots.clone();
-        }
+    /// The slots of a function in a round that needs no values.
+    pub fn early_slots(&mut self, module: &Module, function: Op, facts: &Facts, round: Round) -> Slots {
         let mut slice = Slice::new(module, function, facts, self.inspects(function));
-        if facts.is_changeable {
-            slice.add_layout_slots();
-        }
-        if slice.slots.is_empty() {
-            return Vec::new();
-        }
+        slice.add_early_slots(round);
         slice.base_size = slice.graph.egg.nodes().len();
         slice.graph.rebuild();
-        let slots = self.offers(slice);
-        if self.may_recall && !self.limited.contains(&function) {
-            self.layouts.insert(key, slots.clone());
-        }
-        slots
+        self.offers(slice)
     }
 
     /// The other slots of each function of one of `calls.components()`, which must come callees
@@ -153,29 +128,21 @@ impl<'a> Saturator<'a> {
         if module.is_external(functions[0]) || !is_wanted {
             return vec![Vec::new(); functions.len()];
         }
-        if !calls.is_recursive(functions[0]) {
-            return vec![self.recall_or_finish(module, calls, functions[0], &facts[0])];
-        }
-        let lowered = |(&function, facts)| self.lowered(module, calls, function, facts, true);
+        let lowered = |(&function, facts)| self.lowered(module, calls, function, facts);
         let mut slices: Vec<Slice> = functions.iter().zip(facts).map(lowered).collect();
-        self.induce(calls, &mut slices, Half::Wholes);
-        self.induce(calls, &mut slices, Half::Sizes);
-        slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
+        if calls.is_recursive(functions[0]) {
+            self.induce(calls, &mut slices, Half::Wholes);
+            self.induce(calls, &mut slices, Half::Sizes);
+            slices.iter_mut().for_each(|slice| self.lower(calls, slice, None, |_| {}));
+        }
         slices.into_iter().map(|slice| self.finish(slice)).collect()
     }
 
     /// The e-graph of a function's results. Recursive calls in it are still waiting.
-    fn lowered<'m>(
-        &mut self,
-        module: &'m Module,
-        calls: &CallGraph,
-        function: Op,
-        facts: &'m Facts,
-        wants_slots: bool,
-    ) -> Slice<'m> {
+    fn lowered<'m>(&mut self, module: &'m Module, calls: &CallGraph, function: Op, facts: &'m Facts) -> Slice<'m> {
         let mut slice: Slice = Slice::new(module, function, facts, self.inspects(function));
         let open: Option<Half> = calls.is_recursive(function).then_some(Half::Wholes);
-        self.lower(calls, &mut slice, open, |lowering| lowering.boundary(wants_slots));
+        self.lower(calls, &mut slice, open, |lowering| lowering.boundary());
         slice
     }
 
@@ -205,10 +172,11 @@ impl<'a> Saturator<'a> {
 
     fn offers(&mut self, mut slice: Slice) -> Slots {
         let mut proposals = self.propose(&mut slice);
-        proposals.sort_by_key(|proposal| (proposal.slot, proposal.choice));
+        // A tie goes to the earlier offer, so the convention with less to do comes first.
+        proposals.sort_by_key(|proposal| (proposal.slot, proposal.conventions[0].crossings.len()));
         let (first_results, mut slots) = (slice.first_results(), Vec::new());
         for group in proposals.chunk_by(|a, b| a.slot == b.slot) {
-            let (slot, mut offers) = (slice.slots[group[0].slot].0, vec![Offer { choice: Choice::Plain, rule: None }]);
+            let (slot, mut offers) = (slice.slots[group[0].slot].0, Vec::<Offer>::new());
             for proposal in group {
                 let mut grounds = Vec::new();
                 let checked = slice.check(proposal, &first_results, &mut grounds);
@@ -216,14 +184,14 @@ impl<'a> Saturator<'a> {
                     inspection.note_proposal(&mut slice, proposal, &checked, grounds);
                 }
                 match checked {
-                    Ok(choice) if offers.iter().all(|offer| offer.choice != choice) => {
-                        offers.push(Offer { choice, rule: Some(proposal.rule.name.clone()) });
+                    Ok(instance) if offers.iter().all(|offer| offer.instance != instance) => {
+                        offers.push(Offer { instance, rule: proposal.rule.name.clone() });
                     }
                     Ok(_) | Err(Refusal::Unusable(_)) => {}
                     Err(Refusal::Illegal(reason)) => self.reject(&slice, proposal, reason),
                 }
             }
-            slots.extend((offers.len() > 1).then(|| (slot, offers.into())));
+            slots.extend((!offers.is_empty()).then_some((slot, offers)));
         }
         self.statistics.nodes += slice.graph.egg.total_number_of_nodes();
         if let Some(inspection) = self.inspection.as_mut().filter(|_| slice.is_inspected()) {
@@ -232,10 +200,10 @@ impl<'a> Saturator<'a> {
         slots
     }
 
-    fn reject(&mut self, slice: &Slice, proposal: &Proposal, reason: &'static str) {
+    fn reject(&mut self, slice: &Slice, proposal: &Proposal, reason: String) {
         let (function, rule) = (slice.function, proposal.rule.name.clone());
         if !self.statistics.rejections.contains_key(&rule) {
-            let (choice, name) = (proposal.choice.name(), slice.module.symbol_name(function));
+            let (choice, name) = (&proposal.conventions[0].name, slice.module.symbol_name(function));
             let message = format!("rule `{rule}` offers `{choice}` for @{name}, which is rejected: {reason}");
             let help = format!("`bufsat rules check {}` looks for a small counterexample", proposal.rule.file());
             self.warnings

@@ -204,7 +204,7 @@ func.func private @row(%a: memref<8x4xf32>, %at: index) -> !row {
 }
 
 // offers: @redundant Result(0): out-param [8, 4]
-// offers: @redundant Result(1): recomputed result0; out-param [8, 4]
+// offers: @redundant Result(1): same-as 0; out-param [8, 4]
 // offers: @redundant Result(2): recomputed memref.subview{static_offsets = [?, 0], static_sizes = [1, 4], static_strides = [1, 1]}(result0, arg0); out-param [4]
 // offers: @redundant Result(3): recomputed memref.get_global{name = @table}(); out-param [2]
 func.func private @redundant(%at: index) -> (memref<8x4xf32>, memref<8x4xf32>, !row, memref<2xf32>) {
@@ -222,13 +222,13 @@ func.func private @two_allocations() -> (memref<4xf32>, memref<4xf32>) {
   return %a, %b : memref<4xf32>, memref<4xf32>
 }
 
-// offers: @donates Result(0): out-param [dim(arg1, 0)]; InPlace(1)
+// offers: @donates Result(0): in-place 1; out-param [dim(arg1, 0)]
 func.func private @donates(%a: memref<?xf32>, %b: memref<?xf32>, %c: memref<?xi32>) -> memref<?xf32> {
   %r = bufferization.clone %b : memref<?xf32> to memref<?xf32>
   return %r : memref<?xf32>
 }
 
-// offers: @masked Result(0): out-param at most [63, 2]
+// offers: @masked Result(0): out-bound [63, 2]
 func.func private @masked(%a: memref<i32>) -> memref<?x2xf32> {
   %mask = arith.constant 63 : i32
   %x = memref.load %a[] : memref<i32>

@@ -1,20 +1,35 @@
-//! Checks each choice that a rule proposed against what is known of the values.
+//! Checks each choice that a rule proposed against the conditions of its convention.
+
+use std::sync::Arc;
 
 use egg::Id;
 
-use super::saturate::Proposal;
-use super::slice::{Returned, Slice};
+use super::language::Node;
+use super::matcher::{Item, Matcher};
+use super::slice::Slice;
 use super::terms::Extractor;
-use crate::convention::choice::{Choice, Ownership, Slot, Term};
+use crate::convention::instance::{Datum, Instance};
+use crate::convention::rules::Rule;
+use crate::convention::rules::convention::{Convention, Covered, Known, Test};
 use crate::convention::rules::vocabulary::{Head, Symbol};
-use crate::ir::{DYNAMIC, Map, Type};
+use crate::convention::slot::Slot;
+use crate::ir::{List, Map};
+
+/// A choice that a rule added to a slot's class.
+pub(super) struct Proposal<'r> {
+    /// Its place in `Slice::slots`.
+    pub slot: usize,
+    pub conventions: &'r [Arc<Convention>],
+    pub arguments: List<Id>,
+    pub rule: &'r Rule,
+}
 
 /// Why a proposal is not offered.
 pub(super) enum Refusal {
-    /// It may be true, but the caller could not compute a term or cast a buffer.
-    Unusable(&'static str),
+    /// It may be true, but is of no use here.
+    Unusable(String),
     /// The rule claimed something that is not known to hold.
-    Illegal(&'static str),
+    Illegal(String),
 }
 
 /// Pairs of classes that a choice needs to be equal, for explanations.
@@ -22,165 +37,131 @@ pub(super) type Grounds = Vec<(Id, Id)>;
 
 pub(super) type Checked<T> = Result<T, Refusal>;
 
-fn require(holds: bool, otherwise: &'static str) -> Checked<()> {
-    if holds { Ok(()) } else { Err(Refusal::Illegal(otherwise)) }
-}
-
 impl Slice<'_> {
+    /// The first of the proposal's conventions that fits, or else why the last does not.
     pub fn check(
         &mut self,
         proposal: &Proposal,
         first_results: &Map<Id, usize>,
         grounds: &mut Grounds,
-    ) -> Checked<Choice> {
-        let facts = self.facts;
-        let is_proven = |proven: Option<Type>| match self.graph.literal(proposal.arguments[0]) {
-            Head::Type(ty) if proven == Some(ty) => Ok(Choice::Layout(ty)),
-            _ => Err(Refusal::Illegal("the type is not the one that is proven")),
-        };
-        match (self.slots[proposal.slot].0, proposal.choice) {
-            (Slot::ParamLayout(index), Symbol::Layout) => is_proven(facts.params[index].proven),
-            (Slot::ResultLayout(index), Symbol::Layout) => is_proven(facts.results[index].proven),
-            (Slot::Param(index), Symbol::Unused) => {
-                require(facts.params[index].is_ignored, "the function uses the parameter").map(|()| Choice::Unused)
+    ) -> Checked<Instance> {
+        let own: Head = self.graph.egg.id_to_node(self.slots[proposal.slot].1).head;
+        let mut checked = Err(Refusal::Illegal("it is no choice for this kind of slot".into()));
+        for convention in
+            proposal.conventions.iter().filter(|convention| Head::Symbol(convention.slots[0].symbol) == own)
+        {
+            grounds.clear();
+            checked = self.instance(convention, proposal, first_results, grounds);
+            if !matches!(checked, Err(Refusal::Illegal(_))) {
+                break;
             }
-            (Slot::Temporaries, choice @ (Symbol::Scratch | Symbol::Workspace)) => {
-                require(facts.has_temporaries, "the function has no temporaries")?;
-                require(facts.packs || choice == Symbol::Scratch, "--workspace was not given")?;
-                Ok(if choice == Symbol::Scratch { Choice::Scratch } else { Choice::Workspace })
-            }
-            (Slot::Result(index), _) => self.check_result(index, proposal, first_results, grounds),
-            _ => Err(WRONG_SLOT),
         }
+        checked
     }
 
-    fn check_result(
+    fn instance(
         &mut self,
-        index: usize,
+        convention: &Arc<Convention>,
         proposal: &Proposal,
         first_results: &Map<Id, usize>,
         grounds: &mut Grounds,
-    ) -> Checked<Choice> {
-        let (facts, ty) = (&self.facts.results[index], self.result_types[index]);
-        let Some(Returned { whole, .. }) = self.results[index] else { return Err(WRONG_SLOT) };
-        let castable = |from: Type| {
-            let can_cast = from == ty || self.module.can_cast(from, ty);
-            can_cast.then_some(()).ok_or(Refusal::Unusable("no cast leads from that buffer's type to the result's"))
-        };
-        match (proposal.choice, &proposal.arguments[..]) {
-            (Symbol::Unused, _) => require(facts.is_unread, "a caller uses the result").map(|()| Choice::Unused),
-            (Symbol::Borrowed, _) => require(facts.ownership == Ownership::Lent, "the function may own the result")
-                .map(|()| Choice::Borrowed),
-            (Symbol::Flagged, _) => {
-                require(facts.ownership == Ownership::SometimesOwned, "the result's owner is the same on every path")?;
-                Ok(Choice::Flagged)
+    ) -> Checked<Instance> {
+        let (mut classes, mut slots) = (proposal.arguments.to_vec(), List::new());
+        for covered in &convention.slots {
+            let found =
+                if slots.is_empty() { Some(self.slots[proposal.slot]) } else { self.find_slot(covered, &classes) };
+            let found =
+                found.filter(|&(slot, class)| !slots.contains(&slot) && self.bind(covered, class, &mut classes));
+            slots.push(
+                found
+                    .ok_or_else(|| Refusal::Illegal("the position is not that of a buffer that it may name".into()))?
+                    .0,
+            );
+        }
+        for condition in &convention.conditions {
+            if !self.passes(&condition.test, &classes, grounds) {
+                return Err(if condition.is_required { Refusal::Illegal } else { Refusal::Unusable }(
+                    condition.otherwise.clone(),
+                ));
             }
-            (Symbol::AsArgument, &[param]) => {
-                let param = self.buffer_position(param, self.param_types)?;
-                castable(self.param_types[param])?;
-                let buffer = self.argument(param).whole;
-                self.require_same(whole, buffer, grounds, "the result is not always that parameter's buffer")?;
-                Ok(Choice::AsArgument(param))
+        }
+        let mut arguments: Vec<Option<Datum>> = Vec::new();
+        for (name, &class) in convention.variables.iter().zip(&classes) {
+            let datum = || {
+                self.datum(class, slots[0], first_results, grounds)
+                    .ok_or_else(|| Refusal::Unusable(format!("the caller could not compute {name} from its operands")))
+            };
+            arguments.push(convention.needs(name).then(datum).transpose()?);
+        }
+        Ok(Instance { convention: convention.clone(), arguments, slots })
+    }
+
+    fn find_slot(&self, covered: &Covered, classes: &[Id]) -> Option<(Slot, Id)> {
+        let index: usize = self.graph.as_index(classes[covered.pattern[0]?])?;
+        let wanted: Slot = if covered.symbol == Symbol::Param { Slot::Param(index) } else { Slot::Result(index) };
+        Some(self.slots[self.slots.binary_search_by_key(&wanted, |&(slot, _)| slot).ok()?])
+    }
+
+    /// Returns whether the variables that were bound already agree with the slot.
+    fn bind(&self, covered: &Covered, slot: Id, classes: &mut Vec<Id>) -> bool {
+        let children = self.graph.egg.id_to_node(slot).children.iter();
+        children.zip(&covered.pattern).filter_map(|(&child, variable)| Some((child, (*variable)?))).all(
+            |(child, variable)| {
+                classes.extend((variable == classes.len()).then_some(child));
+                self.graph.same(classes[variable], child)
+            },
+        )
+    }
+
+    fn passes(&mut self, test: &Test, classes: &[Id], grounds: &mut Grounds) -> bool {
+        match test {
+            Test::Holds(term) => !self.evaluate(term, classes).is_empty(),
+            Test::Fails(term) => self.evaluate(term, classes).is_empty(),
+            Test::Same(a, b) => {
+                let (left, right) = (self.evaluate(a, classes), self.evaluate(b, classes));
+                let mut pairs = left.iter().flat_map(|&a| right.iter().map(move |&b| (a, b)));
+                pairs.find(|&(a, b)| self.graph.same(a, b)).map(|pair| grounds.push(pair)).is_some()
             }
-            (Symbol::SameAs, &[earlier]) => {
-                let earlier = self.buffer_position(earlier, &self.result_types[..index])?;
-                castable(self.result_types[earlier])?;
-                let buffer = self.results[earlier].as_ref().ok_or(WRONG_SLOT)?.whole;
-                self.require_same(whole, buffer, grounds, "the two results are not always the same buffer")?;
-                Ok(Choice::Recomputed(Term::Result(earlier)))
-            }
-            (Symbol::Recomputed, &[value]) => {
-                let buffer = self.graph.add(Symbol::Buffer, &[value]);
-                self.require_same(whole, buffer, grounds, "the result is not always that buffer")?;
-                Extractor::new(self, first_results)
-                    .rebuilt(value, index)
-                    .map(Choice::Recomputed)
-                    .ok_or(Refusal::Unusable("the caller could not rebuild it from its operands"))
-            }
-            (Symbol::InPlace, &[param]) => {
-                let param = self.buffer_position(param, self.param_types)?;
-                require(facts.donors.contains(&param), "the parameter may still be read")?;
-                require(self.holds_same_elements(param, index), "the parameter has other elements or another rank")?;
-                let sizes =
-                    self.param_sizes(param).zip(self.results[index].as_ref().and_then(|result| result.sizes.clone()));
-                let (offered, actual) = sizes.ok_or(UNRANKED)?;
-                for (offered, actual) in offered.into_iter().zip(actual) {
-                    self.require_same(actual, offered, grounds, "the parameter may have other sizes")?;
-                }
-                Ok(Choice::InPlace(param))
-            }
-            (Symbol::OutParam, &[sizes]) => self.check_out_param(index, sizes, None, first_results, grounds),
-            (Symbol::OutSlice, &[sizes, layout]) => {
-                let is_destination = facts.destination.map(Head::Type) == Some(self.graph.literal(layout));
-                require(is_destination, "no caller copies the result into a slice of that type")?;
-                self.check_out_param(index, sizes, facts.destination, first_results, grounds)
-            }
-            _ => Err(WRONG_SLOT),
         }
     }
 
-    fn check_out_param(
-        &self,
-        index: usize,
-        sizes: Id,
-        layout: Option<Type>,
-        first_results: &Map<Id, usize>,
-        grounds: &mut Grounds,
-    ) -> Checked<Choice> {
-        let actual = self.results[index].as_ref().and_then(|result| result.sizes.as_ref());
-        let (actual, offered) = actual.zip(self.graph.items(sizes)).ok_or(UNRANKED)?;
-        require(actual.len() == offered.len(), "there is not one size per axis")?;
-        let shape = self.module.shape(self.result_types[index]).unwrap_or_default();
-        let mut is_bound = false;
-        for ((&actual, &offered), &stated) in actual.iter().zip(&offered).zip(shape) {
-            if !self.graph.same(actual, offered) {
-                require(self.is_at_most(actual, offered), "a size is not the result's, nor known to bound it")?;
-                if stated != DYNAMIC || layout.is_some() {
-                    return Err(Refusal::Unusable("only a dynamic size of a whole buffer can be bounded"));
-                }
-                is_bound = true;
-            }
-            grounds.extend(self.graph.egg.are_explanations_enabled().then(|| (actual, self.witness(actual))));
-        }
-        let mut extractor = Extractor::new(self, first_results);
-        let sizes = offered.iter().map(|&size| extractor.size(size)).collect::<Option<_>>();
-        let sizes = sizes.ok_or(Refusal::Unusable("the caller could not compute a size from its operands"))?;
-        Ok(Choice::OutParam { sizes, is_bound, layout })
-    }
-
-    fn is_at_most(&self, size: Id, bound: Id) -> bool {
-        let graph = &self.graph;
-        let parents = graph.egg[size].parents().map(|parent| graph.egg.id_to_node(parent));
-        let stated = parents
-            .filter(|node| node.head == Head::Symbol(Symbol::AtMost) && graph.same(node.children[0], size))
-            .map(|node| node.children[1]);
-        let is_below =
-            |known: Id| graph.as_number(known).zip(graph.as_number(bound)).is_some_and(|(known, bound)| known <= bound);
-        std::iter::once(size).chain(stated).any(|known| graph.same(known, bound) || is_below(known))
-    }
-
-    fn require_same(&self, a: Id, b: Id, grounds: &mut Grounds, otherwise: &'static str) -> Checked<()> {
-        grounds.extend(self.graph.egg.are_explanations_enabled().then_some((a, b)));
-        require(self.graph.same(a, b), otherwise)
-    }
-
-    fn buffer_position(&self, class: Id, types: &[Type]) -> Checked<usize> {
-        let is_buffer = |&index: &usize| types.get(index).is_some_and(|&ty| self.module.memref(ty).is_some());
-        self.graph
-            .as_index(class)
-            .filter(is_buffer)
-            .ok_or(Refusal::Illegal("the position is not that of a buffer that it may name"))
-    }
-
-    /// Whether the two are memrefs that differ at most in their sizes and layouts.
-    pub fn holds_same_elements(&self, param: usize, result: usize) -> bool {
-        let kind = |types: &[Type], index: usize| {
-            let memref = self.module.memref(*types.get(index)?)?;
-            Some((memref.element, memref.space, memref.shape.as_ref()?.len()))
+    /// All that the term gives. Of an argument that gives several, the first counts.
+    fn evaluate(&mut self, term: &Known, classes: &[Id]) -> List<Id> {
+        let mut all = |terms: &[Known]| {
+            terms.iter().map(|term| self.evaluate(term, classes).first().copied()).collect::<Option<List<Id>>>()
         };
-        kind(self.param_types, param).is_some_and(|param| Some(param) == kind(self.result_types, result))
+        match term {
+            Known::Variable(variable) => List::from_elem(classes[*variable], 1),
+            Known::Node(head, children) => all(children)
+                .map(|children| self.graph.egg.add_uncanonical(Node { head: *head, children }))
+                .into_iter()
+                .collect(),
+            Known::Computed(function, arguments) => {
+                let Some(arguments) = all(arguments) else { return List::new() };
+                let items: List<Item> = Matcher::new(self, 0)
+                    .compute(function, &arguments.into_iter().map(Item::Class).collect::<List<Item>>());
+                let class = |item: Item| match item {
+                    Item::Class(class) => class,
+                    Item::Literal(head) => self.graph.leaf(head),
+                };
+                items.into_iter().map(class).collect()
+            }
+        }
+    }
+
+    fn datum(&self, class: Id, slot: Slot, first_results: &Map<Id, usize>, grounds: &mut Grounds) -> Option<Datum> {
+        let size = |size: Id| Extractor::new(self, first_results).size(size).map(Datum::of);
+        match (self.graph.literal(class), self.graph.items(class), slot) {
+            (Head::Text(text), ..) => Some(Datum::Text(text.as_str())),
+            (Head::Type(ty), ..) => Some(Datum::Type(ty)),
+            (_, Some(items), _) => {
+                grounds.extend(items.iter().filter(|_| self.is_inspected()).map(|&item| (item, self.witness(item))));
+                items.into_iter().map(size).collect::<Option<_>>().map(Datum::List)
+            }
+            (_, None, Slot::Result(index)) => {
+                size(class).or_else(|| Extractor::new(self, first_results).rebuilt(class, index).map(Datum::Term))
+            }
+            (_, None, _) => size(class),
+        }
     }
 }
-
-const WRONG_SLOT: Refusal = Refusal::Illegal("it is no choice for this kind of slot");
-const UNRANKED: Refusal = Refusal::Unusable("the result has no rank");

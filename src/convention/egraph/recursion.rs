@@ -10,7 +10,7 @@ use super::joins::{Join, Sources};
 use super::slice::Slice;
 use super::summary::{Aspect, Half};
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::Term;
+use crate::edit::Term;
 use crate::ir::{List, Map, Op};
 
 /// The term is None while nothing is known to be returned. A refuted belief is removed.

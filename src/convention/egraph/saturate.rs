@@ -4,11 +4,11 @@ use egg::Id;
 
 use super::language::{Graph, Node};
 use super::matcher::{Item, Matcher};
+use super::offers::Proposal;
 use super::slice::Slice;
 use super::{Limit, Saturator};
-use crate::convention::rules::Rule;
 use crate::convention::rules::program::{Action, Template};
-use crate::convention::rules::vocabulary::{Head, Symbol};
+use crate::convention::rules::vocabulary::{Head, Word};
 use crate::diagnostic::DiagnosticKind;
 use crate::ir::{List, Map};
 
@@ -17,15 +17,6 @@ const MOST_ITERATIONS: usize = 64;
 const MOST_NODES: (usize, usize) = (10_000, 8);
 /// The matching steps of one iteration, in the same way.
 const MOST_STEPS: (usize, usize) = (200_000, 200);
-
-/// A choice that a rule added to a slot's class.
-pub(super) struct Proposal<'r> {
-    /// Its place in `Slice::slots`.
-    pub slot: usize,
-    pub choice: Symbol,
-    pub arguments: List<Id>,
-    pub rule: &'r Rule,
-}
 
 impl<'r> Saturator<'r> {
     /// Applies the rules about values and facts, and resolves joins.
@@ -97,12 +88,15 @@ impl<'r> Saturator<'r> {
                         let right = build(graph, right, registers);
                         graph.equate(left, right, || rule.name().into())
                     }
-                    Action::Offer(choice, arguments) => slot_of.get(&root).is_some_and(|&slot| {
+                    Action::Offer(conventions, arguments) => slot_of.get(&root).is_some_and(|&slot| {
                         let arguments: List<Id> =
                             arguments.iter().map(|argument| build(graph, argument, registers)).collect();
-                        let node = graph.egg.add_uncanonical(Node::new(Head::Choice(*choice, slot as u32), &arguments));
+                        let node = graph.egg.add_uncanonical(Node::new(
+                            Head::Choice(Word::new(&conventions[0].name), slot as u32),
+                            &arguments,
+                        ));
                         let is_new = graph.equate(root, node, || rule.name().into());
-                        proposals.extend(is_new.then_some(Proposal { slot, choice: *choice, arguments, rule }));
+                        proposals.extend(is_new.then_some(Proposal { slot, conventions, arguments, rule }));
                         is_new
                     }),
                 }

@@ -5,8 +5,9 @@ use egg::Id;
 use super::joins::Join;
 use super::language::Graph;
 use super::summary::{Aspect, Awaited};
-use crate::convention::choice::{Facts, Slot};
+use crate::convention::facts::Facts;
 use crate::convention::rules::vocabulary::{Head, Symbol};
+use crate::convention::slot::{Round, Slot};
 use crate::dialect::flow::Incoming;
 use crate::ir::{DYNAMIC, List, Map, Module, Op, Set, Type, TypeKind, Value};
 
@@ -44,7 +45,6 @@ pub(super) struct Lowered {
     pub height: u8,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Returned {
     pub value: Id,
     pub whole: Id,
@@ -79,7 +79,11 @@ impl<'a> Slice<'a> {
         }
     }
 
-    pub fn add_layout_slots(&mut self) {
+    /// The slots of the rounds that need no values.
+    pub fn add_early_slots(&mut self, round: Round) {
+        if round == Round::Workers {
+            return self.slots.push((Slot::Body, self.graph.add(Symbol::Body, &[])));
+        }
         let params = self.facts.params.iter().enumerate().filter(|(_, param)| param.proven.is_some());
         for (index, _) in params {
             self.add_slot(Slot::ParamLayout(index), Symbol::ParamLayout, index, &[]);
@@ -133,6 +137,15 @@ impl<'a> Slice<'a> {
         aspect.axis.map_or(Some(returned.whole), |axis| returned.sizes.as_ref()?.get(axis).copied())
     }
 
+    /// Whether the two are memrefs that differ at most in their sizes and layouts.
+    pub fn holds_same_elements(&self, param: usize, result: usize) -> bool {
+        let kind = |types: &[Type], index: usize| {
+            let memref = self.module.memref(*types.get(index)?)?;
+            Some((memref.element, memref.space, memref.shape.as_ref()?.len()))
+        };
+        kind(self.param_types, param).is_some_and(|param| Some(param) == kind(self.result_types, result))
+    }
+
     /// By its class, the first result that is each buffer.
     pub fn first_results(&self) -> Map<Id, usize> {
         let results = self.results.iter().enumerate().rev();
@@ -142,9 +155,9 @@ impl<'a> Slice<'a> {
 }
 
 impl super::lower::Lowering<'_, '_> {
-    /// Lowers the results, and adds the slots if they are wanted and the signature may change.
-    pub fn boundary(&mut self, wants_slots: bool) {
-        let (module, has_slots) = (self.slice.module, wants_slots && self.slice.facts.is_changeable);
+    /// Lowers the results, and adds the slots if the signature may change.
+    pub fn boundary(&mut self) {
+        let (module, has_slots) = (self.slice.module, self.slice.facts.is_changeable);
         for (index, &ty) in self.slice.param_types.iter().enumerate() {
             if has_slots && module.memref(ty).is_some() {
                 let sizes = self.slice.param_sizes(index);

@@ -6,8 +6,8 @@ use super::lower::Lowering;
 use super::sites;
 use super::slice::Slice;
 use super::terms::Extractor;
-use crate::convention::choice::Term;
 use crate::convention::rules::vocabulary::Symbol;
+use crate::edit::Term;
 use crate::ir::{DYNAMIC, List, Map, Op};
 
 /// The whole of a result, which for a memref is its buffer, or its size along an axis.

@@ -4,9 +4,9 @@ use egg::Id;
 
 use super::sites::{is_repeatable, is_view};
 use super::slice::Slice;
-use crate::convention::choice::Term;
 use crate::convention::rules::vocabulary::{Head, Symbol};
 use crate::dialect::Role;
+use crate::edit::Term;
 use crate::ir::{Map, Op, Type, TypeKind};
 
 /// The nodes of a term, at most.

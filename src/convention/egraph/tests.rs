@@ -5,8 +5,10 @@ use pretty_assertions::assert_eq;
 
 use super::{Inspection, Limit, Saturator};
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::{Choice, Facts, Ownership, ParamFacts, ResultFacts, Slot};
+use crate::convention::facts::{Facts, Ownership, ParamFacts, ResultFacts};
+use crate::convention::instance::Offer;
 use crate::convention::rules::tests::mutated;
+use crate::convention::slot::Slot;
 use crate::convention::{Argument, RuleSet};
 use crate::ir::{Module, Op};
 use crate::syntax::{self, ParseOptions};
@@ -17,8 +19,13 @@ fn parse(text: &str) -> Module {
     syntax::parse(Arc::new(text.into()), &ParseOptions::default()).unwrap()
 }
 
+/// The buffers here are small, so passing by value would be offered for all.
+fn usual_rules() -> RuleSet {
+    RuleSet::default().without("small-result").without("small-parameter")
+}
+
 fn with_rules(text: &str) -> RuleSet {
-    let mut rules = RuleSet::default();
+    let mut rules = usual_rules();
     rules.add("test.rules", &format!("(version 1) {text}")).unwrap();
     rules
 }
@@ -39,21 +46,17 @@ fn plain_facts(module: &Module, function: Op) -> Facts {
 /// A line per slot, in the order of the text, such as `@f Result(0): as-argument 1; out-param [4]`.
 fn offers(saturator: &mut Saturator, module: &Module, facts: impl Fn(&Module, Op) -> Facts) -> Vec<String> {
     let (calls, mut lines) = (CallGraph::new(module), Vec::new());
-    let describe = |choice: &Choice| match choice {
-        Choice::AsArgument(param) => format!("as-argument {param}"),
-        Choice::Recomputed(term) => format!("recomputed {}", term.describe(module)),
-        Choice::OutParam { sizes, is_bound, .. } => {
-            let sizes: Vec<String> = sizes.iter().map(|size| size.describe(module)).collect();
-            format!("out-param {}[{}]", if *is_bound { "at most " } else { "" }, sizes.join(", "))
-        }
-        other => format!("{other:?}"),
+    let describe = |Offer { instance, .. }: &Offer| {
+        let count = instance.convention.sorts.len();
+        let arguments = instance.arguments[..count].iter().flatten().map(|argument| argument.describe(module));
+        let name = if instance.name() == "out-bound" { instance.name() } else { instance.convention.name.clone() };
+        std::iter::once(name).chain(arguments).collect::<Vec<String>>().join(" ")
     };
     for functions in calls.components() {
         let facts: Vec<Facts> = functions.iter().map(|&function| facts(module, function)).collect();
         for (&function, slots) in functions.iter().zip(saturator.component(module, &calls, functions, &facts)) {
             for (slot, offers) in slots {
-                assert_eq!(offers[0].choice, Choice::Plain);
-                let choices: Vec<String> = offers[1..].iter().map(|offer| describe(&offer.choice)).collect();
+                let choices: Vec<String> = offers.iter().map(describe).collect();
                 lines.push((function, format!("@{} {slot:?}: {}", module.symbol_name(function), choices.join("; "))));
             }
         }
@@ -68,7 +71,7 @@ fn offers_of(rules: &RuleSet, text: &str) -> Vec<String> {
 
 #[test]
 fn each_function_gets_the_offers_listed_above_it() {
-    let mut rules = RuleSet::default();
+    let mut rules = usual_rules();
     rules.add("foreign-op.rules", include_str!("../../../examples/foreign-op.rules")).unwrap();
     rules.add("bounded-sizes.rules", include_str!("../../../examples/bounded-sizes.rules")).unwrap();
     let expected: Vec<&str> = CASES.lines().filter_map(|line| line.strip_prefix("// offers: ")).collect();
@@ -80,34 +83,8 @@ fn each_function_gets_the_offers_listed_above_it() {
 }
 
 #[test]
-fn recalling_an_equal_e_graph_changes_no_offer_and_no_count() {
-    let functions: String = CASES.split_inclusive('\n').filter(|line| !line.starts_with('!')).collect();
-    let module = parse(&[CASES, &functions.replace('@', "@twin_"), &functions.replace('@', "@donates_")].concat());
-    let rules = RuleSet::default();
-    let mut recalling = Saturator::new(&rules);
-    let mut forgetting = Saturator { may_recall: false, ..Saturator::new(&rules) };
-    assert_eq!(offers(&mut recalling, &module, plain_facts), offers(&mut forgetting, &module, plain_facts));
-    assert_eq!(format!("{:?}", recalling.statistics), format!("{:?}", forgetting.statistics));
-
-    let mut once = Saturator::new(&rules);
-    offers(&mut once, &parse(CASES), plain_facts);
-    assert!(recalling.answers.len() < 3 * once.answers.len());
-}
-
-#[test]
-fn a_function_that_hit_a_limit_costs_its_twin_no_offer() {
-    let (rules, module) = (RuleSet::default(), parse(&format!("{FRESH}\n{}", FRESH.replace("@f", "@g"))));
-    for function in CallGraph::new(&module).components().iter().flatten() {
-        let limited = || Saturator { limited: [*function].into_iter().collect(), ..Saturator::new(&rules) };
-        let recalled = offers(&mut limited(), &module, plain_facts);
-        assert_eq!(recalled.len(), 1);
-        assert_eq!(recalled, offers(&mut Saturator { may_recall: false, ..limited() }, &module, plain_facts));
-    }
-}
-
-#[test]
 fn a_rule_that_asks_for_names_tells_equal_functions_apart() {
-    let mut rules = RuleSet::default().subset(&["casts.rules"]);
+    let mut rules = usual_rules().subset(&["casts.rules"]);
     let rule = r#"(version 1) (rule only-g (return ?i ?v ?sizes) (= "g" (function-name)) => (out-param ?sizes))"#;
     rules.add("test.rules", rule).unwrap();
     let twins = format!("{FRESH}\n{}", FRESH.replace("@f", "@g"));
@@ -124,11 +101,11 @@ fn an_offer_goes_with_its_rule() {
         ("round-trip", "@through_tensor Result(0): as-argument"),
         ("out-param", "out-param"),
         ("returned-view", "subview"),
-        ("donate-argument", "InPlace"),
+        ("donate-argument", "in-place"),
     ] {
-        let mut fewer = RuleSet::default();
+        let mut fewer = usual_rules();
         fewer.disable(rule).unwrap();
-        assert!(count(&RuleSet::default(), word) > 0 && count(&fewer, word) == 0, "{rule}");
+        assert!(count(&usual_rules(), word) > 0 && count(&fewer, word) == 0, "{rule}");
     }
 }
 
@@ -147,8 +124,8 @@ fn what_the_analyses_found_is_offered() {
         facts
     };
     assert_eq!(
-        offers(&mut Saturator::new(&RuleSet::default()), &parse(FRESH), facts),
-        ["@f Param(0): Unused", "@f Result(0): Unused; Flagged; out-param [arg1]", "@f Temporaries: Scratch"]
+        offers(&mut Saturator::new(&usual_rules()), &parse(FRESH), facts),
+        ["@f Param(0): unused", "@f Result(0): unused; flagged; out-param [arg1]", "@f Temporaries: scratch"]
     );
 }
 
@@ -183,7 +160,7 @@ fn false_offers_are_rejected_by_name() {
 #[test]
 fn a_predicate_of_the_user_guards_a_rule() {
     for (name, count) in [("f", 1), ("g", 0)] {
-        let mut rules = RuleSet::default().subset(&["casts.rules"]);
+        let mut rules = usual_rules().subset(&["casts.rules"]);
         rules.add_predicate("is-hot", 1, move |arguments| arguments == [Argument::Text(name.into())]).unwrap();
         rules
             .add("a", "(version 1) (rule hot (return _ _ ?sizes) (is-hot (function-name)) => (out-param ?sizes))")
@@ -216,7 +193,7 @@ fn rules_that_equate_two_numbers_offer_nothing() {
 
 #[test]
 fn an_offer_is_explained_by_the_rules_behind_it() {
-    let (rules, module) = (RuleSet::default(), parse(CASES));
+    let (rules, module) = (usual_rules(), parse(CASES));
     let mut saturator = Saturator::inspecting(&rules, Some(Inspection::default()));
     offers(&mut saturator, &module, plain_facts);
     let chain = |name: &str| {
@@ -241,7 +218,7 @@ fn long_chains_need_no_more_iterations_and_no_deep_stack() {
         writeln!(text, "%v{} = arith.select %c, %v{link}, %w{link} : memref<?xf32>", link + 1).unwrap();
     }
     text.push_str("return %v3000 : memref<?xf32>\n}");
-    let rules = RuleSet::default();
+    let rules = usual_rules();
     let mut saturator = Saturator::new(&rules);
     assert_eq!(
         offers(&mut saturator, &parse(&text), plain_facts),
@@ -256,7 +233,7 @@ fn damaged_rules_that_still_load_cause_no_panic() {
     let (module, mut random, mut loaded) = (parse(CASES), fastrand::Rng::with_seed(0), 0);
     for file in files.into_iter().cycle().take(200) {
         let lines: Vec<&str> = file.lines().filter(|line| !line.starts_with(';')).collect();
-        let mut rules = RuleSet::default().subset(&["out-params.rules", "returned-arguments.rules"]);
+        let mut rules = usual_rules().subset(&["out-params.rules", "returned-arguments.rules"]);
         if rules.add("a", &mutated(&lines.join("\n"), &mut random)).is_ok() {
             loaded += usize::from(!offers(&mut Saturator::new(&rules), &module, plain_facts).is_empty());
         }

@@ -80,14 +80,14 @@ pub(crate) struct Solution {
 }
 
 impl Problem {
-    pub fn with_capacity(variables: usize) -> Problem {
-        Problem { variables: Vec::with_capacity(variables), ..Problem::default() }
-    }
-
     /// Adds a variable with a cost per option, of which there must be one at least.
     pub fn add_variable(&mut self, costs: impl IntoIterator<Item = Cost>) -> usize {
         self.variables.push(costs.into_iter().collect());
         self.variables.len() - 1
+    }
+
+    pub fn option_count(&self, variable: usize) -> usize {
+        self.variables[variable].len()
     }
 
     /// Adds to the cost of one option.

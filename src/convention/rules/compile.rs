@@ -82,8 +82,8 @@ impl<'a> Compiler<'a> {
         let term = self.checker.check(right, None)?;
         match (left, term.sort, &term.form) {
             (_, Sort::Fact, _) => Ok(Action::Assert(self.template(&term)?)),
-            (Sort::Slot, Sort::Choice, Form::Node(Head::Symbol(choice), arguments)) => Ok(Action::Offer(
-                *choice,
+            (Sort::Slot, Sort::Choice, Form::Choice(conventions, arguments)) => Ok(Action::Offer(
+                conventions.clone(),
                 arguments.iter().map(|argument| self.template(argument)).collect::<Result<_>>()?,
             )),
             (Sort::Value | Sort::Buffer | Sort::List, sort, _) if sort == left => {
@@ -107,16 +107,13 @@ impl<'a> Compiler<'a> {
         match &term.form {
             Form::Wildcard => false,
             Form::Variable(name) => self.bound.contains_key(name),
-            Form::Literal(_) | Form::Computed(..) => true,
+            Form::Literal(_) | Form::Computed(..) | Form::Choice(..) => true,
             Form::Node(_, children) => children.iter().all(|child| self.is_known(child)),
         }
     }
 
     /// Finds the term anywhere in the e-graph.
     fn search(&mut self, term: &Term<'a>) -> Result<Matched> {
-        if term.sort == Sort::Choice {
-            return Err(DiagnosticKind::RuleFile.error(term.span, "a choice stands only after the `=>`"));
-        }
         let Form::Node(head, children) = &term.form else {
             let class = self.evaluate(term)?;
             return Ok(Matched { class, sort: term.sort, template: Template::Register(class) });
@@ -159,6 +156,9 @@ impl<'a> Compiler<'a> {
     fn evaluate(&mut self, term: &Term<'a>) -> Result<Register> {
         let step = match &term.form {
             Form::Wildcard => return Err(DiagnosticKind::RuleFile.error(term.span, "`_` stands only inside a pattern")),
+            Form::Choice(..) => {
+                return Err(DiagnosticKind::RuleFile.error(term.span, "a choice stands only after the `=>`"));
+            }
             Form::Variable(name) => return self.bound.get(name).copied().ok_or_else(|| unbound(term.span, name)),
             Form::Literal(head) => Step::Literal(*head, self.fresh(1)),
             Form::Node(head, children) => {

@@ -1,6 +1,9 @@
 //! Rule files: reading, checking and compiling them. notes/rules.md describes the language.
 
+pub(crate) mod code;
 mod compile;
+pub(crate) mod convention;
+mod declaration;
 pub(crate) mod program;
 mod terms;
 #[cfg(test)]
@@ -11,21 +14,23 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use program::Program;
-use terms::{Names, Signature, is_reserved};
+use convention::Convention;
+use program::{Action, Program};
+use terms::{Conventions, Names, Signature, is_reserved};
 pub use vocabulary::Argument;
 use vocabulary::{Predicate, Sort};
 
 use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 use crate::syntax::sexpr::{self, Expr, Form, Kind};
 
-const VERSION: &str = "1";
+const VERSIONS: &[&str] = &["1", "2"];
 
 macro_rules! embedded {
     ($($file:literal,)*) => { &[$(($file, include_str!(concat!("../../../rewrites/", $file))),)*] };
 }
 
 const DEFAULT_FILES: &[(&str, &str)] = embedded![
+    "by-value.rules",
     "casts.rules",
     "donation.rules",
     "layouts.rules",
@@ -33,6 +38,7 @@ const DEFAULT_FILES: &[(&str, &str)] = embedded![
     "results.rules",
     "returned-arguments.rules",
     "scratch.rules",
+    "workers.rules",
 ];
 
 /// One rewrite rule.
@@ -80,12 +86,18 @@ pub struct RuleSet {
     rules: BTreeMap<Arc<str>, Arc<Rule>>,
     symbols: BTreeMap<String, Signature>,
     predicates: BTreeMap<String, Predicate>,
+    /// Those of `rewrites/`, which any file may offer.
+    built_in: Conventions,
 }
 
 static DEFAULT: LazyLock<RuleSet> = LazyLock::new(|| {
-    let mut rules = RuleSet::empty();
-    DEFAULT_FILES.iter().try_for_each(|(file, text)| rules.add(file, text)).expect("the default rules are valid");
-    rules
+    let (rules, symbols, predicates, built_in) = Default::default();
+    let mut set = RuleSet { rules, symbols, predicates, built_in };
+    for (file, text) in DEFAULT_FILES {
+        let declared: Conventions = set.add_file(file, text, true).expect("the default rules are valid");
+        set.built_in.extend(declared);
+    }
+    set
 });
 
 impl Default for RuleSet {
@@ -97,15 +109,25 @@ impl Default for RuleSet {
 impl RuleSet {
     /// No rules.
     pub fn empty() -> RuleSet {
-        RuleSet { rules: BTreeMap::new(), symbols: BTreeMap::new(), predicates: BTreeMap::new() }
+        RuleSet { rules: BTreeMap::new(), symbols: BTreeMap::new(), ..RuleSet::default() }
     }
 
     /// Adds the rules of a file. A rule that the set has already, with the same name and terms, is
     /// skipped. An error's span is in `text`, and leaves the set as it was.
     pub fn add(&mut self, file: &str, text: &str) -> Result<()> {
-        let forms = sexpr::read_versioned(text, "rule", VERSION)?;
+        self.add_file(file, text, false).map(drop)
+    }
+
+    /// Returns the conventions that the file declares.
+    fn add_file(&mut self, file: &str, text: &str, is_built_in: bool) -> Result<Conventions> {
+        let forms = sexpr::read_versioned(text, "rule", VERSIONS)?;
         let mut extended = self.clone();
-        let mut names = Names { symbols: BTreeMap::new(), predicates: &self.predicates };
+        let mut names = Names {
+            symbols: BTreeMap::new(),
+            predicates: &self.predicates,
+            conventions: BTreeMap::new(),
+            built_in: &self.built_in,
+        };
         for form in &forms {
             match form.expr.call() {
                 Some(("rule", [name, body @ ..])) => extended.define(&names, file, form, name, body)?,
@@ -113,15 +135,42 @@ impl RuleSet {
                     let (name, signature) = extended.declare(name, arguments, sort)?;
                     names.symbols.insert(name, signature);
                 }
-                _ => {
-                    return Err(form
-                        .expr
-                        .error("expected `(rule NAME CLAUSE ... => TERM)` or `(symbol NAME (SORT ...) SORT)`"));
+                Some(("convention", parts)) => {
+                    let mut convention: Convention = declaration::read(&names, file, text, form, parts)?;
+                    let mut twins = self.built_in.get(&convention.name).into_iter().flatten();
+                    convention.is_built_in = is_built_in || twins.any(|twin| twin.text == convention.text);
+                    let earlier = names.conventions.entry(convention.name.clone()).or_default();
+                    if is_reserved(&convention.name)
+                        || earlier.first().is_some_and(|first| first.sorts != convention.sorts)
+                    {
+                        return Err(parts[0]
+                            .error(format!("`{}` has a meaning already", convention.name))
+                            .with_help("choose another name"));
+                    }
+                    earlier.push(Arc::new(convention));
                 }
+                _ => return Err(form.expr.error("expected `(rule ...)`, `(convention ...)` or `(symbol ...)`")),
             }
         }
+        let declared: Conventions = names.conventions;
         *self = extended;
-        Ok(())
+        Ok(declared)
+    }
+
+    /// Every convention that some rule offers.
+    pub(crate) fn conventions(&self) -> impl Iterator<Item = &Arc<Convention>> {
+        self.rules().flat_map(|rule| match &rule.program.action {
+            Action::Offer(conventions, _) => &conventions[..],
+            Action::Equate(_) | Action::Assert(_) => &[],
+        })
+    }
+
+    pub(crate) fn offers(&self, convention: &str) -> bool {
+        self.conventions().any(|offered| offered.name == convention)
+    }
+
+    pub(crate) fn built_in(&self, convention: &str) -> &Arc<Convention> {
+        &self.built_in[convention][0]
     }
 
     fn define<'a>(&mut self, names: &'a Names, file: &str, form: &Form, name: &Expr, body: &[Expr<'a>]) -> Result<()> {

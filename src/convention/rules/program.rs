@@ -1,6 +1,9 @@
 //! A rule in the form that the matcher runs: steps that fill numbered registers, with backtracking.
 
-use super::vocabulary::{Builtin, Head, Predicate, Symbol};
+use std::sync::Arc;
+
+use super::convention::Convention;
+use super::vocabulary::{Function, Head};
 use crate::ir::List;
 
 pub(crate) type Register = usize;
@@ -55,16 +58,11 @@ pub(crate) enum Among {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Function {
-    Builtin(Builtin),
-    User(Predicate),
-}
-
-#[derive(Clone, Debug)]
 pub(crate) enum Action {
     Equate(Template),
     Assert(Template),
-    Offer(Symbol, Vec<Template>),
+    /// The declarations of one name, of which the first that fits is offered.
+    Offer(Vec<Arc<Convention>>, Vec<Template>),
 }
 
 #[derive(Clone, Debug)]

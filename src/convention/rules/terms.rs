@@ -1,9 +1,10 @@
 //! Resolves the names in a rule's terms, and checks arities and sorts.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::program::Function;
-use super::vocabulary::{Builtin, Head, Predicate, Sort, Symbol, Word};
+use super::convention::Convention;
+use super::vocabulary::{Builtin, Function, Head, Predicate, Sort, Symbol, Word};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span, nearest};
 use crate::ir::Map;
 use crate::syntax::sexpr::{Expr, Kind};
@@ -25,16 +26,24 @@ pub(super) enum Form<'a> {
     Literal(Head),
     Node(Head, Vec<Term<'a>>),
     Computed(Function, Vec<Term<'a>>),
+    Choice(Vec<Arc<Convention>>, Vec<Term<'a>>),
 }
+
+/// By name, in the order of their declarations.
+pub(super) type Conventions = BTreeMap<String, Vec<Arc<Convention>>>;
 
 /// The names that one file may use besides the built-in ones.
 pub(super) struct Names<'a> {
     pub symbols: BTreeMap<&'a str, Signature>,
     pub predicates: &'a BTreeMap<String, Predicate>,
+    /// Those of the file, which hide the built-in ones of the same name.
+    pub conventions: Conventions,
+    pub built_in: &'a Conventions,
 }
 
+/// Any other word may be declared anew, so that a file means the same when the language gains words.
 pub(super) fn is_reserved(name: &str) -> bool {
-    KEYWORDS.contains(&name) || Symbol::named(name).is_some() || Builtin::named(name).is_some()
+    KEYWORDS.contains(&name)
 }
 
 /// Checks the terms of one rule, in which each variable has one sort.
@@ -44,6 +53,10 @@ pub(super) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    pub fn declare(&mut self, variable: &'a str, sort: Sort) {
+        self.variables.insert(variable, sort);
+    }
+
     pub fn new(names: &'a Names<'a>) -> Checker<'a> {
         Checker { names, variables: Map::default() }
     }
@@ -66,6 +79,7 @@ impl<'a> Checker<'a> {
                 })?;
                 (Form::Literal(Head::Number(number)), Sort::Value)
             }
+            Kind::Braced => return Err(expr.error("MLIR text stands only in the code of a convention")),
             Kind::List(_) => self.check_list(expr)?,
         };
         match wanted {
@@ -89,17 +103,21 @@ impl<'a> Checker<'a> {
             };
             let items = checked(&vec![Sort::Value; arguments.len()])?;
             Ok((items.into_iter().rfold(Form::Node(Head::Symbol(Symbol::Nil), Vec::new()), cell), Sort::List))
+        } else if let Some((sorts, sort)) = names.symbols.get(name) {
+            Ok((Form::Node(Head::Declared(Word::new(name)), checked(sorts)?), *sort))
+        } else if let Some(predicate) = names.predicates.get(name) {
+            let arguments = self.arguments(expr, name, arguments, std::iter::repeat_n(None, predicate.arity))?;
+            Ok((Form::Computed(Function::User(predicate.clone()), arguments), Sort::Test))
+        } else if let Some(conventions) = names.conventions.get(name) {
+            Ok((Form::Choice(conventions.clone(), checked(&conventions[0].sorts)?), Sort::Choice))
         } else if let Some(symbol) = Symbol::named(name) {
             let (sorts, sort) = symbol.signature();
             Ok((Form::Node(Head::Symbol(symbol), checked(sorts)?), sort))
         } else if let Some(builtin) = Builtin::named(name) {
             let (sorts, sort) = builtin.signature();
             Ok((Form::Computed(Function::Builtin(builtin), checked(sorts)?), sort))
-        } else if let Some((sorts, sort)) = names.symbols.get(name) {
-            Ok((Form::Node(Head::Declared(Word::new(name)), checked(sorts)?), *sort))
-        } else if let Some(predicate) = names.predicates.get(name) {
-            let arguments = self.arguments(expr, name, arguments, std::iter::repeat_n(None, predicate.arity))?;
-            Ok((Form::Computed(Function::User(predicate.clone()), arguments), Sort::Test))
+        } else if let Some(conventions) = names.built_in.get(name) {
+            Ok((Form::Choice(conventions.clone(), checked(&conventions[0].sorts)?), Sort::Choice))
         } else if KEYWORDS.contains(&name) {
             Err(expr
                 .error(format!("`{name}` cannot stand here"))
@@ -107,7 +125,14 @@ impl<'a> Checker<'a> {
         } else {
             let built_in =
                 Symbol::ALL.iter().map(|word| word.name()).chain(Builtin::ALL.iter().map(|word| word.name()));
-            let own = names.symbols.keys().copied().chain(names.predicates.keys().map(String::as_str));
+            let own = names.symbols.keys().copied().chain(
+                names
+                    .predicates
+                    .keys()
+                    .chain(names.conventions.keys())
+                    .chain(names.built_in.keys())
+                    .map(String::as_str),
+            );
             let known: Vec<&str> = own.chain(built_in.map(|word| -> &str { word })).collect();
             let meant = nearest(name, known).unwrap_or_default();
             let help = format!("did you mean `{meant}`? Declare a new one with `(symbol {name} (SORT ...) SORT)`");

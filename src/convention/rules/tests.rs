@@ -1,7 +1,7 @@
 use pretty_assertions::assert_eq;
 
 use super::{DEFAULT_FILES, RuleSet};
-use crate::convention::CostModel;
+use crate::cost::CostModel;
 
 #[test]
 fn errors_point_at_the_fault() {
@@ -22,12 +22,12 @@ fn errors_point_at_the_fault() {
             "strip-cast",
             "casts.rules has another rule named `strip-cast`",
         ),
-        ("(symbol cast (value) value)", "cast", "`cast` has a meaning already"),
+        ("(symbol list (value) value)", "list", "`list` has a meaning already"),
         ("(symbol s () fact) (symbol s () value)", "s", "`s` is declared elsewhere with other sorts"),
         ("(rule r (op \"a _ _) => 1)", "\"", "this string does not end on its line"),
         ("(rule r", "(", "this `(` is never closed"),
         (")", ")", "this `)` closes nothing"),
-        (&"(".repeat(100_000), "(", "this form has more than 256 atoms and lists"),
+        (&"(".repeat(100_000), "(", "this form has more than 1024 atoms and lists"),
     ] {
         let text = format!("(version 1)\n{form}");
         let error = RuleSet::default().add("test.rules", &text).unwrap_err();

@@ -76,19 +76,7 @@ words! {
         Temporaries "temporaries" () Slot,
         ParamLayout "param-layout" (Value) Slot,
         ResultLayout "result-layout" (Value) Slot,
-
-        AsArgument "as-argument" (Value) Choice,
-        SameAs "same-as" (Value) Choice,
-        Recomputed "recomputed" (Value) Choice,
-        Unused "unused" () Choice,
-        Borrowed "borrowed" () Choice,
-        Flagged "flagged" () Choice,
-        OutParam "out-param" (List) Choice,
-        OutSlice "out-slice" (List Type) Choice,
-        InPlace "in-place" (Value) Choice,
-        Scratch "scratch" () Choice,
-        Workspace "workspace" () Choice,
-        Layout "layout" (Type) Choice,
+        Body "body" () Slot,
     }
 }
 
@@ -117,6 +105,18 @@ words! {
         ParamBytes "param-bytes" (Value) Value,
         ResultBytes "result-bytes" (Value) Value,
         FirstResult "first-result" (Buffer) Value,
+        Returned "returned" (Value) Value,
+        ParamType "param-type" (Value) Type,
+        ResultType "result-type" (Value) Type,
+        Rank "rank" (Type) Value,
+        ElementCount "element-count" (Type) Value,
+        ElementType "element-type" (Type) Type,
+        MemorySpace "memory-space" (Type) Text,
+        TypeText "type-text" (Type) Text,
+        IsIdentity "is-identity" (Type) Test,
+        FitsNewBuffer "fits-new-buffer" (Type) Test,
+        Casts "casts" (Type Type) Test,
+        Bounds "bounds" (List List) Test,
 
         IsIgnored "is-ignored" (Value) Test,
         IsUnread "is-unread" (Value) Test,
@@ -124,6 +124,8 @@ words! {
         IsSometimesOwned "is-sometimes-owned" (Value) Test,
         HasTemporaries "has-temporaries" () Test,
         Packs "packs" () Test,
+        IsFixedButCalled "is-fixed-but-called" () Test,
+        Disagreement "disagreement" () Text,
         Donor "donor" (Value) Value,
         Destination "destination" (Value) Type,
         ProvenParamType "proven-param-type" (Value) Type,
@@ -146,7 +148,7 @@ pub(crate) enum Head {
     /// The join of what several returns give for this result.
     Returned(u32),
     /// A choice for the slot of this number.
-    Choice(Symbol, u32),
+    Choice(Word, u32),
 }
 
 /// An interned string that sorts by its text, and so not by what was interned first.
@@ -185,6 +187,12 @@ pub enum Argument {
     Text(String),
     /// Anything else.
     Other,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Function {
+    Builtin(Builtin),
+    User(Predicate),
 }
 
 #[derive(Clone)]

@@ -3,9 +3,8 @@
 use crate::analysis::buffers::{BaseId, Buffers, Context, Cover, Kind, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::grants;
-use crate::analysis::grants::Outlook;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::{Allocator, Role};
+use crate::dialect::{Allocator, Role, notes};
 use crate::ir::{Few, Layout, Module, Op, OrderedMap, RegionKind, Type, Use, Value};
 use crate::memory::forward::{Forwarding, unshaping};
 use crate::memory::motion;
@@ -22,11 +21,10 @@ pub(in crate::convention) fn survey_callers(
     module: &mut Module,
     graph: &CallGraph,
     context: &mut Context,
-    outlook: Outlook,
 ) -> OrderedMap<Op, Few<Demand>> {
     let mut demands: OrderedMap<Op, Few<Demand>> = OrderedMap::default();
     for &function in graph.functions() {
-        grants::grant_hopefully(module, graph, context, function, outlook);
+        grants::grant_hopefully(module, graph, context, function);
         let is_read = !graph.is_internal(function) || graph.call_sites(function).is_empty();
         demands.insert(
             function,
@@ -119,8 +117,8 @@ pub(super) fn unshaped(
     Some(unshaping(module, value, built, place)?.last().map_or(place, |step| step.1))
 }
 
-/// What would be known if each tensor result that is only sometimes new always were, as it is under
-/// most conventions. None if that changes nothing, and no recursive function makes a tensor.
+/// What would be known if each tensor result that is only sometimes new always were, as it is under most conventions.
+/// Otherwise such a result ties its operand to it in every caller, and hides what they could gain.
 pub(in crate::convention) fn with_results_detached(
     module: &Module,
     graph: &CallGraph,
@@ -129,9 +127,7 @@ pub(in crate::convention) fn with_results_detached(
     let mut hoped: Option<Context> = None;
     for &function in graph.functions().iter().filter(|&&function| graph.is_internal(function)) {
         for (index, origin) in context.summaries[&function].results.iter().enumerate() {
-            let is_made =
-                crate::dialect::notes::returns_tensor(module, function, index) && origin.fresh && !origin.mutable;
-            if is_made && (!origin.is_new() || graph.is_recursive(function)) {
+            if notes::returns_tensor(module, function, index) && origin.fresh && !origin.mutable && !origin.is_new() {
                 let summary = &mut hoped.get_or_insert_with(|| context.clone()).summaries[&function];
                 summary.results[index] = Origin {
                     siblings: origin.siblings.clone(),

@@ -1,58 +1,34 @@
-//! Looks at each function and its callers, to learn what rules may ask and what choices would cost.
+//! Looks at each function and its callers, to learn what rules may ask and where costs lie.
 
 mod callers;
 mod results;
-mod scratch;
 mod sites;
+mod surveyor;
 
 pub(super) use callers::{Demand, survey_callers, with_results_detached};
-pub(super) use results::ResultSurvey;
-pub(super) use sites::{Demanded, Disposal, Fate, SCRATCH_LIMIT, Site, SiteResult, Temporaries};
+pub(super) use results::{ResultSurvey, is_scalar};
+pub(super) use sites::{Buffer, Disposal, Site, Supply};
 
-use std::cell::LazyCell;
-
-use smallvec::SmallVec;
-
-use super::choice::{Facts, Ownership, ParamFacts, ResultFacts};
-use crate::analysis::buffers::{BaseId, Buffers, Context};
+use super::facts::{Facts, Ownership, ParamFacts, ResultFacts};
+use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::choice::{Choice, Slot};
-use crate::convention::selection::Selection;
-use crate::ir::{List, Map, Module, Op, OrderedMap, Value};
-use crate::memory::hoist::Carried;
+use crate::ir::{Module, Op, OrderedMap};
 use crate::memory::policy::Policy;
-use crate::memory::reuse::{self, Plan};
+use crate::memory::scratch::SCRATCH_LIMIT;
+use surveyor::Surveyor;
 
 #[derive(Default)]
 pub(super) struct Survey {
     /// None for a result that is no ranked memref.
-    pub results: SmallVec<[Option<ResultSurvey>; 1]>,
+    pub results: Vec<Option<ResultSurvey>>,
     pub sites: Vec<Site>,
-    pub temporaries: Temporaries,
-    /// The bytes of the copies that no convention removes.
-    pub copied: f64,
-}
-
-impl Survey {
-    pub fn result(&self, index: usize) -> Option<&ResultSurvey> {
-        self.results.get(index)?.as_ref()
-    }
+    /// What allocating the temporaries that a caller could supply costs, over all runs.
+    pub temporaries_cost: f64,
+    /// What a caller would have to supply for one call, for the functions below too.
+    pub supply: Supply,
 }
 
 pub(super) type Surveys = OrderedMap<Op, Survey>;
-
-/// One function, as the memory stages would treat it if every call result were an out-param.
-struct Surveyor<'a> {
-    buffers: &'a Buffers<'a>,
-    policy: Policy<'a>,
-    callees: &'a Surveys,
-    carried: Carried,
-    plan: Plan,
-    /// By base.
-    cell_of: Vec<Option<usize>>,
-    /// The new buffers that a result is, or that it would be copied from, with that result.
-    claimed: Map<BaseId, (usize, results::Claim)>,
-}
 
 /// The function must have a body. Callees that are not in `callees` are taken to be plain.
 pub(super) fn survey(
@@ -65,66 +41,28 @@ pub(super) fn survey(
     function: Op,
 ) -> Survey {
     let buffers = Buffers::new(module, graph, context, function);
-    let donors = |call: Op, result: usize, param: usize| is_donor(graph, callees, call, result, param);
-    let plan = reuse::plan(module, &buffers, policy, Some(&donors));
-    let (mut cell_of, carried) = (vec![None; buffers.bases.len()], Carried::new(module, &buffers));
-    for (index, cell) in plan.cells.iter().enumerate() {
-        cell.members().for_each(|base| cell_of[base as usize] = Some(index));
-    }
-    let mut surveyor = Surveyor { buffers: &buffers, policy, callees, carried, plan, cell_of, claimed: Map::default() };
+    let donors = |callee: Op, result: usize| {
+        callees.get(&callee).map(|callee| callee.result(result).map(|result| result.donors.clone()).unwrap_or_default())
+    };
+    let mut surveyor = Surveyor::new(module, &buffers, policy, &donors);
     let results = demands.iter().enumerate().map(|(index, demand)| surveyor.result(module, index, demand)).collect();
-    let mut survey = Survey { results, ..Survey::default() };
-    surveyor.sites_and_temporaries(module, &mut survey);
-    survey
-}
-
-impl Surveyor<'_> {
-    fn cell_of(&self, base: BaseId) -> Option<usize> {
-        self.cell_of[base as usize]
+    let sites: Vec<Site> = graph.calls_in(function).iter().filter_map(|&call| surveyor.site(module, call)).collect();
+    let (temporaries_cost, mut supply) = surveyor.temporaries(module, &sites);
+    // Calls take turns, so they share what they are given.
+    let needs =
+        sites.iter().filter(|site| site.reaches_entry).filter_map(|site| Some(callees.get(&site.callee)?.supply));
+    let most: Supply = needs.fold(Supply::default(), Supply::max);
+    supply = Supply { count: supply.count + most.count, bytes: supply.bytes + most.bytes };
+    if policy.packs {
+        supply.count = supply.count.min(1.0);
     }
-
-    /// None for an op that is no direct call, or whose callee is not surveyed yet.
-    fn callee_survey(&self, call: Op) -> Option<&Survey> {
-        self.callees.get(&self.buffers.graph.callee(call)?)
-    }
-}
-
-fn is_donor(graph: &CallGraph, callees: &Surveys, call: Op, result: usize, param: usize) -> bool {
-    match graph.callee(call).and_then(|callee| callees.get(&callee)) {
-        Some(callee) => callee.result(result).is_some_and(|result| result.donors.contains(&param)),
-        // If a recursive callee turns out to offer no such thing, the price of the call shows it.
-        None => graph.is_recursive_call(call),
-    }
+    let is_possible: bool = supply.count <= SCRATCH_LIMIT as f64 && !graph.is_recursive(function);
+    Survey { results, sites, temporaries_cost, supply: if is_possible { supply } else { Supply::default() } }
 }
 
 impl Survey {
-    /// An `only_alloc` is replaced unchecked, so it must be unpinned by the true `context` too.
-    pub fn confirm_allocs(&mut self, module: &Module, graph: &CallGraph, context: &Context, function: Op) {
-        let buffers = LazyCell::new(|| Buffers::new(module, graph, context, function));
-        let is_pinned = |buffer: Value| buffers.base_of(buffer).is_none_or(|base| buffers.family(base).is_pinned);
-        for result in self.results.iter_mut().flatten() {
-            result.only_alloc.take_if(|buffer| is_pinned(*buffer));
-        }
-    }
-
-    /// Learns from the offers what the sizes of each result depend on.
-    pub fn note_sizes(&mut self, selection: &Selection, function: Op) {
-        for (index, result) in self.results.iter_mut().enumerate() {
-            let Some((result, variable)) =
-                result.as_mut().zip(selection.variables.get((function, Slot::Result(index))))
-            else {
-                continue;
-            };
-            let offered = variable.offers.iter().filter_map(|offer| match &offer.choice {
-                Choice::OutParam { sizes, .. } => {
-                    let mut named = List::new();
-                    sizes.iter().for_each(|size| size.name_params(&mut named));
-                    Some(named)
-                }
-                _ => None,
-            });
-            result.sized_by = offered.min_by_key(List::len).map(List::into_boxed_slice);
-        }
+    pub fn result(&self, index: usize) -> Option<&ResultSurvey> {
+        self.results.get(index)?.as_ref()
     }
 
     pub fn facts(&self, module: &Module, context: &Context, demands: &[Demand], function: Op) -> Facts {
@@ -151,7 +89,7 @@ impl Survey {
         Facts {
             params: params.collect(),
             results: results.collect(),
-            has_temporaries: self.temporaries.supplied.count > 0.0,
+            has_temporaries: self.supply.count > 0.0,
             ..Facts::default()
         }
     }

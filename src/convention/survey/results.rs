@@ -1,26 +1,19 @@
 //! Where each result's buffer comes from, arm by arm.
 
-use super::callers::unshaped;
-use super::{Demand, Surveyor, is_donor};
+use super::callers::{Demand, unshaped};
+use super::surveyor::Surveyor;
 use crate::analysis::buffers::{BaseId, Cover, Kind};
 use crate::analysis::summary::precedes;
-use crate::analysis::timeline::Interval;
-use crate::convention::choice::Named;
-use crate::dialect::Role;
+use crate::analysis::timeline::{Interval, Time};
+use crate::dialect::{Role, notes};
 use crate::ir::{DYNAMIC, Def, Few, Layout, Module, Op, RegionKind, Set, Type, Use, Value};
-use crate::memory::hoist::frequency;
 use crate::memory::retype::{Returns, widen};
 
 /// Only this many parameters are offered as donors for one result.
 const DONOR_LIMIT: usize = 4;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Claim {
-    /// An out-param can take the buffer's place.
-    Direct,
-    /// The buffer would stay, and be copied to an out-param.
-    Copied,
-}
+/// How many parameters are tried for that, on each side of the time at which the result is first written.
+const CANDIDATE_LIMIT: usize = 16;
 
 #[derive(Default)]
 pub(in crate::convention) struct ResultSurvey {
@@ -30,29 +23,21 @@ pub(in crate::convention) struct ResultSurvey {
     pub replaced: f64,
     /// How often a buffer is allocated for it that an out-param would be copied from.
     pub staged: f64,
-    /// How many such buffers there are.
-    pub staged_buffers: usize,
     /// How often it would have to be copied to an out-param.
     pub copies: f64,
     /// A parameter that it is on some paths, and the part of `copies` that leaving it there spares.
     pub kept_in: Option<(usize, f64)>,
-    /// The parameters, or axes of them, from which callers could compute its sizes.
-    pub sized_by: Option<Box<[Named]>>,
     /// How often it is not a new buffer of its own.
     pub lent: f64,
     /// Callers cannot tell it from a copy.
     pub is_detachable: bool,
     /// It may be put in a buffer of the caller's.
     pub is_replaceable: bool,
-    /// The allocation that it always is, which runs once per call.
-    pub only_alloc: Option<Value>,
     /// Whether it could be built in the layout of `Demand::destination`.
     pub suits_destination: bool,
-    /// Temporaries would share its buffer, which they cannot if that is a slice.
-    pub hosts_temporaries: bool,
     pub donors: Few<usize>,
-    /// The donors that are still needed when a temporary would start to use the result's buffer.
-    pub late_donors: Few<usize>,
+    /// It is made of allocations that only have known elements loaded and stored.
+    pub is_scalar: bool,
 }
 
 impl Surveyor<'_> {
@@ -69,7 +54,7 @@ impl Surveyor<'_> {
         let roots = self.follow_arms(module, index, &returned, &mut survey);
 
         let origin = &buffers.context.summaries[&function].results[index];
-        let was_tensor = crate::dialect::notes::returns_tensor(module, function, index);
+        let was_tensor = notes::returns_tensor(module, function, index);
         // Bufferization may have left out a copy because it knew the result to be that parameter.
         let is_param = !origin.fresh
             && !origin.foreign
@@ -84,23 +69,14 @@ impl Surveyor<'_> {
         survey.is_replaceable =
             survey.is_detachable || (takes_plain && origin.is_unique() && returned.iter().all(is_own));
 
-        if let ([root], [at]) = (&roots[..], &returned[..]) {
-            let is_all =
-                buffers.view(module.used(*at)) == Some((*root, Cover::Same)) && origin.is_unique() && is_own(at);
-            let runs_once = |&buffer: &Value| buffers.timeline.cycle(module.defining_block(buffer)).is_none();
-            let is_alloc: bool = is_all && buffers.base(*root).kind == Kind::Alloc;
-            survey.only_alloc = is_alloc.then_some(buffers.base(*root).value).filter(runs_once);
-        }
         survey.suits_destination = demand
             .destination
             .is_some_and(|wanted| roots.iter().all(|&root| self.suits(module, &returned, root, wanted)));
-        survey.hosts_temporaries =
-            demand.destination.is_some() && roots.iter().any(|&root| self.first_guest(root).is_some());
+        survey.is_scalar =
+            survey.copies == 0.0 && roots.iter().all(|&root| is_scalar(module, buffers.base(root).value));
         let only_donor = survey.kept_in.filter(|&(_, spared)| spared >= survey.copies).map(|(param, _)| param);
         if survey.is_replaceable && (only_donor.is_some() || (survey.copies == 0.0 && !roots.is_empty())) {
             survey.donors = self.donors(module, plain, &roots, only_donor);
-            survey.late_donors = survey.donors.clone();
-            survey.late_donors.retain(|&mut donor| roots.iter().any(|&root| self.displaces(module, donor, root)));
         }
         Some(survey)
     }
@@ -114,7 +90,8 @@ impl Surveyor<'_> {
         survey: &mut ResultSurvey,
     ) -> Vec<BaseId> {
         let buffers = self.buffers;
-        let often = |op: Op| frequency(module, buffers, self.policy, op);
+        let frequencies = self.policy.frequencies;
+        let often = |op: Op| frequencies.of(module, buffers.timeline.function, op);
         let (mut roots, mut is_staged, mut is_carried, mut seen) = (Vec::new(), false, false, Set::default());
         let mut pending: Vec<(Use, Option<Op>)> = returned.iter().map(|&at| (at, None)).collect();
         while let Some((at, in_loop)) = pending.pop() {
@@ -123,7 +100,7 @@ impl Surveyor<'_> {
             let owner = module.defining_op(value).unwrap_or_else(|| module.block_owner(module.defining_block(value)));
             let is_join =
                 buffers.base(base).sources.first().is_some_and(|&source| module.flow_targets(source).contains(&value));
-            if self.claimed.get(&base).is_some_and(|claim| claim.0 != index)
+            if self.returned.get(&base).is_some_and(|&result| result != index)
                 || !(is_join || matches!(kind, Kind::Alloc | Kind::CallResult))
             {
                 survey.lent += often(at.op);
@@ -143,9 +120,7 @@ impl Surveyor<'_> {
                 pending.extend(buffers.base(base).sources.iter().map(|&source| (source, in_loop)));
             } else if in_loop.is_some_and(|outer| module.contains(outer, owner)) {
                 // A loop that cannot work in place ends in one of several buffers.
-                is_staged |= self
-                    .cell_of(base)
-                    .is_none_or(|cell| buffers.base(self.plan.cells[cell].root).kind != Kind::UniqueJoin);
+                is_staged |= !self.stays_in_join(module, base);
             } else {
                 is_staged |= cover > Cover::Reshaped || buffers.family(base).is_pinned;
                 roots.push(base);
@@ -155,7 +130,6 @@ impl Surveyor<'_> {
         let mut lifetimes: Vec<Interval> = roots.iter().filter_map(|&root| buffers.lifetime(module, root)).collect();
         lifetimes.sort_unstable_by_key(|lifetime| lifetime.start);
         is_staged |= lifetimes.windows(2).any(|pair| pair[0].end >= pair[1].start);
-        survey.staged_buffers = if is_staged { roots.len().max(1) } else { 0 };
         if is_staged || is_carried {
             let (all, is_only_lent) = (
                 returned.iter().map(|at| often(at.op)).sum(),
@@ -167,7 +141,7 @@ impl Surveyor<'_> {
             (survey.copies, survey.lent) = (all, if survey.lent > 0.0 { all } else { 0.0 });
         }
         for &root in &roots {
-            self.claimed.insert(root, (index, if is_staged { Claim::Copied } else { Claim::Direct }));
+            self.returned.extend((!is_staged).then_some((root, index)));
             if let (Kind::Alloc, Def::Result(alloc, _)) =
                 (buffers.base(root).kind, module.def(buffers.base(root).value))
             {
@@ -175,6 +149,19 @@ impl Surveyor<'_> {
             }
         }
         if is_staged { Vec::new() } else { roots }
+    }
+
+    /// Whether a new buffer is expected to take the memory of a join, such as the one that its loop carries.
+    fn stays_in_join(&self, module: &Module, base: BaseId) -> bool {
+        let is_join = |base: BaseId| self.buffers.base(base).kind == Kind::UniqueJoin;
+        match (self.buffers.base(base).kind, module.def(self.buffers.base(base).value)) {
+            (Kind::CallResult, Def::Result(call, result)) => (0..module.operands(call).len()).any(|param| {
+                let operand: Option<BaseId> = self.buffers.whole_base(module.operand(call, param));
+                self.is_donor(call, result as usize, param)
+                    && operand.is_some_and(|it| is_join(it) && !self.buffers.is_live_after(module, it, call))
+            }),
+            _ => self.hosts.get(&base).is_some_and(|&host| is_join(host)),
+        }
     }
 
     /// Whether the root's users, other than the returns, can take the layout of `wanted`.
@@ -185,19 +172,6 @@ impl Surveyor<'_> {
             .is_some_and(|ty| widen::is_possible(module, buffers, value, ty, Returns::Go))
     }
 
-    /// The first of the temporaries that would live in the root's buffer before it does.
-    fn first_guest(&self, root: BaseId) -> Option<BaseId> {
-        let cell = Some(&self.plan.cells[self.cell_of(root)?]).filter(|cell| !cell.is_lent(self.buffers))?;
-        Some(cell.tenants.first()?.base).filter(|&first| first != root)
-    }
-
-    /// Whether the first of the temporaries that share the root's cell could not live in the donor.
-    fn displaces(&self, module: &Module, donor: usize, root: BaseId) -> bool {
-        let buffers = self.buffers;
-        let donor = buffers.base_of(module.params(buffers.timeline.function)[donor]);
-        self.first_guest(root).zip(donor).is_some_and(|(first, donor)| !self.gives_way(module, donor, first))
-    }
-
     /// Whether the function is done with the parameter by the time `root` is first written.
     fn gives_way(&self, module: &Module, param: BaseId, root: BaseId) -> bool {
         let buffers = self.buffers;
@@ -206,11 +180,7 @@ impl Surveyor<'_> {
                 let during = buffers.timeline.of(call);
                 let mut passed = buffers.touches(param, during.start..=during.end);
                 !buffers.is_touched_from(module, param, call, during.end)
-                    && passed.all(|touch| {
-                        touch
-                            .at()
-                            .is_some_and(|at| is_donor(buffers.graph, self.callees, call, result as usize, at.index()))
-                    })
+                    && passed.all(|touch| touch.at().is_some_and(|at| self.is_donor(call, result as usize, at.index())))
             }
             _ => precedes(module, buffers, param, root),
         }
@@ -223,22 +193,38 @@ impl Surveyor<'_> {
             let is_as_large = module.element_count(ty).is_some_and(|count| Some(count) == module.element_count(plain));
             ty == plain || (is_as_large && module.element_type(ty) == module.element_type(plain))
         };
-        let mut donors: Vec<(u32, usize)> = Vec::new();
-        for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| fits(**param)) {
-            let base = buffers
-                .base_of(param)
-                .filter(|&base| !buffers.group(base).is_shared && !buffers.family(base).is_pinned)
-                .filter(|&base| only.map_or(!buffers.group(base).flows, |only| only == index));
-            if let Some((base, lifetime)) = base.and_then(|base| Some((base, buffers.lifetime(module, base)?)))
-                && roots.iter().all(|&root| self.gives_way(module, base, root))
-            {
-                donors.push((lifetime.end, index));
-            }
-        }
+        let written: Option<Time> =
+            roots.first().map(|&root| buffers.lifetime(module, root).map_or(0, |lifetime| lifetime.start));
+        let middle: usize = self.free_params.partition_point(|&(end, _)| Some(end) <= written);
+        let near = &self.free_params
+            [middle.saturating_sub(CANDIDATE_LIMIT)..self.free_params.len().min(middle + CANDIDATE_LIMIT)];
+        let kept: Option<(Time, usize)> = only.map(|only| (0, only));
+        let gives_way = |&&(_, index): &&(Time, usize)| {
+            let param: Value = module.params(function)[index];
+            let is_free = |&base: &BaseId| {
+                !buffers.group(base).is_shared
+                    && !buffers.family(base).is_pinned
+                    && (only.is_some() || !buffers.group(base).flows)
+            };
+            fits(param)
+                && buffers
+                    .base_of(param)
+                    .filter(is_free)
+                    .is_some_and(|base| roots.iter().all(|&root| self.gives_way(module, base, root)))
+        };
+        let mut donors: Vec<&(Time, usize)> =
+            if only.is_some() { kept.as_slice() } else { near }.iter().filter(gives_way).collect();
         // The one that dies last is of least use to other results.
-        donors.sort_unstable_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(&b.1)));
-        donors.into_iter().take(DONOR_LIMIT).map(|(_, index)| index).collect()
+        donors.sort_by_key(|&&(end, _)| std::cmp::Reverse(end));
+        donors.into_iter().take(DONOR_LIMIT).map(|&(_, index)| index).collect()
     }
+}
+
+/// Whether a small buffer is only passed on, or has known elements loaded and stored.
+pub(in crate::convention) fn is_scalar(module: &Module, buffer: Value) -> bool {
+    let is_passed = |at: &Use| matches!(module.role(at.op), Role::Call | Role::Return | Role::Yield);
+    module.small_count(module.type_of(buffer)).is_some()
+        && module.uses(buffer).iter().all(|at| is_passed(at) || module.small_element(at.op).is_some())
 }
 
 fn may_equal(module: &Module, param: Value, result: Type) -> bool {

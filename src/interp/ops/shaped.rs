@@ -1,5 +1,6 @@
 //! The ops that mean the same for tensors and memrefs.
 
+use crate::dialect::Role;
 use crate::interp::array::{Array, Slice, count, each_index, row_major};
 use crate::interp::compile::{Compiler, Mixed, action, unknown};
 use crate::interp::fault::{FaultKind, Result, malformed};
@@ -8,6 +9,7 @@ use crate::interp::number::Element;
 use crate::interp::storage::Kind;
 use crate::interp::value::Val;
 use crate::ir::{AttrKind, DYNAMIC, Op, Shape};
+use crate::ir::{Module, Use};
 
 pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Action> {
     let source = compiler.operand(op, 0).map_err(|_| unknown(compiler, op))?;
@@ -92,16 +94,38 @@ pub(super) fn load(
     index: impl Fn(&Machine) -> Result<Shape> + 'static,
 ) -> Result<Action> {
     let (source, alignment) = (compiler.operand(op, 0)?, compiler.module.int_attr(op, "alignment"));
+    // Like a copy, a load that only moves an element may move one that was never written.
+    let module = compiler.module;
+    let is_moved = |at: &Use| {
+        matches!(
+            module.role(at.op),
+            Role::Call | Role::Return | Role::Yield | Role::Loop(_) | Role::Condition | Role::Branch
+        ) || module.as_store(at.op).is_some()
+    };
+    let only_moves: bool = module.is_memref(module.operand(op, 0))
+        && module.uses(module.result(op, 0)).iter().all(is_moved)
+        && !is_returned_to_outside(module, op);
     compiler.value(op, move |machine| {
         let source = machine.array(source)?;
         let address = source.locate(&index(machine)?)?;
         machine.heap.check_alignment(&source, address, alignment)?;
+        if only_moves && machine.heap.peek(&source, address)?.is_none() {
+            return Ok(Val::Undefined);
+        }
         let bits = machine.heap.read(&source, address)?;
         match source.element {
             Element::Descriptor(_) => machine.stored.get(bits as usize).cloned().map(Val::Array).ok_or_else(malformed),
             _ => Ok(Val::Scalar(bits)),
         }
     })
+}
+
+fn is_returned_to_outside(module: &Module, load: Op) -> bool {
+    let leaves = |at: &Use| {
+        module.role(at.op) == Role::Return
+            && module.parent_op(at.op).is_some_and(|function| !module.is_private(function))
+    };
+    module.uses(module.result(load, 0)).iter().any(leaves)
 }
 
 pub(super) fn store(

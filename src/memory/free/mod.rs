@@ -5,6 +5,7 @@
 
 mod edges;
 mod emit;
+mod handover;
 mod loans;
 mod losses;
 mod owners;
@@ -19,7 +20,9 @@ use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::summarize;
 use crate::diagnostic::Result;
-use crate::ir::{Module, Op};
+use crate::dialect::function::Side;
+use crate::dialect::notes;
+use crate::ir::{Module, Op, Set};
 
 pub(crate) use results::Handing;
 
@@ -32,9 +35,11 @@ pub(crate) fn prepare(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// Places the deallocations of a module that has been prepared. Returns what was known of it.
-pub(crate) fn place(module: &mut Module) -> Result<Context> {
+/// Places the deallocations of a module that has been prepared. Returns what was known of it, and the results
+/// that got a flag.
+pub(crate) fn place(module: &mut Module) -> Result<(Context, Set<(Op, usize)>)> {
     let graph: &CallGraph = &CallGraph::new(module);
+    handover::free_owned_params(module, graph);
     let context: Context = summarize(module, graph);
     let flags = results::add_flags(module, graph, &context);
     for &function in graph.functions() {
@@ -55,14 +60,31 @@ pub(crate) fn place(module: &mut Module) -> Result<Context> {
             super::cleanup::function(module, function);
         }
     }
-    Ok(context)
+    Ok((
+        context,
+        flags
+            .returned
+            .iter()
+            .flat_map(|(&function, results)| results.iter().map(move |&result| (function, result)))
+            .collect(),
+    ))
 }
 
 /// The deallocation passes. The caller of a function for which `clones_results` holds owns all its results.
-pub(crate) fn run(module: &mut Module, clones_results: impl Fn(&Module, Op) -> bool) -> Result<()> {
+/// Other results get flags if that is allowed.
+pub(crate) fn run(module: &mut Module, allows_flags: bool, clones_results: impl Fn(&Module, Op) -> bool) -> Result<()> {
     strip::strip(module)?;
     let graph = CallGraph::new(module);
     results::clone_borrowed(module, &graph, clones_results);
     results::make_ownership_plain(module);
+    for (function, ty) in module.function_types() {
+        notes::set(
+            module,
+            function,
+            Side::Results,
+            notes::FLAGGED,
+            (0..module.sides(ty).1.len()).map(|index| (index, allows_flags)),
+        );
+    }
     place(module).map(drop)
 }

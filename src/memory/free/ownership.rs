@@ -55,11 +55,7 @@ impl Holds {
 pub(super) fn handing(module: &Module, buffers: &Buffers, id: BaseId) -> Option<Handing> {
     let Def::Result(call, index) = module.def(buffers.base(id).value) else { return None };
     let origin = buffers.callee(call)?.results.get(index as usize)?;
-    Some(Handing::of(
-        module,
-        buffers.graph.callee(call).is_some_and(|callee| buffers.graph.is_internal(callee)),
-        origin,
-    ))
+    Some(Handing::of(module, buffers.graph, buffers.graph.callee(call), index as usize, origin))
 }
 
 /// Settles the joins, optimistically, since those of a loop depend on each other.

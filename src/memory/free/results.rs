@@ -22,12 +22,21 @@ pub(crate) enum Handing {
 }
 
 impl Handing {
-    pub fn of(module: &Module, is_internal: bool, origin: &Origin) -> Handing {
+    /// `callee` is None for an indirect call.
+    pub fn of(module: &Module, graph: &CallGraph, callee: Option<Op>, index: usize, origin: &Origin) -> Handing {
+        let internal: Option<Op> = callee.filter(|&callee| graph.is_internal(callee));
         match origin {
             _ if origin.is_unique() => Handing::Owned,
             Origin { fresh: false, .. } => Handing::Borrowed,
-            _ if is_internal => Handing::Flagged,
+            _ if internal.is_some_and(|callee| {
+                module.signature_attr(callee, Side::Results, index, notes::FLAGGED).is_some()
+            }) =>
+            {
+                Handing::Flagged
+            }
             Origin { untraced: false, .. } if module.can_compare_buffers() => Handing::Compared,
+            // Nothing else would keep it from leaking.
+            _ if internal.is_some() => Handing::Flagged,
             _ => Handing::Borrowed,
         }
     }
@@ -48,7 +57,7 @@ pub(super) fn add_flags(module: &mut Module, graph: &CallGraph, context: &Contex
         let origins = &context.summaries[&function].results;
         let is_flagged = |&index: &usize| {
             module.memref(module.signature(function).1[index]).is_some()
-                && Handing::of(module, graph.is_internal(function), &origins[index]) == Handing::Flagged
+                && Handing::of(module, graph, Some(function), index, &origins[index]) == Handing::Flagged
         };
         let flagged: List<usize> = (0..origins.len()).filter(is_flagged).collect();
         if flagged.is_empty() {
@@ -128,7 +137,7 @@ pub(super) fn make_ownership_plain(module: &mut Module) {
             {
                 edit::detach_result(module, function, index);
                 is_changed = true;
-            } else if origin.fresh && Handing::of(module, false, origin) == Handing::Borrowed {
+            } else if origin.fresh && Handing::of(module, &graph, None, index, origin) == Handing::Borrowed {
                 unclear.insert(function);
             }
         }

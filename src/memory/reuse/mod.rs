@@ -6,7 +6,7 @@
 mod cell;
 mod plan;
 
-pub(crate) use plan::{Plan, plan};
+pub(crate) use plan::plan;
 
 use super::motion;
 use super::policy::Policy;
@@ -16,7 +16,7 @@ use crate::ir::{List, Module, Point};
 
 /// Returns whether any allocation is gone. The analysis is then out of date.
 pub(crate) fn reuse(module: &mut Module, buffers: &mut Buffers, policy: Policy) -> bool {
-    let cells = plan(module, buffers, policy, None).cells;
+    let cells = plan(module, buffers, policy).cells;
     for cell in &cells {
         let root = buffers.base(cell.root).value;
         if let Some((home, alloc)) = cell.home.zip(module.defining_op(root)) {

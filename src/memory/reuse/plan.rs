@@ -7,14 +7,11 @@ use super::cell::{Cell, Key, Stay, Tenant, count_of};
 use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::Role;
-use crate::ir::{Def, List, Module, Op, OrderedMap, Set, Value};
+use crate::ir::{List, Module, Op, OrderedMap, Set, Value};
 use crate::memory::policy::Policy;
 
 /// How many free cells are tried for one allocation, on each side of its size.
 const CANDIDATE_LIMIT: usize = 8;
-
-/// For a plan that takes call results for out-params: whether a result may be built in an operand.
-pub(crate) type Donors<'a> = &'a dyn Fn(Op, usize, usize) -> bool;
 
 pub(crate) struct Plan {
     pub cells: Vec<Cell>,
@@ -24,7 +21,6 @@ struct Planner<'a> {
     module: &'a Module,
     buffers: &'a Buffers<'a>,
     policy: Policy<'a>,
-    donors: Option<Donors<'a>>,
     cells: Vec<Cell>,
     /// By group, the cell that it hands on when it dies.
     cell_of: Vec<Option<usize>>,
@@ -39,10 +35,10 @@ struct Pool {
     underused: BTreeSet<(u64, usize)>,
 }
 
-pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy, donors: Option<Donors>) -> Plan {
+pub(crate) fn plan(module: &Module, buffers: &Buffers, policy: Policy) -> Plan {
     let room = buffers.bases.len();
     let (cells, cell_of, busy) = (Vec::with_capacity(room), vec![None; room], BinaryHeap::with_capacity(room));
-    let mut planner = Planner { module, buffers, policy, donors, cells, cell_of, busy, pools: OrderedMap::default() };
+    let mut planner = Planner { module, buffers, policy, cells, cell_of, busy, pools: OrderedMap::default() };
     let params = module.params(buffers.timeline.function);
     let tied: Set<Value> = params.iter().filter_map(|&param| buffers.context.grant(param).tied).collect();
     let mut tenants = Vec::with_capacity(room);
@@ -72,12 +68,10 @@ impl Planner<'_> {
 
     fn as_tenant(&self, base: BaseId) -> Option<Tenant> {
         let (module, buffers) = (self.module, self.buffers);
-        let def = module.defining_op(buffers.base(base).value).filter(|_| self.leads_group(base))?;
-        let anchor = match buffers.base(base).kind {
-            Kind::Alloc => buffers.first_user(module, base).or_else(|| module.last_op(module.block_of(def)))?,
-            Kind::CallResult if self.donors.is_some() => def,
-            _ => return None,
-        };
+        let def = module
+            .defining_op(buffers.base(base).value)
+            .filter(|_| buffers.base(base).kind == Kind::Alloc && self.leads_group(base))?;
+        let anchor = buffers.first_user(module, base).or_else(|| module.last_op(module.block_of(def)))?;
         Some(Tenant {
             base,
             anchor,
@@ -219,7 +213,8 @@ impl Planner<'_> {
     /// tenant gets theirs, if that costs less than growing `free` or a new cell of its own.
     fn vacated_cell(&mut self, tenant: Tenant, key: Key, free: Option<usize>) -> Option<usize> {
         let underused = Some(&self.pools.get(&key)?.underused).filter(|cells| !cells.is_empty())?;
-        let growth = |index: usize| self.policy.allocated_byte * (tenant.bytes - self.cells[index].bytes).max(0.0);
+        let growth =
+            |index: usize| self.policy.model.allocated_byte * (tenant.bytes - self.cells[index].bytes).max(0.0);
         let cost = |index: usize| self.policy.allocation_cost(self.cells[index].stay.bytes) + growth(index);
         let otherwise = free.map_or(self.policy.allocation_cost(tenant.bytes), growth);
         let candidates = nearest(underused, tenant.count).map(|(_, index)| index).filter(|&index| {
@@ -250,8 +245,7 @@ impl Planner<'_> {
 
     fn has_sizes_of(&self, tenant: Tenant, other: Value) -> bool {
         let value = self.buffers.base(tenant.base).value;
-        self.buffers.base(tenant.base).kind == Kind::CallResult
-            || self.buffers.have_same_sizes(self.module, value, other)
+        self.buffers.have_same_sizes(self.module, value, other)
     }
 
     fn is_free_for(&self, index: usize, tenant: Tenant, key: Key) -> bool {
@@ -278,8 +272,7 @@ impl Planner<'_> {
         let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
         let during = buffers.timeline.of(op);
         let start = during.start;
-        let own = buffers.touches(tenant.base, start..=start).next().and_then(|touch| touch.at());
-        let output = own.filter(|_| buffers.base(tenant.base).kind == Kind::Alloc);
+        let output = buffers.touches(tenant.base, start..=start).next().and_then(|touch| touch.at());
         let takes = |input: Value| {
             let base =
                 buffers.base_of(input).filter(|&base| buffers.group_id(base) != buffers.group_id(tenant.base))?;
@@ -321,15 +314,8 @@ impl Planner<'_> {
     fn overlays(&self, tenant: Tenant, input: BaseId) -> bool {
         let (module, buffers, op) = (self.module, self.buffers, tenant.anchor);
         let start = tenant.arrival;
-        match (self.donors, module.def(buffers.base(tenant.base).value)) {
-            (Some(donors), Def::Result(call, result)) if call == op => buffers
-                .touches(input, start..=start)
-                .all(|touch| touch.at().is_some_and(|at| donors(call, result as usize, at.index()))),
-            _ => {
-                buffers.is_touched(tenant.base, start..=start)
-                    && buffers.overlays(module, op, input, tenant.base, |a, b| buffers.are_in_step(module, a, b))
-            }
-        }
+        buffers.is_touched(tenant.base, start..=start)
+            && buffers.overlays(module, op, input, tenant.base, |a, b| buffers.are_in_step(module, a, b))
     }
 
     /// The smallest free cell that is large enough or, failing that, the largest that can grow.

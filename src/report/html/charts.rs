@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::estimate::{Footprint, Lifetime};
+use crate::cost::{Footprint, Lifetime};
 use crate::ir::Module;
 use crate::report::explore::{Alternative, Alternatives};
 

@@ -10,7 +10,7 @@ use super::explore::{Alternatives, Exploration};
 use super::tables;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::function_names;
-use crate::estimate::{Usage, estimate};
+use crate::cost::Usage;
 use crate::ir::Module;
 use crate::syntax::{self, PrintStyle};
 
@@ -101,7 +101,7 @@ fn listing(title: &str, module: &Module) -> Markup {
 
 pub(super) fn exploration(exploration: &Exploration) -> String {
     let (module, input) = (&exploration.output.module, &exploration.input);
-    let footprints = estimate(module, &exploration.output.outcome.context, exploration.options.guesses()).footprints;
+    let footprints = &exploration.output.outcome.price.footprints;
     let names = function_names(module, &CallGraph::new(module));
     let has_choice = |function: &&Alternatives| function.alternatives.len() > 1 || function.omitted > 0;
     let mut holders: Vec<_> =

@@ -2,9 +2,7 @@
 
 use serde::Serialize;
 
-use crate::diagnostic::{DiagnosticKind, Result};
-use crate::interp::{self, BYTES_PER_ALLOCATION, Budget, Run};
-use crate::ir::Module;
+const BYTES_PER_ALLOCATION: u64 = 256;
 
 /// What one run of a module spends on memory, predicted or measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -40,20 +38,4 @@ impl Usage {
     pub(crate) fn is_within(self, other: Usage) -> bool {
         self.allocations <= other.allocations && self.copied <= other.copied && self.peak <= other.peak
     }
-}
-
-/// Runs each public function once. A leak is an error, like any other fault.
-pub(crate) fn measure(module: &Module) -> Result<Usage> {
-    let runs = interp::run_public(module, Budget::default())?;
-    if let Some(leak) = runs.iter().flat_map(|run| &run.leaks).next() {
-        return Err(leak.clone().into());
-    }
-    let usages = runs.iter().map(|Run { counts, .. }| Usage {
-        allocations: counts.allocs,
-        allocated: counts.allocated,
-        copied: counts.copied,
-        peak: counts.peak,
-    });
-    let usage = usages.reduce(|a, b| Usage { peak: a.peak.max(b.peak), ..a.plus(b) });
-    usage.ok_or_else(|| DiagnosticKind::Usage.error(None, "there is no public function to run"))
 }

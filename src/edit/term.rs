@@ -1,39 +1,50 @@
-//! Computes a callee's terms at a call site.
+//! A value that is told in terms of a call's operands and results, so that each caller can compute it.
 
-use crate::convention::choice::Term;
 use crate::dialect::Role;
-use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, Shape, Type, Value};
+use crate::dialect::function::Side;
+use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, Type, Value};
 
-/// What a term's parameters and results stand for.
-#[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
-    pub operands: &'a [Value],
-    pub results: &'a [Value],
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Term {
+    /// The operand for this parameter; for a memref, its buffer at whatever type is needed.
+    Param(usize),
+    /// An earlier memref result of the same call.
+    Result(usize),
+    /// An integer of whatever type is needed.
+    Int(i64),
+    /// The size of a memref along an axis.
+    Dim(Box<Term>, usize),
+    /// The product of two sizes.
+    Product(Box<Term>, Box<Term>),
+    /// A copy of the one-result op `template`, on these operands at these types.
+    Op { template: Op, operands: Vec<(Term, Type)> },
 }
 
-impl Scope<'_> {
+/// Gives the value that a parameter or result stands for.
+pub(crate) type Scope<'a> = dyn FnMut(&mut Module, Side, usize) -> Value + 'a;
+
+impl Term {
     /// `ty` is the type of an integer; a buffer comes at the type that it has here.
-    pub fn build(self, builder: &mut Builder, term: &Term, ty: Type) -> Value {
-        match term {
-            Term::Param(index) => self.operands[*index],
-            Term::Result(index) => self.results[*index],
+    pub fn build(&self, builder: &mut Builder, ty: Type, scope: &mut Scope) -> Value {
+        match self {
+            Term::Param(index) => scope(builder.module, Side::Params, *index),
+            Term::Result(index) => scope(builder.module, Side::Results, *index),
             Term::Int(number) => builder.constant(*number, ty),
             Term::Dim(buffer, axis) => {
-                let buffer = self.build(builder, buffer, ty);
+                let buffer: Value = buffer.build(builder, ty, scope);
                 builder.dim(buffer, *axis)
             }
             Term::Product(a, b) => {
-                let (a, b) = (self.build(builder, a, ty), self.build(builder, b, ty));
+                let (a, b) = (a.build(builder, ty, scope), b.build(builder, ty, scope));
                 builder.arith("muli", a, b)
             }
             Term::Op { template, operands } => {
                 let operand = |(term, ty): &(Term, Type)| {
-                    let value = self.build(builder, term, *ty);
+                    let value: Value = term.build(builder, *ty, scope);
                     builder.convert(value, *ty)
                 };
                 let operands: List<Value> = operands.iter().map(operand).collect();
-                let op = builder.module.clone_op(*template, &operands);
+                let op: Op = builder.module.clone_op(*template, &operands);
                 // A select of memrefs may have got another layout since the term was made.
                 if let (Role::Select, &[_, arm, _]) = (builder.module.role(op), &operands[..]) {
                     builder.module.set_type(builder.module.result(op, 0), builder.module.type_of(arm));
@@ -44,26 +55,8 @@ impl Scope<'_> {
         }
     }
 
-    /// `sizes` has a term for every axis.
-    pub fn alloc(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> Value {
-        let sizes = self.dynamic_sizes(builder, ty, sizes);
-        builder.alloc(ty, &sizes, DEFAULT_ALIGNMENT)
-    }
-
-    pub fn dynamic_sizes(self, builder: &mut Builder, ty: Type, sizes: &[Term]) -> List<Value> {
-        if builder.module.element_count(ty).is_some() {
-            return List::new();
-        }
-        let (shape, index) =
-            (Shape::from_slice(builder.module.shape(ty).unwrap_or_default()), builder.module.index_type());
-        let dynamic = sizes.iter().zip(shape).filter(|(_, size)| *size == DYNAMIC);
-        dynamic.map(|(term, _)| self.build(builder, term, index)).collect()
-    }
-}
-
-impl Term {
     /// The parameter from which each dynamic size is taken, axis for axis.
-    pub(super) fn model(sizes: &[Term], shape: &[i64]) -> Option<usize> {
+    pub fn model(sizes: &[Term], shape: &[i64]) -> Option<usize> {
         let mut dynamic = sizes.iter().enumerate().filter(|&(axis, _)| shape[axis] == DYNAMIC).peekable();
         let Term::Dim(buffer, _) = dynamic.peek()?.1 else { return None };
         let Term::Param(param) = **buffer else { return None };
@@ -71,11 +64,11 @@ impl Term {
     }
 
     /// The term as an expression over the parameters `arg0`, `arg1` and so on.
-    pub(crate) fn describe(&self, module: &Module) -> String {
+    pub fn describe(&self, module: &Module) -> String {
         self.describe_with(module, &|index| format!("arg{index}"))
     }
 
-    pub(crate) fn describe_with(&self, module: &Module, param: &dyn Fn(usize) -> String) -> String {
+    pub fn describe_with(&self, module: &Module, param: &dyn Fn(usize) -> String) -> String {
         let describe = |term: &Term| term.describe_with(module, param);
         match self {
             Term::Param(index) => param(*index),

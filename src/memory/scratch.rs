@@ -1,23 +1,32 @@
 //! Turns a function's temporaries into parameters.
 
-use super::terms::Scope;
+use super::hoist::Carried;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::summary::{self, Summary};
-use crate::convention::choice::{Temporary, Term};
-use crate::convention::survey::SCRATCH_LIMIT;
 use crate::dialect::function::Side;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, notes};
-use crate::edit::SignatureEdit;
-use crate::ir::{AttrKind, Def, List, Module, Op, Point, Value};
-use crate::memory::hoist::Carried;
+use crate::edit::{SignatureEdit, Term};
+use crate::ir::{AttrKind, DYNAMIC, Def, List, Module, Op, Point, Value};
 
 /// How many ops deep a caller recomputes a size.
 const SIZE_DEPTH: usize = 6;
 
+/// A function takes at most this many temporaries from its caller, one by one.
+pub(crate) const SCRATCH_LIMIT: usize = 64;
+
+/// A buffer that a function took over from its body to its parameters.
+#[derive(Clone, Debug)]
+pub(crate) struct Temporary {
+    pub(super) buffer: Value,
+    alloc: Op,
+    /// One per axis.
+    pub sizes: Vec<Term>,
+}
+
 /// Returns the function's new summary and parameters, which each call now allocates.
 /// A function that callers outside the module may see takes only its `workspace`.
-pub(in crate::convention) fn promote_temporaries(
+pub(super) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
     workspace: Option<Value>,
@@ -62,7 +71,7 @@ pub(in crate::convention) fn promote_temporaries(
             ("bufsat.workspace", !is_internal),
         ];
         for (name, _) in attrs.into_iter().filter(|&(_, applies)| applies) {
-            edit.set_attr(module, (Side::Params, position), name, AttrKind::Unit);
+            edit.set_attr(module, (Side::Params, position), name, Some(AttrKind::Unit));
         }
         calls.iter().for_each(|&call| supply(module, call, temporary));
         module.replace_uses(temporary.buffer, param);
@@ -73,9 +82,12 @@ pub(in crate::convention) fn promote_temporaries(
 }
 
 fn supply(module: &mut Module, call: Op, Temporary { buffer, alloc, sizes }: &Temporary) {
-    let (ty, given) = (module.type_of(*buffer), List::from_slice(module.operands(call)));
-    let sizes: List<Value> =
-        Scope { operands: &given, results: &[] }.dynamic_sizes(&mut module.before(call), ty, sizes);
+    let (shape, index) = (module.shape(module.type_of(*buffer)).unwrap_or_default().to_vec(), module.index_type());
+    let dynamic = sizes.iter().zip(shape).filter(|&(_, size)| size == DYNAMIC);
+    let build = |(size, _): (&Term, i64)| {
+        size.build(&mut module.before(call), index, &mut |module, _, param| module.operand(call, param))
+    };
+    let sizes: List<Value> = dynamic.map(build).collect();
     let copy: Op = module.clone_op(*alloc, &sizes);
     module.place(copy, Point::Before(call));
     module.set_span(copy, module.span(call));

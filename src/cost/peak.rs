@@ -1,17 +1,12 @@
-//! What a rewritten module will allocate, copy and hold, read off its text without running it.
+//! The bytes that a module holds at one time, read off its text.
 //!
-//! Sums use the frequencies that prices use. For the peak, a function's ops are taken in the order
-//! of the text, once each, and a call adds the peak of its callee.
-
-mod usage;
+//! A function's ops are taken in the order of the text, once each, and a call adds the peak of its callee.
 
 use std::collections::VecDeque;
 
-pub use self::usage::Usage;
-pub(crate) use self::usage::measure;
 use crate::analysis::buffers::{BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::frequency::{Frequencies, Guesses};
+use crate::analysis::frequency::Frequencies;
 use crate::dialect::Role;
 use crate::ir::{Block, Map, Module, Op, Value};
 
@@ -35,24 +30,11 @@ pub(crate) struct Footprint {
     pub peak: f64,
 }
 
-pub(crate) struct Estimate {
-    pub usage: Usage,
-    pub(crate) footprints: Map<Op, Footprint>,
-}
-
-#[derive(Default)]
-struct Sums {
-    allocations: f64,
-    allocated: f64,
-    copied: f64,
-}
-
 struct Walk<'a> {
     module: &'a Module,
     buffers: Buffers<'a>,
     frequencies: &'a Frequencies,
     callees: &'a Map<Op, Footprint>,
-    sums: &'a mut Sums,
     function: Op,
     footprint: Footprint,
     of_base: Map<BaseId, usize>,
@@ -61,32 +43,33 @@ struct Walk<'a> {
     recursive_calls: Vec<usize>,
 }
 
-pub(crate) fn estimate(module: &Module, context: &Context, guesses: Guesses) -> Estimate {
-    let graph = CallGraph::new(module);
-    let frequencies = Frequencies::new(module, &graph, guesses);
-    let (mut footprints, mut sums) = (Map::default(), Sums::default());
+/// By function with a body.
+pub(super) fn footprints(
+    module: &Module,
+    graph: &CallGraph,
+    context: &Context,
+    frequencies: &Frequencies,
+    recursion_depth: f64,
+) -> Map<Op, Footprint> {
+    let mut footprints: Map<Op, Footprint> = Map::default();
     for component in graph.components() {
         for &function in component.iter().filter(|&&function| !module.is_external(function)) {
             let walk = Walk {
                 module,
-                buffers: Buffers::new(module, &graph, context, function),
-                frequencies: &frequencies,
+                buffers: Buffers::new(module, graph, context, function),
+                frequencies,
                 callees: &footprints,
-                sums: &mut sums,
                 function,
                 footprint: Footprint::default(),
                 of_base: Map::default(),
                 of_family: Map::default(),
                 recursive_calls: Vec::new(),
             };
-            let footprint = walk.run(guesses.recursion_depth);
+            let footprint = walk.run(recursion_depth);
             footprints.insert(function, footprint);
         }
     }
-    let peak = footprints.values().map(|footprint| footprint.peak).fold(0.0, f64::max);
-    let [allocations, allocated, copied, peak] =
-        [sums.allocations, sums.allocated, sums.copied, peak].map(|amount| amount.round() as u64);
-    Estimate { usage: Usage { allocations, allocated, copied, peak }, footprints }
+    footprints
 }
 
 impl Footprint {
@@ -142,31 +125,15 @@ impl Walk<'_> {
     fn op(&mut self, op: Op) {
         let (module, now) = (self.module, self.footprint.ops);
         match module.role(op) {
-            Role::Alloc | Role::Clone | Role::Realloc => {
-                let (buffer, runs) = (module.result(op, 0), self.runs(op));
-                let bytes = self.frequencies.bytes(module, buffer);
-                self.sums.allocations += runs;
-                self.sums.allocated += runs * bytes;
-                self.begin(op, buffer, now);
-                if module.role(op) != Role::Alloc {
-                    self.sums.copied += runs * self.frequencies.bytes(module, module.operand(op, 0));
-                }
-                if module.role(op) == Role::Realloc {
-                    self.free(module.operand(op, 0));
-                }
-            }
-            Role::Copy => {
-                let bytes = module.operands(op).iter().map(|&buffer| self.frequencies.bytes(module, buffer));
-                self.sums.copied += self.runs(op) * bytes.fold(f64::INFINITY, f64::min);
+            Role::Alloc | Role::Clone => self.begin(op, module.result(op, 0), now),
+            Role::Realloc => {
+                self.begin(op, module.result(op, 0), now);
+                self.free(module.operand(op, 0));
             }
             Role::Dealloc => self.free(module.operand(op, 0)),
             Role::Call => self.call(op),
             _ => {}
         }
-    }
-
-    fn runs(&self, op: Op) -> f64 {
-        self.frequencies.of(self.module, self.function, op) / self.frequencies.scale(self.function)
     }
 
     fn call(&mut self, op: Op) {

@@ -1,16 +1,15 @@
-//! The step after emission: it removes the copies that conventions made, and promotes temporaries.
+//! Runs the memory rewrites on a whole module whose conventions are chosen, and promotes temporaries.
 
-use super::choice::Temporary;
-use super::emit::promote_temporaries;
+use super::cleanup;
+use super::coalesce::Coalescer;
+use super::policy::Policy;
+use super::scratch::{Temporary, promote_temporaries};
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
 use crate::dialect::notes;
 use crate::edit::detach_result;
 use crate::ir::{Map, Module, Op};
-use crate::memory::cleanup;
-use crate::memory::coalesce::Coalescer;
-use crate::memory::policy::Policy;
 
 /// Coalesces callees first, since a function's temporaries are known only then. Returns, by function, those that
 /// became its last parameters.

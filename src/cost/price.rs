@@ -1,0 +1,98 @@
+//! What a module costs as it stands: each op's work, times how often it is expected to run.
+
+use super::model::CostModel;
+use super::peak::{Footprint, footprints};
+use super::usage::Usage;
+use crate::analysis::buffers::Context;
+use crate::analysis::call_graph::CallGraph;
+use crate::analysis::frequency::Frequencies;
+use crate::dialect::{Role, notes};
+use crate::ir::{Map, Module, Op, Type, Value};
+
+/// What a function adds to the code besides its body: its entry, its exit and its symbol.
+const OPS_PER_FUNCTION: usize = 32;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Price {
+    /// All that the model weighs, in one figure.
+    pub cost: f64,
+    pub usage: Usage,
+    /// The ops of the program, without those of scalar bodies.
+    pub code_size: usize,
+    /// By function with a body.
+    pub footprints: Map<Op, Footprint>,
+}
+
+struct Meter<'a> {
+    module: &'a Module,
+    model: &'a CostModel,
+    frequencies: &'a Frequencies,
+    cost: f64,
+    allocations: f64,
+    allocated: f64,
+    copied: f64,
+}
+
+/// `context` has the summaries of the module, whose notes have not been erased.
+pub(crate) fn price(module: &Module, context: &Context, model: &CostModel) -> Price {
+    let graph: CallGraph = CallGraph::new(module);
+    let frequencies: &Frequencies = &Frequencies::new(module, &graph, model.guesses());
+    let mut meter = Meter { module, model, frequencies, cost: 0.0, allocations: 0.0, allocated: 0.0, copied: 0.0 };
+    let mut code_size: usize = 0;
+    for &function in graph.functions().iter().filter(|&&function| !module.is_external(function)) {
+        let (ops, scale) = (module.ops_with_buffers(function), frequencies.scale(function));
+        code_size += ops.len() + OPS_PER_FUNCTION;
+        meter.cost += meter.calling(function) * frequencies.of_function(function) / scale;
+        ops[1..].iter().for_each(|&op| meter.op(op, || frequencies.of(module, function, op) / scale));
+    }
+    let footprints: Map<Op, Footprint> = footprints(module, &graph, context, frequencies, model.recursion_depth);
+    let peak: f64 = footprints.values().map(|footprint| footprint.peak).fold(0.0, f64::max);
+    let cost: f64 = meter.cost + model.idle_byte * peak + model.code_op * code_size as f64;
+    let [allocations, allocated, copied, peak] =
+        [meter.allocations, meter.allocated, meter.copied, peak].map(|amount| amount.round() as u64);
+    Price { cost, usage: Usage { allocations, allocated, copied, peak }, code_size, footprints }
+}
+
+impl Meter<'_> {
+    fn calling(&self, function: Op) -> f64 {
+        let (module, (params, results)) = (self.module, self.module.signature(function));
+        let passing = |&ty: &Type| self.model.passing(module, ty, self.frequencies.type_bytes(module, ty));
+        let followed = module.str_attr(function, notes::CONVENTIONS).into_iter().flat_map(str::split_whitespace);
+        params.iter().chain(results).map(passing).chain(followed.map(|name| self.model.following(name))).sum()
+    }
+
+    fn op(&mut self, op: Op, runs: impl Fn() -> f64) {
+        let module: &Module = self.module;
+        match module.role(op) {
+            Role::Alloc => self.allocate(module.result(op, 0), runs()),
+            Role::Clone | Role::Realloc => {
+                self.allocate(module.result(op, 0), runs());
+                self.copy(module.operand(op, 0), module.result(op, 0), runs());
+            }
+            Role::Copy => self.copy(module.operand(op, 0), module.operand(op, 1), runs()),
+            Role::Conditional if only_frees(module, op) => self.cost += self.model.flag * runs(),
+            // Two addresses make one test.
+            Role::Address => self.cost += self.model.flag / 2.0 * runs(),
+            _ => {}
+        }
+    }
+
+    fn allocate(&mut self, buffer: Value, runs: f64) {
+        let bytes: f64 = self.frequencies.bytes(self.module, buffer);
+        self.allocations += runs;
+        self.allocated += runs * bytes;
+        self.cost += runs * self.model.allocating(self.module, self.module.type_of(buffer), bytes);
+    }
+
+    fn copy(&mut self, source: Value, target: Value, runs: f64) {
+        let module: &Module = self.module;
+        let bytes: f64 = self.frequencies.bytes(module, source).min(self.frequencies.bytes(module, target));
+        self.copied += runs * bytes;
+        self.cost += runs * self.model.copying(module, module.type_of(source), module.type_of(target), bytes);
+    }
+}
+
+fn only_frees(module: &Module, conditional: Op) -> bool {
+    let last = module.entry_block(conditional, 0).and_then(|body| module.prev_op(module.last_op(body)?));
+    module.blocks_in(conditional).count() == 1 && last.is_some_and(|op| module.role(op) == Role::Dealloc)
+}
