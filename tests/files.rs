@@ -1,4 +1,4 @@
-//! Runs every `tests/cases/**/NAME.mlir`, and compares what it prints with `NAME.out`.
+//! Runs every `NAME.mlir` under `tests/cases` and `examples/rules`, and compares what it prints with `NAME.out`.
 //!
 //! A case starts with one or more lines such as `// bufsat opt --workspace`. Each runs in the
 //! crate's folder, with the case's path as its last argument or in place of `%s`. An `opt` that succeeds
@@ -18,7 +18,7 @@ const PREFIX: &str = "// bufsat ";
 #[test]
 fn cases_print_what_is_expected() {
     let filter = env::var("CASE").unwrap_or_default();
-    let mut cases = cases_in(Path::new("tests/cases"));
+    let mut cases = ["tests/cases", "examples/rules"].map(Path::new).map(cases_in).concat();
     cases.retain(|case| case.to_string_lossy().contains(&filter));
     cases.sort();
     assert!(!cases.is_empty(), "no case matches `{filter}`");

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use crate::analysis::buffers::{BaseId, Buffers, Context};
+use crate::analysis::buffers::{BaseId, Buffers, Context, Kind};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::dialect::Role;
@@ -130,6 +130,11 @@ impl Walk<'_> {
                 self.begin(op, module.result(op, 0), now);
                 self.free(module.operand(op, 0));
             }
+            // The caller counts a parameter, so to free one gives bytes back.
+            Role::Dealloc if self.buffers.base_of(module.operand(op, 0)).is_some_and(|base| matches!(self.buffers.base(base).kind, Kind::Param(_))) => {
+                let bytes: f64 = -self.frequencies.bytes(module, module.operand(op, 0));
+                self.footprint.lifetimes.push(Lifetime { buffer: None, op, bytes, start: now + 1, end: None });
+            }
             Role::Dealloc => self.free(module.operand(op, 0)),
             Role::Call => self.call(op),
             _ => {}
@@ -145,6 +150,9 @@ impl Walk<'_> {
         {
             let lifetime = Lifetime { buffer: None, op, bytes: callee.peak, start: now, end: Some(now + 1) };
             self.footprint.lifetimes.push(lifetime);
+        }
+        for param in self.buffers.callee(op).map(|summary| summary.always_freed.clone()).unwrap_or_default() {
+            self.free(self.module.operand(op, param));
         }
         let origins = self.buffers.callee(op).map(|summary| summary.results.clone()).unwrap_or_default();
         for (index, origin) in origins.iter().enumerate() {

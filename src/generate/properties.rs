@@ -51,6 +51,15 @@ impl Setting {
         if random.usize(..4) == 0 {
             setting = setting.with("--modify-public-functions".into(), |it| it.with_modify_public_functions(true));
         }
+        if random.usize(..2) == 0 {
+            setting.flags += " --rules examples/rules";
+            for path in std::fs::read_dir("examples/rules").unwrap().map(|entry| entry.unwrap().path()) {
+                if path.extension().is_some_and(|extension| extension == "rules") {
+                    let text = std::fs::read_to_string(&path).unwrap();
+                    setting.rewriter.options.rules.add(&path.to_string_lossy(), &text).unwrap();
+                }
+            }
+        }
         let odds = random.choice([0, 0, 1, 4]).unwrap();
         for rule in RuleSet::default().rules().filter(|_| random.usize(..8) < odds) {
             setting.flags += &format!(" --disable-rule {}", rule.name());

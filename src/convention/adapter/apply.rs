@@ -58,12 +58,19 @@ fn try_apply(
     let types: [Vec<Type>; 2] = [module.signature(function).0.to_vec(), module.signature(function).1.to_vec()];
     let mut sources: Adapted = types.each_ref().map(|types| (0..types.len()).map(Source::Old).collect());
     let (mut edit, mut adapters) = (SignatureEdit::new(module, function, calls), Vec::new());
+    // What a convention makes of a parameter may have other sizes.
+    let mut models: Vec<Option<Type>> = types[0].iter().copied().map(Some).collect();
+    for slot in applications.iter().map(|application| application.instance.slots[0]) {
+        if let Slot::Param(index) = slot {
+            models[index] = None;
+        }
+    }
     for application in applications {
         let boundary = Boundary::new(module, application.instance, [&types[0], &types[1]], function, snippets)?;
         let positions = [Side::Params, Side::Results]
             .map(|side| declare(module, &mut edit, &boundary, side, &mut sources[side as usize]));
         let adapter = Adapter { boundary, positions };
-        adapter.annotate(module, &mut edit, application.tied, is_recorded, &types[0]);
+        adapter.annotate(module, &mut edit, application.tied, is_recorded, &models);
         adapters.push(adapter);
     }
     if let Some(entry) = module.entry_block(function, 0) {
@@ -147,7 +154,7 @@ impl Adapter<'_> {
         edit: &mut SignatureEdit,
         tied: Option<usize>,
         is_recorded: bool,
-        params: &[Type],
+        params: &[Option<Type>],
     ) {
         let held: Option<usize> = self.boundary.slots(Side::Results).next().map(|(_, index)| index);
         let is_returned: bool = !self.positions[Side::Results as usize].is_empty();
@@ -164,7 +171,8 @@ impl Adapter<'_> {
                         .as_ref()
                         .zip(module.shape(ty))
                         .and_then(|(sizes, shape)| Term::model(sizes, shape));
-                    let model: Option<usize> = model.filter(|&like| module.shape(params[like]) == module.shape(ty));
+                    let model: Option<usize> =
+                        model.filter(|&like| params[like].and_then(|like| module.shape(like)) == module.shape(ty));
                     edit.set_attr(module, at, notes::SIZED_LIKE, number(model));
                     edit.set_attr(module, at, notes::TIED, number(tied));
                 }

@@ -60,6 +60,18 @@ impl Frame<'_, '_> {
             Form::Nth => first.items()[self.position(&arguments[1], first.items().len())?].clone(),
             Form::Reverse => Datum::List(first.items().iter().rev().cloned().collect()),
             Form::Repeat => Datum::List(vec![arguments[1].clone(); self.position(first, LONGEST_LIST as usize)?]),
+            Form::Length => Datum::Number(first.items().len() as i64),
+            Form::Dynamic => {
+                Datum::List(first.items().iter().filter(|item| !matches!(item, Datum::Number(0..))).cloned().collect())
+            }
+            Form::Fill => {
+                let mut given = arguments[1].items().iter();
+                let filled = first
+                    .items()
+                    .iter()
+                    .map(|item| if *item == Datum::Number(DYNAMIC) { given.next().unwrap_or(item) } else { item });
+                Datum::List(filled.cloned().collect())
+            }
             Form::Add => self.arithmetic("addi", i64::checked_add, first, &arguments[1])?,
             Form::Subtract => self.arithmetic("subi", i64::checked_sub, first, &arguments[1])?,
             Form::Multiply => self.arithmetic("muli", i64::checked_mul, first, &arguments[1])?,
@@ -225,11 +237,25 @@ impl Frame<'_, '_> {
 
     fn reshape(&mut self, source: &Datum, sizes: &Datum) -> Result<Value> {
         let buffer: Value = self.buffer(source)?;
-        if self.memref(&Datum::Value(buffer))?.layout != Layout::Identity {
-            return self.expected("a buffer of the identity layout", source);
+        let (memref, ty, sizes) =
+            (self.memref(&Datum::Value(buffer))?, self.with_shape(&Datum::Value(buffer), sizes)?, self.extents(sizes)?);
+        let module = &*self.builder.module;
+        let is_whole: bool =
+            module.element_count(ty).is_some_and(|count| Some(count) == module.element_count(module.type_of(buffer)));
+        let shape: Shape = sizes.iter().map(|size| size.number()).collect();
+        // The memory stages see through these better than through a reinterpretation.
+        let regrouped: Option<Value> = match (memref.sizes().len(), shape.len()) {
+            _ if !is_whole => None,
+            _ if memref.sizes() == &shape[..] => Some(buffer),
+            (rank @ 2.., 1) => self.builder.collapse(buffer, &vec![(0..rank).collect()], &shape),
+            (1, rank @ 2..) => self.builder.expand(buffer, &vec![(0..rank).collect()], &sizes),
+            _ => None,
+        };
+        match regrouped {
+            Some(view) => Ok(view),
+            None if memref.layout == Layout::Identity => Ok(self.builder.reinterpret(buffer, ty, &sizes)),
+            None => self.expected("a buffer of the identity layout", source),
         }
-        let (ty, sizes) = (self.with_shape(&Datum::Value(buffer), sizes)?, self.extents(sizes)?);
-        Ok(self.builder.reinterpret(buffer, ty, &sizes))
     }
 
     fn slice(&mut self, source: &Datum, offsets: &Datum, sizes: &Datum) -> Result<Value> {
