@@ -34,12 +34,18 @@ pub(super) fn module(mut random: Rng) -> String {
     let signatures = vec![Signature { is_public: true, may_write_globals: true, ..Signature::default() }];
     let mut writer = Writer { random, style, signatures, ..Writer::default() };
     for _ in 0..writer.random.usize(1..=4) {
-        let signature = writer.signature();
+        let signature = if writer.one_in(5) { writer.kernel_signature() } else { writer.signature() };
         writer.signatures.push(signature);
     }
     let mut order = Vec::from_iter(0..writer.signatures.len());
     writer.random.shuffle(&mut order);
-    order.into_iter().for_each(|function| writer.write_function(function));
+    for function in order {
+        if writer.signatures[function].is_kernel {
+            writer.write_kernel(function)
+        } else {
+            writer.write_function(function)
+        }
+    }
     let globals = if writer.text.contains("get_global") { GLOBALS } else { "" };
     [globals, &writer.external_declarations(), &writer.text].concat()
 }
@@ -67,7 +73,7 @@ impl Writer {
             results.insert(self.random.usize(..=results.len()), Ty::Int);
         }
         let is_public = self.one_in(if last_param == Some(Duty::Fills) { 2 } else { 5 });
-        Signature { params, results, last_param, is_public, may_write_globals: !self.one_in(3) }
+        Signature { params, results, last_param, is_public, is_kernel: false, may_write_globals: !self.one_in(3) }
     }
 
     /// Where buffers are freed, a result must be no view of one of them.
@@ -91,7 +97,8 @@ impl Writer {
     }
 
     fn write_function(&mut self, function: usize) {
-        let Signature { params, results, is_public, may_write_globals, last_param } = self.signatures[function].clone();
+        let Signature { params, results, is_public, may_write_globals, last_param, .. } =
+            self.signatures[function].clone();
         let (params, mut unclaimed) = (self.names(&params), Vec::from_iter(results.iter().copied().map(Some)));
         let duty = last_param.zip(params.last().copied());
         let declare = |&param: &Var| {
@@ -240,7 +247,7 @@ impl Writer {
     }
 
     fn call_to(&mut self, callee: usize, fuel: Option<Var>) -> Vec<Var> {
-        let Signature { params, results, last_param, .. } = self.signatures[callee].clone();
+        let Signature { params, results, last_param, is_kernel, .. } = self.signatures[callee].clone();
         let mut args = Vec::new();
         for (position, &ty) in params.iter().enumerate() {
             let has_duty = last_param.is_some() && position + 1 == params.len();
@@ -249,7 +256,7 @@ impl Writer {
                 (Ty::Buffer(shape), _) if has_duty => self.unshared_buffer(shape),
                 // A public function may be refused if it needs the old contents of an argument that a callee fills.
                 _ if has_duty && self.function > 0 => self.make(ty),
-                _ if self.one_in(4) => self.make(ty),
+                _ if self.one_in(if is_kernel { 2 } else { 4 }) => self.make(ty),
                 _ => self.pick(ty),
             });
         }

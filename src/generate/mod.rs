@@ -6,6 +6,7 @@ mod deferred;
 mod edges;
 mod external;
 mod functions;
+mod kernels;
 mod programs;
 mod properties;
 mod rare;

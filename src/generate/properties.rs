@@ -49,7 +49,7 @@ impl Setting {
             setting = setting.with("--workspace".into(), |it| it.with_workspace(true));
         }
         if random.usize(..4) == 0 {
-            setting = setting.with("--modify-public-functions".into(), |it| it.with_modify_public_functions(true));
+            setting = setting.modifying_public();
         }
         if random.usize(..2) == 0 {
             setting.flags += " --rules examples/rules";
@@ -66,6 +66,10 @@ impl Setting {
             setting.rewriter.options.rules.disable(rule.name()).unwrap();
         }
         setting
+    }
+
+    fn modifying_public(self) -> Setting {
+        self.with("--modify-public-functions".into(), |it| it.with_modify_public_functions(true))
     }
 
     fn stopping(mut self, step: Step) -> Setting {
@@ -199,8 +203,13 @@ fn check_program(seed: u64) -> Result<String, Box<Failure>> {
     let quick = Setting::default().with("--effort 0".into(), |it| it.with_effort(0));
     let default = &if seed.is_multiple_of(16) { Setting::default() } else { quick };
     let output = check(keeps_values_and_heap, text, default)?;
+    let is_refused = output == *text;
+    if is_refused {
+        return Ok(output);
+    } else if text.contains("tf.aliasing_output") {
+        check(keeps_values_and_heap, text, &Setting::default().modifying_public())?;
+    }
     match seed % 8 {
-        _ if output == *text => Ok(output), // It was refused.
         0 => check(keeps_values_and_heap, &output, default).and(check(is_no_worse_the_second_time, text, default)),
         1 => check(keeps_values_and_heap, &output, &Setting::random(random)),
         2 => check(is_the_same_each_time, text, &Setting::random(random)),

@@ -30,6 +30,7 @@ pub(super) struct Signature {
     pub results: Vec<Ty>,
     pub is_public: bool,
     pub may_write_globals: bool,
+    pub is_kernel: bool,
     pub last_param: Option<Duty>,
 }
 

@@ -1,7 +1,7 @@
 // bufsat opt --verify -o /dev/null
 // bufsat opt --verify -o /dev/null --workspace --modify-public-functions --cost speed
 // bufsat opt --verify -o /dev/null --extractor random:1
-// bufsat opt --verify -o /dev/null --extractor random:2
+// bufsat opt --verify -o /dev/null --extractor random:3
 // Each result could take the place of the parameter, and not both.
 func.func private @both(%t: tensor<64xi32>) -> (tensor<64xi32>, tensor<64xi32>) {
   %empty = tensor.empty() : tensor<64xi32>
