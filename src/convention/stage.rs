@@ -76,7 +76,7 @@ impl Stage<'_> {
                 partitions.get(&function).into_iter().flatten().map(|&(what, _)| what).collect();
             if is_fixed_but_called || !disagreements.is_empty() {
                 let facts = Facts { is_fixed_but_called, disagreements, ..Facts::default() };
-                let slots: Slots = self.saturator.early_slots(module, function, &facts, Round::Workers);
+                let slots: Slots = self.saturator.early_slots(module, self.graph, function, &facts, Round::Workers);
                 self.admit(module, &mut selection, function, slots, &mut Snippets::default(), |_, choice| {
                     let is_apt: bool = choice.instance.core() == Some(Core::Wrapper) && is_fixed_but_called
                         || !workers::cloned_for(&partitions, function, &choice.instance).is_empty();
@@ -119,7 +119,7 @@ impl Stage<'_> {
                 let results =
                     proven.results.iter().map(|&proven| ResultFacts { proven, ..ResultFacts::default() }).collect();
                 let facts = Facts { is_changeable: true, params, results, ..Facts::default() };
-                let slots: Slots = self.saturator.early_slots(module, function, &facts, Round::Layouts);
+                let slots: Slots = self.saturator.early_slots(module, self.graph, function, &facts, Round::Layouts);
                 self.admit(module, &mut selection, function, slots, &mut snippets, |_, choice| {
                     choice
                         .instance

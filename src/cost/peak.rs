@@ -131,7 +131,12 @@ impl Walk<'_> {
                 self.free(module.operand(op, 0));
             }
             // The caller counts a parameter, so to free one gives bytes back.
-            Role::Dealloc if self.buffers.base_of(module.operand(op, 0)).is_some_and(|base| matches!(self.buffers.base(base).kind, Kind::Param(_))) => {
+            Role::Dealloc
+                if self
+                    .buffers
+                    .base_of(module.operand(op, 0))
+                    .is_some_and(|base| matches!(self.buffers.base(base).kind, Kind::Param(_))) =>
+            {
                 let bytes: f64 = -self.frequencies.bytes(module, module.operand(op, 0));
                 self.footprint.lifetimes.push(Lifetime { buffer: None, op, bytes, start: now + 1, end: None });
             }

@@ -20,6 +20,13 @@ impl Module {
         self.constant_int(self.operand(op, 1)).is_some_and(|divisor| divisor > 0)
     }
 
+    /// Whether the op has no defined value where plain arithmetic would wrap or round.
+    pub fn assumes_exact_result(&self, op: Op) -> bool {
+        let is_flagged: bool =
+            self.attr(op, "overflowFlags").is_some_and(|flags| !self.attr_text(flags).contains("none"));
+        is_flagged || self.attr(op, "isExact").is_some() || self.op_name(op).starts_with("affine.")
+    }
+
     pub fn is_index_cast(&self, op: Op) -> bool {
         matches!(self.op_name(op), "arith.index_cast" | "arith.index_castui")
     }

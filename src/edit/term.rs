@@ -16,8 +16,15 @@ pub(crate) enum Term {
     Dim(Box<Term>, usize),
     /// The product of two sizes.
     Product(Box<Term>, Box<Term>),
+    Sum(Box<Term>, Box<Term>),
+    Difference(Box<Term>, Box<Term>),
+    /// Rounded down. The divisor is a positive number.
+    Quotient(Box<Term>, Box<Term>),
     /// A copy of the one-result op `template`, on these operands at these types.
-    Op { template: Op, operands: Vec<(Term, Type)> },
+    Op {
+        template: Op,
+        operands: Vec<(Term, Type)>,
+    },
 }
 
 /// Gives the value that a parameter or result stands for.
@@ -26,6 +33,10 @@ pub(crate) type Scope<'a> = dyn FnMut(&mut Module, Side, usize) -> Value + 'a;
 impl Term {
     /// `ty` is the type of an integer; a buffer comes at the type that it has here.
     pub fn build(&self, builder: &mut Builder, ty: Type, scope: &mut Scope) -> Value {
+        let mut arith = |name: &str, a: &Term, b: &Term| {
+            let (a, b) = (a.build(builder, ty, scope), b.build(builder, ty, scope));
+            builder.arith(name, a, b)
+        };
         match self {
             Term::Param(index) => scope(builder.module, Side::Params, *index),
             Term::Result(index) => scope(builder.module, Side::Results, *index),
@@ -34,10 +45,10 @@ impl Term {
                 let buffer: Value = buffer.build(builder, ty, scope);
                 builder.dim(buffer, *axis)
             }
-            Term::Product(a, b) => {
-                let (a, b) = (a.build(builder, ty, scope), b.build(builder, ty, scope));
-                builder.arith("muli", a, b)
-            }
+            Term::Product(a, b) => arith("muli", a, b),
+            Term::Sum(a, b) => arith("addi", a, b),
+            Term::Difference(a, b) => arith("subi", a, b),
+            Term::Quotient(a, b) => arith("floordivsi", a, b),
             Term::Op { template, operands } => {
                 let operand = |(term, ty): &(Term, Type)| {
                     let value: Value = term.build(builder, *ty, scope);
@@ -76,6 +87,9 @@ impl Term {
             Term::Int(number) => number.to_string(),
             Term::Dim(buffer, axis) => format!("dim({}, {axis})", describe(buffer)),
             Term::Product(a, b) => format!("{} * {}", describe(a), describe(b)),
+            Term::Sum(a, b) => format!("({} + {})", describe(a), describe(b)),
+            Term::Difference(a, b) => format!("({} - {})", describe(a), describe(b)),
+            Term::Quotient(a, b) => format!("({} floordiv {})", describe(a), describe(b)),
             Term::Op { template, operands } => {
                 let operands: Vec<String> = operands.iter().map(|(operand, _)| describe(operand)).collect();
                 format!("{}{}({})", module.op_name(*template), describe_attrs(module, *template), operands.join(", "))

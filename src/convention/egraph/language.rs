@@ -48,6 +48,30 @@ impl Language for Node {
     }
 }
 
+/// A term that may not be in the e-graph yet.
+#[derive(Clone)]
+pub(super) enum Tree {
+    Class(Id),
+    Node(Head, Vec<Tree>),
+}
+
+impl Tree {
+    pub fn number(number: i64) -> Tree {
+        Tree::Node(Head::Number(number), Vec::new())
+    }
+
+    pub fn binary(symbol: Symbol, a: Tree, b: Tree) -> Tree {
+        Tree::Node(Head::Symbol(symbol), vec![a, b])
+    }
+
+    /// None if it would be too long to read.
+    pub fn list(items: Vec<Tree>) -> Option<Tree> {
+        let nil: Tree = Tree::Node(Head::Symbol(Symbol::Nil), Vec::new());
+        (items.len() <= LONGEST_LIST)
+            .then(|| items.into_iter().rfold(nil, |rest, item| Tree::binary(Symbol::Cons, item, rest)))
+    }
+}
+
 /// Ids that it returns name a node, for explanations, and may not be canonical. Reading needs a
 /// rebuild after the last union.
 #[derive(Default)]
@@ -76,6 +100,26 @@ impl Graph {
     pub fn list(&mut self, items: &[Id]) -> Id {
         let nil = self.add(Symbol::Nil, &[]);
         items.iter().rfold(nil, |rest, &item| self.add(Symbol::Cons, &[item, rest]))
+    }
+
+    pub fn add_tree(&mut self, tree: &Tree) -> Id {
+        match tree {
+            Tree::Class(class) => *class,
+            Tree::Node(head, children) => {
+                let children: List<Id> = children.iter().map(|child| self.add_tree(child)).collect();
+                self.egg.add_uncanonical(Node { head: *head, children })
+            }
+        }
+    }
+
+    pub fn find_tree(&self, tree: &Tree) -> Option<Id> {
+        match tree {
+            Tree::Class(class) => Some(*class),
+            Tree::Node(head, children) => {
+                let children: List<Id> = children.iter().map(|child| self.find_tree(child)).collect::<Option<_>>()?;
+                self.egg.lookup(Node { head: *head, children })
+            }
+        }
     }
 
     pub fn dim(&mut self, buffer: Id, axis: usize) -> Id {
@@ -133,15 +177,19 @@ impl Graph {
         Some(items)
     }
 
+    /// What `at-most` facts bound the class by.
+    pub fn stated_bounds(&self, size: Id) -> impl Iterator<Item = Id> {
+        let parents = self.egg[size].parents().map(|parent| self.egg.id_to_node(parent));
+        parents
+            .filter(move |node| node.head == Head::Symbol(Symbol::AtMost) && self.same(node.children[0], size))
+            .map(|node| node.children[1])
+    }
+
     /// Whether an `at-most` fact, or their numbers, say so.
     pub fn is_at_most(&self, size: Id, bound: Id) -> bool {
-        let parents = self.egg[size].parents().map(|parent| self.egg.id_to_node(parent));
-        let stated = parents
-            .filter(|node| node.head == Head::Symbol(Symbol::AtMost) && self.same(node.children[0], size))
-            .map(|node| node.children[1]);
         let is_below =
             |known: Id| self.as_number(known).zip(self.as_number(bound)).is_some_and(|(known, bound)| known <= bound);
-        std::iter::once(size).chain(stated).any(|known| self.same(known, bound) || is_below(known))
+        std::iter::once(size).chain(self.stated_bounds(size)).any(|known| self.same(known, bound) || is_below(known))
     }
 
     /// Two different numbers that rules have made equal.

@@ -3,12 +3,14 @@
 use egg::Id;
 
 use super::joins::Join;
+use super::language::Graph;
 use super::sites::{self, Sites};
 use super::slice::{Lowered, Slice};
 use super::summary::{Aspect, Awaited};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::rules::vocabulary::{Head, Symbol, Word};
 use crate::dialect::flow::Incoming;
+use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
 use crate::ir::{DYNAMIC, Def, List, Module, Op, Set, TypeKind, Value};
 
@@ -20,6 +22,14 @@ pub(super) struct Lowering<'s, 'a> {
     pub slice: &'s mut Slice<'a>,
     pub sites: &'s mut Sites,
     pub calls: &'s CallGraph,
+    pub sought: Sought,
+}
+
+/// The nodes that are made only if a rule looks for them, since they bring much of a function into its e-graph.
+#[derive(Clone, Copy)]
+pub(super) struct Sought {
+    pub calls: bool,
+    pub splits: bool,
 }
 
 /// How a value is lowered.
@@ -144,17 +154,56 @@ impl Lowering<'_, '_> {
                 graph.add(Symbol::ToMemref, &[operands[0], site])
             }
             Role::Call => {
-                let name = Word::new(&format!("@{}", module.str_attr(op, "callee").unwrap_or_default()));
-                let children = [graph.leaf(Head::Text(name)), graph.leaf(Head::Site(op)), graph.list(&operands)];
+                let children: [Id; 3] = call_children(graph, module, op, &operands);
                 graph.add(Symbol::Op, &children)
             }
             _ => sites::apply(graph, module, self.sites.of(module, op), &operands),
         };
-        if module.results(op).len() == 1 {
-            return node;
+        let index_node: Option<Id> = (module.results(op).len() > 1).then(|| graph.number(index as i64));
+        let node: Id = index_node.map_or(node, |index| graph.add(Symbol::Result, &[node, index]));
+        if self.calls.callee(op).is_some() {
+            self.name_call(node, op, index);
         }
-        let index = graph.number(index as i64);
-        graph.add(Symbol::Result, &[node, index])
+        node
+    }
+
+    /// Lets rules see that `class` is a result of the call.
+    fn name_call(&mut self, class: Id, call: Op, index: usize) {
+        if !self.sought.calls {
+            return;
+        }
+        let module = self.slice.module;
+        let operands: List<Id> = module.operands(call).iter().map(|&operand| self.value(operand).value).collect();
+        let graph: &mut Graph = &mut self.slice.graph;
+        let children: [Id; 3] = call_children(graph, module, call, &operands);
+        let children: [Id; 2] = [graph.add(Symbol::Call, &children), graph.number(index as i64)];
+        let result: Id = graph.add(Symbol::Result, &children);
+        graph.equate(class, result, || "the result of a call".into());
+    }
+
+    /// States how each `expand_shape` of the entry block splits a size. One in a branch would say nothing of the others.
+    pub fn splits(&mut self) {
+        let module = self.slice.module;
+        let ops = module.entry_block(self.slice.function, 0).into_iter().flat_map(|entry| module.ops_in(entry));
+        for op in ops.filter(|&op| module.role(op) == Role::View(View::Expand)) {
+            let (source, Some(sizes)) = (module.operand(op, 0), module.stated_sizes(module.result(op, 0))) else {
+                continue;
+            };
+            let shape: &[i64] = module.shape(module.type_of(source)).unwrap_or_default();
+            for (axis, group) in module.reassociation(op).iter().enumerate() {
+                if shape.get(axis) != Some(&DYNAMIC) || group.len() < 2 {
+                    continue;
+                }
+                let factor = |&part: &usize| match sizes[part] {
+                    Extent::Static(size) => self.slice.graph.number(size),
+                    Extent::Dynamic(size) => self.value(size).value,
+                };
+                let (factors, whole): (List<Id>, Id) = (group.iter().map(factor).collect(), self.size(source, axis));
+                let graph: &mut Graph = &mut self.slice.graph;
+                let product: Id = factors[1..].iter().fold(factors[0], |a, &b| graph.add(Symbol::Product, &[a, b]));
+                graph.add(Symbol::Splits, &[whole, product]);
+            }
+        }
     }
 
     /// The size of a memref along an axis. Its type is not asked, since a cast may have made that.
@@ -186,6 +235,9 @@ impl Lowering<'_, '_> {
             match self.origin(value) {
                 Origin::Cast(source) => _ = self.part(source, axis),
                 Origin::Call(call, callee, result) => {
+                    if axis.is_none() {
+                        self.name_call(self.slice.lowered[&value].value, call, result);
+                    }
                     self.slice.awaited.push(Awaited { class, call, callee, aspect: Aspect { result, axis } });
                 }
                 Origin::Leaf => {
@@ -212,8 +264,13 @@ impl Lowering<'_, '_> {
     }
 }
 
+fn call_children(graph: &mut Graph, module: &Module, call: Op, operands: &[Id]) -> [Id; 3] {
+    let name: Word = Word::new(&format!("@{}", module.str_attr(call, "callee").unwrap_or_default()));
+    [graph.leaf(Head::Text(name)), graph.leaf(Head::Site(call)), graph.list(operands)]
+}
+
 /// An integer constant as a signed number. Truth values and very wide integers are not numbers.
-fn signed_constant(module: &Module, value: Value) -> Option<i64> {
+pub(super) fn signed_constant(module: &Module, value: Value) -> Option<i64> {
     let spare_bits = match *module.type_kind(module.type_of(value)) {
         TypeKind::Index => 0,
         TypeKind::Int { width: width @ 2..=64, .. } => 64 - width,

@@ -1,12 +1,13 @@
 //! Runs a rule's steps over the e-graph. egg's own patterns cannot bind a number or compute one.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use egg::Id;
 
-use super::language::Node;
+use super::algebra::Algebra;
+use super::language::{Node, Tree};
 use super::slice::Slice;
-use crate::convention::rules::program::{Among, Program, Register, Step};
+use crate::convention::rules::program::{Among, Program, Register, Step, Template};
 use crate::convention::rules::vocabulary::Head;
 use crate::ir::{List, Map};
 
@@ -20,6 +21,9 @@ pub(super) enum Item {
 pub(super) struct Matcher<'s, 'a> {
     pub slice: &'s Slice<'a>,
     pub first_results: OnceCell<Map<Id, usize>>,
+    pub algebra: RefCell<Algebra<'s, 'a>>,
+    /// What functions would have given if the e-graph had it. The matches count only if there is none.
+    pub missing: RefCell<Vec<Tree>>,
     /// The registers of each match so far, one match after another.
     pub matches: Vec<Item>,
     /// The steps that may still be taken.
@@ -29,10 +33,22 @@ pub(super) struct Matcher<'s, 'a> {
 
 impl<'s, 'a> Matcher<'s, 'a> {
     pub fn new(slice: &'s Slice<'a>, fuel: usize) -> Matcher<'s, 'a> {
-        Matcher { slice, first_results: OnceCell::new(), matches: Vec::new(), fuel, registers: Vec::new() }
+        Matcher {
+            slice,
+            first_results: OnceCell::new(),
+            algebra: RefCell::new(Algebra::new(slice)),
+            missing: RefCell::default(),
+            matches: Vec::new(),
+            fuel,
+            registers: Vec::new(),
+        }
     }
 
     pub fn search(&mut self, program: &Program) {
+        if matches!(program.left, Template::Node(head, _) if self.slice.graph.egg.classes_for_op(&Some(head)).is_none())
+        {
+            return;
+        }
         self.registers.resize(program.registers, Item::Literal(Head::Number(0)));
         self.run(&program.steps);
     }
@@ -42,6 +58,12 @@ impl<'s, 'a> Matcher<'s, 'a> {
             Item::Class(class) => Some(class),
             Item::Literal(head) => self.slice.graph.egg.lookup(Node::new(head, &[])),
         }
+    }
+
+    pub fn term(&self, tree: Tree) -> Option<Item> {
+        let found: Option<Id> = self.slice.graph.find_tree(&tree);
+        self.missing.borrow_mut().extend(found.is_none().then_some(tree));
+        found.map(Item::Class)
     }
 
     pub fn head(&self, item: Item) -> Head {

@@ -4,6 +4,8 @@
 //! any convention, and slot classes hold the choices. A call is a leaf, which is equated with what
 //! its callee's summary says.
 
+mod affine;
+mod algebra;
 mod builtins;
 mod inspect;
 mod joins;
@@ -11,6 +13,7 @@ mod language;
 mod lower;
 mod matcher;
 mod offers;
+mod polynomial;
 mod recursion;
 mod saturate;
 mod sites;
@@ -19,13 +22,14 @@ mod summary;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod touched;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use inspect::{Inspection, Picture, Reasoning};
-use lower::Lowering;
+use lower::{Lowering, Sought};
 use offers::{Proposal, Refusal};
 use sites::Sites;
 use slice::Slice;
@@ -34,6 +38,7 @@ use summary::{Half, Summaries};
 use super::facts::Facts;
 use super::instance::Offer;
 use super::rules::program::Action;
+use super::rules::vocabulary::{Head, Symbol};
 use super::rules::{Rule, RuleSet};
 use super::slot::{Round, Slot};
 use crate::analysis::call_graph::CallGraph;
@@ -80,6 +85,7 @@ pub(crate) struct Statistics {
 pub(crate) struct Saturator<'a> {
     value_rules: Vec<&'a Rule>,
     choice_rules: Vec<&'a Rule>,
+    sought: Sought,
     sites: Sites,
     summaries: Summaries,
     /// The functions whose saturation reached a limit.
@@ -99,7 +105,9 @@ impl<'a> Saturator<'a> {
     pub fn inspecting(rules: &'a RuleSet, inspection: Option<Inspection>) -> Saturator<'a> {
         let (choice_rules, value_rules) =
             rules.rules().partition(|rule| matches!(rule.program.action, Action::Offer(..)));
+        let is_sought = |symbol: Symbol| rules.rules().any(|rule| rule.program.looks_for(Head::Symbol(symbol)));
         Saturator {
+            sought: Sought { calls: is_sought(Symbol::Call), splits: is_sought(Symbol::Splits) },
             value_rules,
             choice_rules,
             sites: Sites::default(),
@@ -112,8 +120,15 @@ impl<'a> Saturator<'a> {
     }
 
     /// The slots of a function in a round that needs no values.
-    pub fn early_slots(&mut self, module: &Module, function: Op, facts: &Facts, round: Round) -> Slots {
-        let mut slice = Slice::new(module, function, facts, self.inspects(function));
+    pub fn early_slots(
+        &mut self,
+        module: &Module,
+        calls: &CallGraph,
+        function: Op,
+        facts: &Facts,
+        round: Round,
+    ) -> Slots {
+        let mut slice = Slice::new(module, calls, function, facts, self.inspects(function));
         slice.add_early_slots(round);
         slice.base_size = slice.graph.egg.nodes().len();
         slice.graph.rebuild();
@@ -139,8 +154,8 @@ impl<'a> Saturator<'a> {
     }
 
     /// The e-graph of a function's results. Recursive calls in it are still waiting.
-    fn lowered<'m>(&mut self, module: &'m Module, calls: &CallGraph, function: Op, facts: &'m Facts) -> Slice<'m> {
-        let mut slice: Slice = Slice::new(module, function, facts, self.inspects(function));
+    fn lowered<'m>(&mut self, module: &'m Module, calls: &'m CallGraph, function: Op, facts: &'m Facts) -> Slice<'m> {
+        let mut slice: Slice = Slice::new(module, calls, function, facts, self.inspects(function));
         let open: Option<Half> = calls.is_recursive(function).then_some(Half::Wholes);
         self.lower(calls, &mut slice, open, |lowering| lowering.boundary());
         slice
@@ -164,7 +179,7 @@ impl<'a> Saturator<'a> {
     /// Lowers what `start` asks for, and all that it depends on.
     fn lower(&mut self, calls: &CallGraph, slice: &mut Slice, open: Option<Half>, start: impl FnOnce(&mut Lowering)) {
         let before = slice.graph.egg.nodes().len();
-        let mut lowering = Lowering { slice, sites: &mut self.sites, calls };
+        let mut lowering = Lowering { slice, sites: &mut self.sites, calls, sought: self.sought };
         start(&mut lowering);
         lowering.finish(&self.summaries, open);
         slice.base_size += slice.graph.egg.nodes().len() - before;

@@ -138,8 +138,10 @@ impl Slice<'_> {
                 .collect(),
             Known::Computed(function, arguments) => {
                 let Some(arguments) = all(arguments) else { return List::new() };
-                let items: List<Item> = Matcher::new(self, 0)
-                    .compute(function, &arguments.into_iter().map(Item::Class).collect::<List<Item>>());
+                let arguments: List<Item> = arguments.into_iter().map(Item::Class).collect();
+                let matcher = Matcher::new(self, 0);
+                let (mut items, missing) = (matcher.compute(function, &arguments), matcher.missing.take());
+                items.extend(missing.iter().map(|tree| Item::Class(self.graph.add_tree(tree))));
                 let class = |item: Item| match item {
                     Item::Class(class) => class,
                     Item::Literal(head) => self.graph.leaf(head),

@@ -13,6 +13,8 @@ use crate::diagnostic::DiagnosticKind;
 use crate::ir::{List, Map};
 
 const MOST_ITERATIONS: usize = 64;
+/// A chain of divisions takes an iteration per link. One that is longer than this is left, without a warning.
+const MOST_ALGEBRA: usize = 24;
 /// Rules may grow an e-graph to this many nodes, and this many more per node that lowering made.
 const MOST_NODES: (usize, usize) = (10_000, 8);
 /// The matching steps of one iteration, in the same way.
@@ -34,7 +36,9 @@ impl<'r> Saturator<'r> {
             if slice.graph.egg.nodes().len() > node_limit(slice) {
                 return self.stop(slice, Limit::Nodes);
             }
+            slice.is_algebra_spent = iteration >= MOST_ALGEBRA;
             self.fire(slice, false, &mut Vec::new());
+            slice.is_algebra_spent = false;
             if slice.graph.egg.clean && !slice.resolve_joins() {
                 return;
             }
@@ -58,14 +62,23 @@ impl<'r> Saturator<'r> {
     fn fire(&mut self, slice: &mut Slice, offers: bool, proposals: &mut Vec<Proposal<'r>>) {
         self.statistics.iterations += 1;
         let donors: usize = slice.facts.results.iter().map(|result| result.donors.len()).sum();
-        let mut matcher = Matcher::new(slice, MOST_STEPS.0 + MOST_STEPS.1 * (slice.base_size + donors));
-        let mut found: smallvec::SmallVec<[_; 8]> = Default::default();
-        for &rule in if offers { &self.choice_rules } else { &self.value_rules } {
-            let start = matcher.matches.len();
-            matcher.search(&rule.program);
-            found.extend(Some((rule, start..matcher.matches.len())).filter(|(_, range)| !range.is_empty()));
-        }
-        let Matcher { matches, fuel, .. } = matcher;
+        let mut fuel: usize = MOST_STEPS.0 + MOST_STEPS.1 * (slice.base_size + donors);
+        let (found, matches) = loop {
+            let mut matcher = Matcher::new(slice, fuel);
+            let mut found: smallvec::SmallVec<[_; 8]> = Default::default();
+            for &rule in if offers { &self.choice_rules } else { &self.value_rules } {
+                let start = matcher.matches.len();
+                matcher.search(&rule.program);
+                found.extend(Some((rule, start..matcher.matches.len())).filter(|(_, range)| !range.is_empty()));
+            }
+            let (missing, matches) = (matcher.missing.take(), std::mem::take(&mut matcher.matches));
+            fuel = matcher.fuel;
+            if missing.is_empty() {
+                break (found, matches);
+            }
+            missing.iter().for_each(|tree| _ = slice.graph.add_tree(tree));
+            slice.graph.rebuild();
+        };
         if fuel == 0 {
             self.stop(slice, Limit::Matches);
         }

@@ -5,6 +5,7 @@ use egg::Id;
 use super::joins::Join;
 use super::language::Graph;
 use super::summary::{Aspect, Awaited};
+use crate::analysis::call_graph::CallGraph;
 use crate::convention::facts::Facts;
 use crate::convention::rules::vocabulary::{Head, Symbol};
 use crate::convention::slot::{Round, Slot};
@@ -13,6 +14,7 @@ use crate::ir::{DYNAMIC, List, Map, Module, Op, Set, Type, TypeKind, Value};
 
 pub(super) struct Slice<'a> {
     pub module: &'a Module,
+    pub calls: &'a CallGraph,
     pub function: Op,
     pub facts: &'a Facts,
     pub param_types: &'a [Type],
@@ -34,6 +36,8 @@ pub(super) struct Slice<'a> {
     pub incoming: Option<Incoming>,
     /// The nodes that lowering made, which the limits on saturation grow with.
     pub base_size: usize,
+    /// The functions of the size algebra give nothing in this iteration.
+    pub is_algebra_spent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +57,13 @@ pub(super) struct Returned {
 }
 
 impl<'a> Slice<'a> {
-    pub fn new(module: &'a Module, function: Op, facts: &'a Facts, is_explained: bool) -> Slice<'a> {
+    pub fn new(
+        module: &'a Module,
+        calls: &'a CallGraph,
+        function: Op,
+        facts: &'a Facts,
+        is_explained: bool,
+    ) -> Slice<'a> {
         let (param_types, result_types) = module.signature(function);
         let mut graph = Graph::default();
         if is_explained {
@@ -61,6 +71,7 @@ impl<'a> Slice<'a> {
         }
         Slice {
             module,
+            calls,
             function,
             facts,
             param_types,
@@ -76,6 +87,7 @@ impl<'a> Slice<'a> {
             tasks: Vec::new(),
             incoming: None,
             base_size: 0,
+            is_algebra_spent: false,
         }
     }
 
@@ -178,6 +190,9 @@ impl super::lower::Lowering<'_, '_> {
                 self.slice.add_slot(Slot::Result(index), Symbol::Return, index, &[value, sizes]);
             }
             self.slice.results.push(Some(Returned { value, whole, sizes }));
+        }
+        if self.sought.splits && !self.slice.sized.is_empty() {
+            self.splits();
         }
         if has_slots {
             self.slice.slots.push((Slot::Temporaries, self.slice.graph.add(Symbol::Temporaries, &[])));

@@ -123,6 +123,10 @@ impl Lowering<'_, '_> {
     /// The whole of what a callee's term stands for at a call.
     pub fn substitute(&mut self, term: &Term, call: Op) -> Id {
         let module = self.slice.module;
+        let mut arithmetic = |symbol: Symbol, a: &Term, b: &Term| {
+            let operands: [Id; 2] = [a, b].map(|operand| self.substitute(operand, call));
+            self.slice.graph.add(symbol, &operands)
+        };
         match term {
             Term::Param(index) => self.value(module.operand(call, *index)).whole,
             Term::Result(index) => self.value(module.result(call, *index)).whole,
@@ -131,10 +135,10 @@ impl Lowering<'_, '_> {
                 let buffer = self.substitute(buffer, call);
                 self.slice.graph.dim(buffer, *axis)
             }
-            Term::Product(a, b) => {
-                let factors = [a, b].map(|factor| self.substitute(factor, call));
-                self.slice.graph.add(Symbol::Product, &factors)
-            }
+            Term::Product(a, b) => arithmetic(Symbol::Product, a, b),
+            Term::Sum(a, b) => arithmetic(Symbol::Sum, a, b),
+            Term::Difference(a, b) => arithmetic(Symbol::Difference, a, b),
+            Term::Quotient(a, b) => arithmetic(Symbol::Quotient, a, b),
             Term::Op { template, operands } => {
                 let operands: List<Id> = operands.iter().map(|(operand, _)| self.substitute(operand, call)).collect();
                 let value = sites::apply(&mut self.slice.graph, module, *template, &operands);

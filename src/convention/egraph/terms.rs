@@ -121,18 +121,27 @@ impl<'s, 'a> Extractor<'s, 'a> {
                 let (buffer, size) = self.best(buffer, Wanted::WithAxis(axis), depth)?;
                 Some((Term::Dim(Box::new(buffer), axis), size + 1))
             }
-            (Head::Symbol(Symbol::Product), &[a, b]) if is_index => {
-                let ((a, a_size), (b, b_size)) =
-                    (self.best(a, Wanted::Index, depth)?, self.best(b, Wanted::Index, depth)?);
-                Some((Term::Product(Box::new(a), Box::new(b)), a_size + b_size + 1))
+            (Head::Symbol(Symbol::Product), &[a, b]) if is_index => self.arithmetic(Term::Product, [a, b], depth),
+            (Head::Symbol(Symbol::Sum), &[a, b]) if is_index => self.arithmetic(Term::Sum, [a, b], depth),
+            (Head::Symbol(Symbol::Difference), &[a, b]) if is_index => self.arithmetic(Term::Difference, [a, b], depth),
+            (Head::Symbol(Symbol::Quotient), &[a, b]) if is_index && graph.as_number(b) > Some(0) => {
+                self.arithmetic(Term::Quotient, [a, b], depth)
             }
             (Head::Symbol(Symbol::Op), &[name, site, operands]) => {
                 let site = self.site(site, Some(name), wanted).filter(|&site| !is_view(module, site))?;
+                // The op that ran may be another of the class, which wraps where this one has no value.
+                let is_alone: bool = graph.with_symbol(class, Symbol::Op).nth(1).is_none();
+                (is_alone || !module.assumes_exact_result(site)).then_some(())?;
                 self.applied(site, &graph.items(operands)?, depth)
             }
             _ => None,
         });
         candidates.filter(|&(_, size)| size <= LARGEST_TERM).min_by_key(|&(_, size)| size)
+    }
+
+    fn arithmetic(&mut self, make: fn(Box<Term>, Box<Term>) -> Term, [a, b]: [Id; 2], depth: usize) -> Option<Sized> {
+        let ((a, a_size), (b, b_size)) = (self.best(a, Wanted::Index, depth)?, self.best(b, Wanted::Index, depth)?);
+        Some((make(Box::new(a), Box::new(b)), a_size + b_size + 1))
     }
 
     /// A global or a view among the nodes of a memref value.

@@ -125,6 +125,10 @@ impl<'a> Compiler<'a> {
             Form::Variable(name) => self.bound.get(name).copied(),
             _ => None,
         });
+        // Few ops have any one name, so that is where to start.
+        let name =
+            children.first().filter(|first| bound_child.is_none() && first.sort == Sort::Text && self.is_known(first));
+        let bound_child = name.map(|name| self.evaluate(name)).transpose()?.or(bound_child);
         let class = self.fresh(1);
         let template = self.find(bound_child.map_or(Among::All, Among::ParentsOf), *head, class, children)?;
         Ok(Matched { class, sort: term.sort, template })

@@ -38,6 +38,7 @@ const DEFAULT_FILES: &[(&str, &str)] = embedded![
     "results.rules",
     "returned-arguments.rules",
     "scratch.rules",
+    "sizes.rules",
     "workers.rules",
 ];
 

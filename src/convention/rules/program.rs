@@ -70,3 +70,12 @@ pub(crate) enum Template {
     Register(Register),
     Node(Head, Vec<Template>),
 }
+
+impl Program {
+    /// Whether a pattern has a node with this head.
+    pub fn looks_for(&self, wanted: Head) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(*step, Step::Find { head, .. } | Step::Lookup { head, .. } if head == wanted))
+    }
+}
