@@ -153,13 +153,14 @@ fn names_stay_text() {
 }
 
 #[test]
-fn no_shipped_rule_is_refuted() {
+fn every_shipped_rule_is_tested_and_passes() {
     let mut rules = RuleSet::default();
-    rules.add("bounded-sizes.rules", include_str!("../examples/bounded-sizes.rules")).unwrap();
+    let entries = ["examples", "examples/rules"].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("rules".as_ref())) {
+        rules.add(&path.display().to_string(), &std::fs::read_to_string(&path).unwrap()).unwrap();
+    }
     let checker = RuleChecker::new(&rules).with_programs(2);
     let outcomes: Vec<(&str, Soundness)> =
         Vec::from_iter(rules.rules()).into_par_iter().map(|rule| (Rule::name(rule), checker.check(rule))).collect();
-    assert!(!outcomes.iter().any(|(_, outcome)| matches!(outcome, Soundness::Refuted(_))), "{outcomes:?}");
-    let passed = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Soundness::Passed(_)));
-    assert!(passed.count() * 3 > outcomes.len() * 2, "{outcomes:?}");
+    assert!(outcomes.iter().all(|(_, outcome)| *outcome == Soundness::Passed(2)), "{outcomes:?}");
 }

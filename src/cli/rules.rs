@@ -26,17 +26,17 @@ pub(super) struct Paths {
     paths: Vec<PathBuf>,
 }
 
-/// Test rules on random programs
+/// Test rules on programs that are built from their left sides
 ///
-/// Names, arities, sorts and variables are checked first. Then each choice that depends on a rule is taken in
-/// turn, and the interpreter compares the program before and after. It exits with 1 if a rule is refuted.
+/// Names, arities, sorts and variables are checked first. Then the interpreter compares the values that a rule makes
+/// equal, and runs each convention that it offers. It exits with 1 if a rule is refuted or untested.
 #[derive(Args)]
 pub(super) struct Check {
     #[command(flatten)]
     paths: Paths,
-    /// How many random programs each rule must pass
-    #[arg(long, value_name = "N", default_value_t = RuleChecker::PROGRAMS)]
-    programs: usize,
+    /// How many random programs each rule must pass [default: 200, or 40 if it offers a convention]
+    #[arg(long, value_name = "N")]
+    programs: Option<usize>,
     /// Make other random programs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -87,7 +87,8 @@ impl Check {
     fn run(self) -> Result<()> {
         let named = self.paths.named()?;
         let all = if self.no_default_rules { named.clone() } else { self.paths.added_to(RuleSet::default())? };
-        let mut checker = RuleChecker::new(&all).with_programs(self.programs).with_seed(self.seed);
+        let mut checker =
+            self.programs.into_iter().fold(RuleChecker::new(&all).with_seed(self.seed), RuleChecker::with_programs);
         for path in &self.sample {
             checker = files::parse(path, |source| checker.with_sample(source.clone()))?;
         }
@@ -102,9 +103,9 @@ impl Check {
             let (kind, verdict) = match outcome {
                 Soundness::Passed(1) => (0, "passed on 1 program".into()),
                 Soundness::Passed(programs) => (0, format!("passed on {programs} programs")),
-                Soundness::Untested { fired: 0 } => (1, "untested: it never fired; --sample adds a program".into()),
+                Soundness::Untested { fired: 0 } => (1, "untested: it never fired".into()),
                 Soundness::Untested { .. } => {
-                    (1, "untested: it fired, but no choice that depends on it could be run".into())
+                    (1, "untested: it fired, but nothing that depends on it could be run".into())
                 }
                 Soundness::Refuted(counterexample) => {
                     refutations += &self.refutation(rule, counterexample);
@@ -116,13 +117,21 @@ impl Check {
         }
         let [passed, untested, refuted] = counts;
         files::print(&format!("{table}{refutations}\n{passed} passed, {untested} untested, {refuted} refuted\n"))?;
-        if refuted > 0 { Err(Failure::new(DiagnosticKind::UnsoundRule, "not all rules are sound")) } else { Ok(()) }
+        match (refuted, untested) {
+            (0, 0) => Ok(()),
+            (0, _) => {
+                let help: &str =
+                    "give an unknown op or an external function a `(stand-in {...})`, or add a program with --sample";
+                Err(DiagnosticKind::UnsoundRule.error(None, "not all rules were tested").with_help(help).into())
+            }
+            _ => Err(Failure::new(DiagnosticKind::UnsoundRule, "not all rules are sound")),
+        }
     }
 
     fn refutation(
         &self,
         rule: &Rule,
-        Counterexample { program, message, flags, accomplices }: &Counterexample,
+        Counterexample { program, message, flags, is_shown_by_opt, accomplices }: &Counterexample,
     ) -> String {
         let mut text = format!("\n{} in {} is refuted: {message}\n", rule.name(), rule.file());
         if !accomplices.is_empty() {
@@ -135,6 +144,9 @@ impl Check {
         let alone = self.no_default_rules.then(|| "--no-default-rules".into());
         let flags = Vec::from_iter(alone.into_iter().chain(loading).chain(flags.iter().cloned())).join(" ");
         let program: String = program.lines().map(|line| format!("    {line}\n")).collect();
-        format!("{text}To see it, give this program to `bufsat opt {flags}`:\n\n{program}")
+        match is_shown_by_opt {
+            true => format!("{text}To see it, give this program to `bufsat opt {flags}`:\n\n{program}"),
+            false => format!("{text}That is when this program runs:\n\n{program}"),
+        }
     }
 }

@@ -18,6 +18,6 @@ mod survey;
 pub(crate) mod variables;
 mod workers;
 
-pub(crate) use egraph::{Inspection, Picture, Reasoning, Saturator, Statistics};
+pub(crate) use egraph::{Claims, Class, Inspection, Limit, Picture, Reasoning, Saturator, Statistics};
 pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 pub use rules::{Argument, Rule, RuleSet};

@@ -43,6 +43,11 @@ impl Tape {
     pub fn one_in(&mut self, count: usize) -> bool {
         self.weighted(&[count - 1, 1]) == 1
     }
+
+    /// True all but one time in `count`. False is still the simplest.
+    pub fn all_but_one_in(&mut self, count: usize) -> bool {
+        self.weighted(&[1, count - 1]) == 1
+    }
 }
 
 /// Deletes and lowers decisions for as long as `improves` accepts the outcome.

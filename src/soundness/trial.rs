@@ -1,10 +1,10 @@
 //! Takes each choice that depends on one rule in one program, and runs the outcome.
 
 use crate::analysis::call_graph::CallGraph;
-use crate::convention::RuleSet;
 use crate::convention::pin::{Pin, function_names};
 use crate::convention::slot::Key;
 use crate::convention::variables::Choice;
+use crate::convention::{Limit, RuleSet};
 use crate::interp::Budget;
 use crate::pipeline::{Outcome, Step};
 use crate::{Pass, Rewriter, Source};
@@ -24,22 +24,41 @@ pub(super) enum Finding {
 
 pub(super) struct Failure {
     pub message: String,
-    /// The flags of `bufsat opt` that show it.
-    pub flags: Vec<String>,
+    pub program: String,
+    /// The flags of `bufsat opt` that show it. None if the rules claim what is false, but no choice was made of it.
+    pub flags: Option<Vec<String>>,
+}
+
+impl Failure {
+    pub fn endless(limit: Limit, program: String) -> Failure {
+        let message: String = format!("saturation does not end, and reaches the limit on {limit}");
+        Failure { message, program, flags: Some(Vec::new()) }
+    }
 }
 
 pub(super) struct Trial<'a> {
     pub rewriter: &'a Rewriter,
     pub budget: Budget,
     pub rule: &'a str,
+    /// The rule is about workers, and so needs no later round.
+    pub is_about_body: bool,
     pub program: &'a Source,
 }
 
 impl Trial<'_> {
-    pub fn run(&self, rules: &RuleSet) -> Finding {
+    /// `is_sample` tries a rule about values in a pass too, since no audit does.
+    pub fn run(&self, rules: &RuleSet, is_sample: bool) -> Finding {
         match self.in_default_pipeline(rules) {
-            idle @ (Finding::Idle | Finding::Fired) => self.in_pass(rules).unwrap_or(idle),
+            idle @ (Finding::Idle | Finding::Fired) if is_sample => self.in_pass(rules).unwrap_or(idle),
             finding => finding,
+        }
+    }
+
+    fn failure(&self, message: String, flags: &[&str]) -> Failure {
+        Failure {
+            message,
+            program: self.program.text().into(),
+            flags: Some(flags.iter().map(|&flag| flag.into()).collect()),
         }
     }
 
@@ -54,9 +73,7 @@ impl Trial<'_> {
         match self.verify(&with) {
             Ok(is_run) => Some(if is_run { Finding::Held } else { Finding::Fired }),
             Err(_) if self.verify(&without).is_err() => None,
-            Err(message) => {
-                Some(Finding::Failed(Failure { message, flags: vec!["--verify".into(), format!("--{PASS}")] }))
-            }
+            Err(message) => Some(Finding::Failed(self.failure(message, &["--verify", &format!("--{PASS}")]))),
         }
     }
 
@@ -66,8 +83,8 @@ impl Trial<'_> {
             return Finding::Idle;
         };
         let Some(without) = self.choices(&rules.without(self.rule)) else { return Finding::Fired };
-        if let Some(message) = self.misdeed(&with).filter(|_| self.misdeed(&without).is_none()) {
-            return Finding::Failed(Failure { message, flags: Vec::new() });
+        if let Some(failure) = self.misdeed(&with).filter(|_| self.misdeed(&without).is_none()) {
+            return Finding::Failed(failure);
         }
         let mut finding = Finding::Fired;
         for pin in self.pins(&with, &without) {
@@ -80,10 +97,9 @@ impl Trial<'_> {
                     return Finding::Fired;
                 }
                 Err(message) => {
-                    return Finding::Failed(Failure {
-                        message,
-                        flags: vec!["--verify".into(), "--effort=0".into(), "--pin".into(), pin.to_string()],
-                    });
+                    return Finding::Failed(
+                        self.failure(message, &["--verify", "--effort=0", "--pin", &pin.to_string()]),
+                    );
                 }
             }
         }
@@ -92,17 +108,18 @@ impl Trial<'_> {
 
     fn choices(&self, rules: &RuleSet) -> Option<Outcome> {
         let mut rewriter = self.rewriter.clone().with_rules(rules.clone());
-        rewriter.options.stop_after = Some(Step::Choose);
-        rewriter.options.effort.0 = 0;
+        // Clones are offered only where there is the effort to try them.
+        (rewriter.options.stop_after, rewriter.options.effort.0) =
+            if self.is_about_body { (Some(Step::Workers), 1) } else { (Some(Step::Choose), 0) };
         rewriter.rewrite(self.program).ok().map(|rewritten| rewritten.outcome)
     }
 
     /// What is wrong without a run.
-    fn misdeed(&self, Outcome { saturation, .. }: &Outcome) -> Option<String> {
+    fn misdeed(&self, Outcome { saturation, .. }: &Outcome) -> Option<Failure> {
         let rejection = saturation.rejections.get(self.rule).map(|why| format!("its choice is rejected: {why}"));
         let contradiction = saturation.contradiction.map(|(a, b)| format!("it proves that {a} is {b}"));
-        let limit = saturation.limit.map(|limit| format!("saturation does not end, and reaches the limit on {limit}"));
-        rejection.or(contradiction).or(limit)
+        let endless = || Some(Failure::endless(saturation.limit?, self.program.text().into()));
+        rejection.or(contradiction).map(|message| self.failure(message, &[])).or_else(endless)
     }
 
     /// One for each legal offer that is gone without the rule.

@@ -173,9 +173,11 @@ impl Matcher<'_, '_> {
             }
             Builtin::ElementCount => Head::Number(module.element_count(ty(0)?)?.try_into().ok()?),
             Builtin::ElementType => Head::Type(module.element_type(ty(0)?)),
-            Builtin::MemorySpace => Head::Text(Word::new(
-                &module.memref(ty(0)?)?.space.map(|space| module.attr_text(space)).unwrap_or_default(),
-            )),
+            Builtin::MemorySpace => {
+                let text =
+                    |space: Attr| module.as_int(space).map_or_else(|| module.attr_text(space), |it| it.to_string());
+                Head::Text(Word::new(&module.memref(ty(0)?)?.space.map(text).unwrap_or_default()))
+            }
             Builtin::TypeText => Head::Text(Word::new(&module.type_text(ty(0)?))),
             Builtin::IsIdentity => return test(module.memref(ty(0)?)?.layout == Layout::Identity),
             Builtin::FitsNewBuffer => {

@@ -83,10 +83,10 @@ impl<'s, 'a> Matcher<'s, 'a> {
         let Some((step, rest)) = steps.split_first() else { return self.matches.extend(&self.registers) };
         let graph = &self.slice.graph;
         match *step {
-            Step::Find { among, head, class, children } => {
+            Step::Find { among, head, class, ref children } => {
                 let visit = |this: &mut Self, found: Id, ids: &[Id]| {
                     this.registers[class] = Item::Class(found);
-                    for (register, &child) in (children..).zip(ids) {
+                    for (register, &child) in children.clone().zip(ids) {
                         this.registers[register] = Item::Class(child);
                     }
                     this.run(rest);

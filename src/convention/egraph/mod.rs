@@ -7,6 +7,7 @@
 mod affine;
 mod algebra;
 mod builtins;
+mod claims;
 mod inspect;
 mod joins;
 mod language;
@@ -28,6 +29,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use claims::{Claims, Class};
 pub(crate) use inspect::{Inspection, Picture, Reasoning};
 use lower::{Lowering, Sought};
 use offers::{Proposal, Refusal};

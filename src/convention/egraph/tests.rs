@@ -174,7 +174,7 @@ fn endless_rules_cost_a_warning_and_no_offer() {
     for (rule, limit) in [
         ("(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?n) => (seen (+ ?n 1)))", Limit::Iterations),
         (
-            "(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?a) (seen ?b) => (seen (product (arg ?a) ?b)))",
+            "(rule seed (alloc _ _) => (seen 0)) (rule grow (seen ?a) (seen ?b) => (seen (result (arg ?a) ?b)))",
             Limit::Matches,
         ),
     ] {

@@ -136,7 +136,7 @@ impl<'a> Compiler<'a> {
 
     fn find(&mut self, among: Among, head: Head, class: Register, terms: &[Term<'a>]) -> Result<Template> {
         let children = self.fresh(terms.len());
-        self.steps.push(Step::Find { among, head, class, children });
+        self.steps.push(Step::Find { among, head, class, children: children..self.registers });
         let templates = terms.iter().zip(children..).map(|(term, child)| self.destructure(term, child));
         Ok(Template::Node(head, templates.collect::<Result<_>>()?))
     }

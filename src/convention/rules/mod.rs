@@ -10,7 +10,7 @@ mod terms;
 pub(super) mod tests;
 pub(crate) mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -22,6 +22,7 @@ use vocabulary::{Predicate, Sort};
 
 use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 use crate::syntax::sexpr::{self, Expr, Form, Kind};
+use crate::syntax::{self, ParseOptions};
 
 const VERSIONS: &[&str] = &["1", "2"];
 
@@ -89,11 +90,13 @@ pub struct RuleSet {
     predicates: BTreeMap<String, Predicate>,
     /// Those of `rewrites/`, which any file may offer.
     built_in: Conventions,
+    /// MLIR functions that `rules check` runs in place of the ops and external functions of their names.
+    pub(crate) stand_ins: BTreeSet<Arc<String>>,
 }
 
 static DEFAULT: LazyLock<RuleSet> = LazyLock::new(|| {
-    let (rules, symbols, predicates, built_in) = Default::default();
-    let mut set = RuleSet { rules, symbols, predicates, built_in };
+    let (rules, symbols, predicates, built_in, stand_ins) = Default::default();
+    let mut set = RuleSet { rules, symbols, predicates, built_in, stand_ins };
     for (file, text) in DEFAULT_FILES {
         let declared: Conventions = set.add_file(file, text, true).expect("the default rules are valid");
         set.built_in.extend(declared);
@@ -150,7 +153,16 @@ impl RuleSet {
                     }
                     earlier.push(Arc::new(convention));
                 }
-                _ => return Err(form.expr.error("expected `(rule ...)`, `(convention ...)` or `(symbol ...)`")),
+                Some(("stand-in", [code @ Expr { kind: Kind::Braced, span }])) => {
+                    let mlir: Arc<String> = Arc::new(text[span.range()][1..span.range().len() - 1].into());
+                    syntax::parse(mlir.clone(), &ParseOptions::default())
+                        .map_err(|error| code.error(format!("the stand-in is not valid MLIR: {}", error.message)))?;
+                    extended.stand_ins.insert(mlir);
+                }
+                _ => {
+                    let forms: &str = "`(rule ...)`, `(convention ...)`, `(symbol ...)` or `(stand-in {...})`";
+                    return Err(form.expr.error(format!("expected {forms}")));
+                }
             }
         }
         let declared: Conventions = names.conventions;

@@ -1,5 +1,6 @@
 //! A rule in the form that the matcher runs: steps that fill numbered registers, with backtracking.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::convention::Convention;
@@ -21,12 +22,12 @@ pub(crate) struct Program {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    /// For each node with this head: its class goes to `class`, its children to `children` and on.
+    /// For each node with this head: its class goes to `class`, its children to `children`.
     Find {
         among: Among,
         head: Head,
         class: Register,
-        children: Register,
+        children: Range<Register>,
     },
     /// The class of a node whose children are known, if there is one.
     Lookup {

@@ -83,7 +83,13 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
             view(compiler, op, move |machine, source| {
                 let slice = slicing.get(machine)?;
                 let offset = *slice.offsets.first().ok_or_else(malformed)?;
-                Array { offset, sizes: slice.sizes, strides: slice.strides, ..source.clone() }.within_storage()
+                let view: Array = Array { offset, sizes: slice.sizes, strides: slice.strides, ..source.clone() };
+                // An empty buffer has a base too, as in `extract_strided_metadata`. Only an access to that is a fault.
+                if source.count() == 0 && view.sizes.is_empty() && offset == 0 {
+                    Ok(view)
+                } else {
+                    view.within_storage()
+                }
             })
         }
         "view" => {
