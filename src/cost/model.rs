@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::frequency::Guesses;
 use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
+use crate::dialect::linalg::movement::Movement;
 use crate::ir::{DYNAMIC, Layout, Module, Type};
 
 const VERSION: &str = "2";
@@ -102,6 +103,12 @@ impl CostModel {
 
     pub(crate) fn copying(&self, module: &Module, source: Type, target: Type, bytes: f64) -> f64 {
         self.in_spaces(module, "copied_byte", &[source, target]).unwrap_or(self.copied_byte) * bytes
+    }
+
+    /// A transpose is a copy in another order. A fill or broadcast reads next to nothing.
+    pub(crate) fn moving(&self, module: &Module, movement: &Movement, bytes: f64) -> f64 {
+        let [source, target] = [movement.source, movement.target].map(|value| module.type_of(value));
+        if movement.is_transpose() { self.copying(module, source, target, bytes) } else { 0.0 }
     }
 
     /// What one call pays for a parameter or result of this type.

@@ -7,7 +7,7 @@ use crate::analysis::buffers::Context;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::dialect::{Role, notes};
-use crate::ir::{Map, Module, Op, Type, Value};
+use crate::ir::{Layout, Map, Module, Op, Type, Value};
 
 /// What a function adds to the code besides its body: its entry, its exit and its symbol.
 const OPS_PER_FUNCTION: usize = 32;
@@ -70,10 +70,21 @@ impl Meter<'_> {
                 self.copy(module.operand(op, 0), module.result(op, 0), runs());
             }
             Role::Copy => self.copy(module.operand(op, 0), module.operand(op, 1), runs()),
+            Role::Structured(_) => self.traverse(op, runs),
             Role::Conditional if only_frees(module, op) => self.cost += self.model.flag * runs(),
             // Two addresses make one test.
             Role::Address => self.cost += self.model.flag / 2.0 * runs(),
             _ => {}
+        }
+    }
+
+    fn traverse(&mut self, op: Op, runs: impl Fn() -> f64) {
+        let (module, bytes) = (self.module, |buffer: Value| self.frequencies.bytes(self.module, buffer));
+        let strided = module.operands(op).iter().filter(|&&operand| is_strided_view(module, operand));
+        let cost: f64 = self.model.strided_byte * strided.map(|&view| bytes(view)).sum::<f64>()
+            + module.as_movement(op).map_or(0.0, |it| self.model.moving(module, &it, bytes(it.target)));
+        if cost > 0.0 {
+            self.cost += cost * runs();
         }
     }
 
@@ -95,4 +106,15 @@ impl Meter<'_> {
 fn only_frees(module: &Module, conditional: Op) -> bool {
     let last = module.entry_block(conditional, 0).and_then(|body| module.prev_op(module.last_op(body)?));
     module.blocks_in(conditional).count() == 1 && last.is_some_and(|op| module.role(op) == Role::Dealloc)
+}
+
+/// Whether the function's own views put gaps between neighbouring elements. Calls pay for those of a parameter.
+fn is_strided_view(module: &Module, value: Value) -> bool {
+    let has_gaps = |value: Value| {
+        let memref = module.memref_of(value).filter(|memref| memref.layout != Layout::Identity)?;
+        let innermost: usize = memref.sizes().iter().rposition(|&size| size != 1)?;
+        Some(module.strided(memref)?.strides[innermost] != 1)
+    };
+    let root = || std::iter::successors(Some(value), |&view| module.viewed(view)).last();
+    has_gaps(value) == Some(true) && root().and_then(has_gaps) != Some(true)
 }

@@ -116,7 +116,7 @@ pub(super) const OPS: &[Row] = &[
     .result_named_alike(),
     ops(
         "transpose",
-        Role::View(View::Other),
+        Role::View(View::Transpose),
         "source:memref #permutation:map/rank(source) -> result:memref &permutation",
         " %source $bare_map(permutation)$attrs : !source to !result",
     )

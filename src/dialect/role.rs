@@ -76,7 +76,8 @@ pub(crate) enum View {
     Bytes,
     /// `memref.extract_strided_metadata`.
     Metadata,
-    /// Any other: `reshape`, `transpose`, `assume_alignment`, `memory_space_cast`.
+    Transpose,
+    /// Any other: `reshape`, `assume_alignment`, `memory_space_cast`.
     Other,
 }
 

@@ -2,7 +2,7 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, hoist, inits, pack, refill, reuse, rotate, split, static_sizes};
+use super::{cleanup, dead, elide, fuse, hoist, inits, pack, refill, reuse, rotate, shrink, split, static_sizes};
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{update_callees_first, without_sharing};
@@ -57,7 +57,9 @@ impl<'m, 'a> Coalescer<'m, 'a> {
     /// The rewrites that never make a buffer live longer than its contents, and so close no door.
     pub fn remove_copies(&mut self) {
         self.repeat(remove_copies);
-        if self.repeat(|module, buffers, _| refill::refill(module, buffers)) {
+        let refilled: bool = self.repeat(|module, buffers, _| refill::refill(module, buffers));
+        let fused: bool = self.repeat(fuse::fuse_broadcasts);
+        if self.repeat(|module, buffers, _| shrink::shrink(module, buffers)) || refilled || fused {
             self.repeat(remove_copies);
         }
         let changed = inits::own_inits(self.module, &self.buffers, self.policy);
@@ -76,6 +78,7 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         if self.refresh(changed) {
             self.remove_copies();
         }
+        self.repeat(fuse::fuse_movements);
         // A loop that now works in place no longer hides the buffer that its result is.
         if self.reuse() && self.repeat(remove_copies) {
             self.reuse();

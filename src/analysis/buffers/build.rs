@@ -212,7 +212,7 @@ impl<'a> Buffers<'a> {
             // A join of a shifted view would seem to start where its source does.
             Role::View(View::Bytes) if !notes::is_arena(module, self.base(base).value) => self.pin(base),
             Role::View(View::Subview) if self.slices(module).may_stand_still(op) => Cover::Repeating,
-            Role::View(View::Subview | View::Bytes) | Role::Described => Cover::Part,
+            Role::View(View::Subview | View::Bytes | View::Transpose) | Role::Described => Cover::Part,
             Role::View(View::Reinterpret)
                 if is_identity(source) && is_identity(value) && module.slice(op).offsets[..] == [Extent::Static(0)] =>
             {

@@ -305,6 +305,12 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    /// Records that `at` no longer uses the base.
+    pub fn untouch(&mut self, base: BaseId, at: Use) {
+        let time = self.timeline.of(at.op).start;
+        self.group_mut(base).touches.remove(&Touch { time, op: at.op, operand: at.index });
+    }
+
     /// Records that `at` uses the base, at the time of its op.
     pub fn touch(&mut self, base: BaseId, at: Use) {
         let time = self.timeline.of(at.op).start;

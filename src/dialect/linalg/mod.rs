@@ -1,6 +1,7 @@
 //! The `linalg` dialect.
 
 pub(crate) mod axes;
+pub(crate) mod movement;
 pub(super) mod tensors;
 
 use self::tensors::STRUCTURED;

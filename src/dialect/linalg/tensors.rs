@@ -107,6 +107,14 @@ impl Lowering<'_> {
 }
 
 impl Module {
+    /// Says of a `linalg.generic` that it has one output and so many parallel loops.
+    pub(super) fn set_parallel_loops(&mut self, op: Op, count: usize) {
+        let parallel = self.intern("#linalg.iterator_type<parallel>");
+        let parallel = self.intern_attr(AttrKind::Opaque(Text::Interned(parallel)));
+        self.set_attr_kind(op, "iterator_types", AttrKind::Array(vec![parallel; count]));
+        self.set_segments(op, &[self.operands(op).len() - 1, 1]);
+    }
+
     fn add_yielding_body(&mut self, op: Op, element: Value) {
         let region = self.add_region(op);
         let body = self.add_block(region);
@@ -135,10 +143,7 @@ impl Builder<'_> {
         let module = &mut *self.module;
         let map = module.intern_attr(AttrKind::AffineMap(AffineMap::identity(rank)));
         module.set_attr_kind(op, "indexing_maps", AttrKind::Array(vec![map; inputs.len() + 1]));
-        let parallel = module.intern("#linalg.iterator_type<parallel>");
-        let parallel = module.intern_attr(AttrKind::Opaque(Text::Interned(parallel)));
-        module.set_attr_kind(op, "iterator_types", AttrKind::Array(vec![parallel; rank]));
-        module.set_segments(op, &[inputs.len(), 1]);
+        module.set_parallel_loops(op, rank);
         op
     }
 }

@@ -16,7 +16,7 @@ impl Earlier {
     pub fn find(&mut self, module: &Module, op: Op) -> Option<Value> {
         let &[result] = module.results(op) else { return None };
         let is_mergeable = match module.role(op) {
-            Role::View(View::Metadata | View::Other) => false,
+            Role::View(View::Metadata | View::Transpose | View::Other) => false,
             Role::View(_) | Role::GetGlobal => true,
             Role::Dim => module.is_memref(module.operand(op, 0)),
             Role::Constant => !module.is_tensor(result),

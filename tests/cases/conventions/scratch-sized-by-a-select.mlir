@@ -6,7 +6,9 @@ func.func private @leaf(%a: memref<?xi32>, %b: memref<?xi32>, %c: i1, %x: i32) -
   %n = memref.dim %m, %c0 : memref<?xi32>
   %t = memref.alloc(%n) : memref<?xi32>
   linalg.fill ins(%x : i32) outs(%t : memref<?xi32>)
-  %v = memref.load %t[%c0] : memref<?xi32>
+  %c1 = arith.constant 1 : index
+  %last = arith.subi %n, %c1 : index
+  %v = memref.load %t[%last] : memref<?xi32>
   return %v : i32
 }
 func.func @main(%a: memref<?xi32>, %b: memref<?xi32>, %c: i1, %x: i32) -> i32 {

@@ -101,8 +101,9 @@ func.func @double_per_part(%total: index, %parts: index, %x: f64) -> f64 {
   %result = scf.for %i = %c0 to %parts step %c1 iter_args(%so_far = %x) -> f64 {
     %size = affine.apply affine_map<()[total, parts] -> (total ceildiv parts)>()[%total, %parts]
     %part = tensor.splat %so_far[%size] : tensor<?xf64>
-    %first = tensor.extract %part[%c0] : tensor<?xf64>
-    %next = arith.addf %so_far, %first : f64
+    %end = arith.subi %size, %c1 : index
+    %last = tensor.extract %part[%end] : tensor<?xf64>
+    %next = arith.addf %so_far, %last : f64
     scf.yield %next : f64
   }
   return %result : f64
