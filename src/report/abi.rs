@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::json;
+use super::format::json;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::adapter::{Delivery, Source};
 use crate::convention::pin::function_names;

@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::measure::measure;
-use super::{Format, html, json, tables};
+use crate::convention::Rule;
 use crate::cost::Usage;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::ir::Map;
+use crate::rewriter::{Rewriter, Rewritten};
+use crate::source::Source;
 use crate::threads::with_threads;
-use crate::{Rewriter, Rewritten, Rule, Source};
 
 /// The settings to compare. Ratios are to the first.
 #[derive(Clone, Default)]
@@ -248,17 +249,5 @@ impl Figures {
         }
         self.milliseconds += more.milliseconds;
         self
-    }
-}
-
-impl Comparison {
-    /// The report as text.
-    pub fn render(&self, format: Format) -> String {
-        match format {
-            Format::Table => tables::comparison_text(self),
-            Format::Json => json("bufsat-compare", self),
-            Format::Csv => tables::comparison_rows(self).to_csv(),
-            Format::Html => html::comparison(self),
-        }
     }
 }

@@ -5,15 +5,15 @@ use serde::{Serialize, Serializer};
 
 use super::candidates::{Candidates, candidates, open_slots};
 use super::measure::measure;
-use super::{Format, html, json, tables};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
 use crate::cost::Usage;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Outcome, Step};
+use crate::rewriter::{Rewriter, Rewritten};
+use crate::source::Source;
 use crate::threads::with_threads;
-use crate::{Rewriter, Rewritten, Source};
 
 /// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
 const OPS_REWRITTEN: usize = 45_000;
@@ -228,15 +228,5 @@ impl Exploration {
     /// What the chosen rewrite left as it was, and why.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.output.warnings()
-    }
-
-    /// The report as text.
-    pub fn render(&self, format: Format) -> String {
-        match format {
-            Format::Table => tables::exploration_text(self),
-            Format::Json => json("bufsat-explore", self),
-            Format::Csv => tables::exploration_rows(self).to_csv(),
-            Format::Html => html::exploration(self),
-        }
     }
 }

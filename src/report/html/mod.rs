@@ -5,7 +5,7 @@ mod charts;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::compare::Comparison;
+use super::compare::{Comparison, Total};
 use super::explore::{Alternatives, Exploration};
 use super::tables;
 use crate::analysis::call_graph::CallGraph;
@@ -130,7 +130,7 @@ pub(super) fn exploration(exploration: &Exploration) -> String {
 }
 
 pub(super) fn comparison(comparison: &Comparison) -> String {
-    let bars = |caption: &str, ratio: fn(&super::Total) -> Option<f64>| {
+    let bars = |caption: &str, ratio: fn(&Total) -> Option<f64>| {
         let ratios = comparison.totals.iter().filter_map(|total| Some((total.set.as_str(), ratio(total)?)));
         let ratios: Vec<(&str, f64)> = ratios.collect();
         html! { @if !ratios.is_empty() { figure { figcaption { (caption) } (charts::bars(&ratios)) } } }
