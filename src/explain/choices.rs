@@ -1,7 +1,7 @@
 //! The rules behind each choice, and why each alternative lost or was illegal.
 
 use super::donors::Overlap;
-use super::{Note, Topic, merged};
+use super::note::{Note, Topic, merged};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::adapter::Delivery;
 use crate::convention::instance::Instance;

@@ -5,8 +5,8 @@
 
 use std::cmp::Ordering;
 
+use super::note::{Note, Topic, merged};
 use super::touches::Touches;
-use super::{Note, Topic, merged};
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{Note, Topic};
+use super::note::{Note, Topic};
 use crate::source::Source;
 
 /// The bytes of a line that are shown. A line of weights can have millions.
