@@ -223,3 +223,10 @@ impl Graph {
         ever_after.or(operand.holds).filter(|range| !is_alone(range))
     }
 }
+
+#[derive(Clone, Copy)]
+pub(super) enum Obstacle {
+    Overwrites { write: OperandId, claim: Claim },
+    ReadOnly(TensorId),
+    Race,
+}

@@ -1,15 +1,16 @@
 //! Decides, one operand after another, which keep their buffer.
 
-use super::aliases::Aliases;
+use super::aliases::{Aliases, Obstacle};
 use super::body::Place;
-use super::conflicts::Obstacle;
+use super::context::Context;
 use super::destinations::{DESTINATION_HELP, diverted};
 use super::graph::{Choice, Graph, Link, OperandId, TensorId};
 use super::numbered::Numbered;
+use super::options::{Heuristic, Options};
 use super::outcome::Reason;
-use super::{Context, Heuristic, Options};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::form::Relation;
+use crate::dialect::tensors::Behaviour;
 use crate::ir::{List, Map, Module, Op, Set};
 
 /// Stands for the buffer of a recursive call's result, which may still turn out to be any.

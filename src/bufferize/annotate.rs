@@ -1,9 +1,9 @@
 //! Writes the analysis into the IR, under the attribute names that mlir-opt uses for testing.
 
+use super::aliases::Obstacle;
 use super::analysis::Analysis;
-use super::conflicts::Obstacle;
 use super::graph::{Choice, TensorId};
-use super::summary::{Identity, Summary};
+use super::signatures::{Identity, Summary};
 use crate::dialect::function::Side;
 use crate::ir::{Attr, AttrKind, Def, Map, Module, Value};
 

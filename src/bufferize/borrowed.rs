@@ -1,11 +1,10 @@
 //! Tensors that lie in a memref. A tensor is a value, so it is copied where it would outlive the
 //! memref or its contents.
 
-use super::Context;
 use super::analysis::Analysis;
 use super::body::{NEVER, Place};
-use super::facts::Roots;
-use super::graph::{Storage, TensorId};
+use super::context::Context;
+use super::graph::{Roots, Storage, TensorId};
 use super::outcome::Reason;
 use crate::dialect::Role;
 use crate::dialect::tensors::Behaviour;

@@ -1,10 +1,10 @@
 //! The signatures of functions, and what the options say about types that nothing else fixes.
 
-use super::{Context, LayoutChoice};
+use super::context::Context;
+use super::options::LayoutChoice;
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::function::Side;
-use crate::dialect::notes;
-use crate::dialect::{Role, View};
+use crate::dialect::{Role, View, notes};
 use crate::edit::SignatureEdit;
 use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, Type, TypeKind};
 

@@ -1,11 +1,12 @@
 //! Whether an operand can keep its buffer.
 
-use super::aliases::{AliasSet, Claim};
+use super::aliases::{AliasSet, Claim, Obstacle};
 use super::analysis::Analysis;
 use super::body::{BlockId, NEVER, Order, Place};
 use super::graph::{Link, Operand, OperandId, TensorId};
 use crate::dialect::Role;
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::form::Relation;
+use crate::dialect::tensors::Behaviour;
 use crate::dialect::views::{Extent, Slice};
 use crate::ir::{List, Module};
 
@@ -15,13 +16,6 @@ const LONGEST_CHAIN: usize = 32;
 /// A write that meets more reads than this, all of them live at once, is taken to break one.
 /// Otherwise time could grow with the square of their number.
 const MOST_SPARED: usize = 512;
-
-#[derive(Clone, Copy)]
-pub(super) enum Obstacle {
-    Overwrites { write: OperandId, claim: Claim },
-    ReadOnly(TensorId),
-    Race,
-}
 
 impl Analysis<'_> {
     pub fn obstacle(&self, module: &Module, id: OperandId) -> Option<Obstacle> {

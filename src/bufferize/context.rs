@@ -1,7 +1,7 @@
 //! What the analysis of one function needs to know about the others.
 
-use super::Options;
-use super::summary::{Summary, stated_access};
+use super::options::Options;
+use super::signatures::{Summary, stated_access};
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::{Diagnostic, DiagnosticKind};
 use crate::dialect::tensors::Behaviour;

@@ -1,6 +1,6 @@
 //! The buffers in which the program asks for a value to end up, with `materialize_in_destination`.
 
-use super::Context;
+use super::context::Context;
 use super::graph::{Choice, Graph, Operand, OperandId, Storage, TensorId};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::dialect::tensors::Behaviour;

@@ -1,13 +1,14 @@
 //! `eliminate-empty-tensors`: what starts empty and ends up inserted somewhere starts there instead.
 
-use super::Options;
 use super::body::Place;
 use super::context::Context;
 use super::graph::{Graph, Link, OperandId, TensorId};
 use super::numbered::Numbered;
+use super::options::Options;
 use super::prepare::is_empty;
 use crate::diagnostic::Result;
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::form::Relation;
+use crate::dialect::tensors::Behaviour;
 use crate::ir::{Def, Map, Module, Op, Value};
 
 /// Builds each tensor that starts empty and ends up inserted somewhere in that place instead.

@@ -1,34 +1,14 @@
 //! What holds for each tensor whichever operands stay in place. One pass finds it all, so that no
 //! question has to walk a chain of definitions.
 
-use super::Options;
 use super::body::Place;
-use super::graph::{Graph, Link, OperandId, Slot, TensorId};
-use crate::dialect::tensors::Relation;
+use super::graph::{Facts, Graph, Link, OperandId, Roots, Slot, TensorId};
+use super::options::Options;
+use crate::dialect::form::Relation;
 use crate::ir::{List, Map};
 
 /// A tensor that may show more definitions than this counts as a definition itself.
 const MOST_DEFINITIONS: usize = 8;
-
-/// A Bloom filter of the buffers that a tensor may lie in.
-pub(super) type Roots = u128;
-
-#[derive(Clone)]
-pub(super) struct Facts {
-    /// Something needs its contents.
-    pub is_read: bool,
-    /// The tensors whose contents it shows. There are none if it is undefined.
-    pub definitions: List<TensorId>,
-    /// The outermost parallel op around its definitions, or around its allocation if it has none.
-    pub parallel: Place,
-    /// The nearest slice that it lies in, or else its `base`. It may be a private copy instead.
-    pub anchor: TensorId,
-    /// The tensor that it is a slice, a view or an update of.
-    pub base: TensorId,
-    pub roots: Roots,
-    /// No buffer that it may lie in was made before this place.
-    pub earliest: Place,
-}
 
 impl Graph {
     pub fn find_facts(&mut self, options: &Options) {

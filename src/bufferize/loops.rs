@@ -7,11 +7,11 @@ use petgraph::unionfind::UnionFind;
 
 use super::analysis::Analysis;
 use super::body::{NEVER, Place};
-use super::facts::Roots;
-use super::graph::{Choice, Link, OperandId, Slot, Storage, TensorId};
+use super::graph::{Choice, Link, OperandId, Roots, Slot, Storage, TensorId};
 use super::outcome::Reason;
 use crate::diagnostic::{DiagnosticKind, Result};
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::form::Relation;
+use crate::dialect::tensors::Behaviour;
 use crate::ir::{List, Map, MlirVersion, Module, OrderedMap};
 
 /// How the slots of one loop are fed.

@@ -23,19 +23,21 @@ mod plan;
 mod prepare;
 mod provenance;
 mod rewrite;
+mod signatures;
 mod summary;
 
+use analysis::Analysis;
+use context::Context;
 pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
+use signatures::Summary;
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
+use crate::dialect::form::Contents;
 use crate::dialect::lowering::Lowering;
-use crate::dialect::tensors::{Behaviour, Contents};
+use crate::dialect::tensors::Behaviour;
 use crate::ir::{Map, Module, Op, OrderedSet, Set};
-use analysis::Analysis;
-use context::Context;
-use summary::Summary;
 
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
 pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {

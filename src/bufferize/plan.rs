@@ -1,13 +1,14 @@
 //! The memref type of every tensor, found before any op changes, since a loop's argument must suit
 //! what its body yields.
 
-use super::Context;
 use super::analysis::Analysis;
 use super::body::Place;
+use super::context::Context;
 use super::graph::{Choice, Graph, Link, OperandId, Storage, TensorId};
 use super::numbered::Numbered;
 use crate::diagnostic::{DiagnosticKind, Result};
-use crate::dialect::tensors::{Behaviour, Form, Relation};
+use crate::dialect::form::{Form, Relation};
+use crate::dialect::tensors::Behaviour;
 use crate::ir::{Def, Layout, Module, Op, Set, Type};
 
 /// After so many rounds, arguments that still change get the fully dynamic layout.

@@ -1,7 +1,8 @@
 //! Changes to the tensor IR that keep its meaning and let more of it stay in place.
 
-use super::Options;
-use crate::dialect::tensors::{Behaviour, Contents, Effect, Form, Relation};
+use super::options::Options;
+use crate::dialect::form::{Contents, Effect, Form, Relation};
+use crate::dialect::tensors::Behaviour;
 use crate::dialect::views::{Extent, Slice};
 use crate::dialect::{Loop, Role};
 use crate::ir::{List, Module, Op, Use, Value};

@@ -2,14 +2,16 @@
 
 use super::analysis::Analysis;
 use super::body::Place;
+use super::context::Context;
 use super::destinations::{diverted, undeliverable};
 use super::graph::{Choice, Graph, Link, OperandId};
 use super::numbered::Numbered;
 use super::outcome::{InsertedCopy, Outcome, Reason};
-use super::{Context, plan};
+use super::plan;
 use crate::diagnostic::{Result, Span};
+use crate::dialect::form::{Form, Relation};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::tensors::{Behaviour, Form, Relation};
+use crate::dialect::tensors::Behaviour;
 use crate::dialect::{Role, View};
 use crate::ir::{AttrKind, Def, Op, Set, Type, Use, Value};
 

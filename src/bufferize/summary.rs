@@ -1,102 +1,12 @@
 //! What a call does to its tensor operands, and where its tensor results lie.
 
-use smallvec::SmallVec;
-
-use super::Context;
 use super::analysis::{ANY_BUFFER, Analysis};
-use super::facts::Roots;
-use super::graph::{Choice, OperandId, TensorId};
+use super::context::Context;
+use super::graph::{Choice, OperandId, Roots, TensorId};
 use super::outcome::Reason;
-use crate::dialect::function::Side;
+use super::signatures::{Identity, Param, Returned, Summary, stated_access};
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{AttrKind, Few, List, Map, Module, Op};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Param {
-    pub reads: bool,
-    pub writes: bool,
-    /// Something may refer to its buffer after the call.
-    pub is_kept: bool,
-    /// Something may even be using it then.
-    pub is_captured: bool,
-    /// The program asks for a value to end up in its buffer.
-    pub is_destination: bool,
-    /// The results that may lie in its buffer, in order. Each has a flag that is false if the result
-    /// can get the buffer only by taking it over.
-    pub results: SmallVec<[(usize, bool); 1]>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Identity {
-    /// No return has been seen to be reached yet.
-    #[default]
-    Unsettled,
-    /// Always the very buffer of that parameter.
-    Parameter(usize),
-    Other,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Returned {
-    pub identity: Identity,
-    /// It may be neither new nor a parameter's.
-    pub is_foreign: bool,
-    pub is_read_only: bool,
-    /// The earlier results that it may overlap.
-    pub siblings: Few<usize>,
-}
-
-/// It only grows while a recursive cycle is iterated.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Summary {
-    pub params: Vec<Param>,
-    pub results: Vec<Returned>,
-    /// A result may show the elements of a parameter in another order.
-    pub reorders: bool,
-}
-
-impl Param {
-    fn add_result(&mut self, result: usize, is_alias: bool) {
-        match self.results.binary_search_by_key(&result, |known| known.0) {
-            Ok(at) => self.results[at].1 |= is_alias,
-            Err(at) => self.results.insert(at, (result, is_alias)),
-        }
-    }
-}
-
-impl Summary {
-    /// What is assumed before the function's body is looked at. If `is_wary`, every parameter is
-    /// read, written and returned.
-    pub fn assumed(module: &Module, context: &Context, function: Op, is_wary: bool) -> Summary {
-        let (inputs, outputs) = module.signature(function);
-        let is_external = module.is_external(function);
-        let is_settled = is_wary || is_external || context.has_plain_convention(function);
-        let result = Returned {
-            identity: if is_settled { Identity::Other } else { Identity::Unsettled },
-            ..Returned::default()
-        };
-        let param = |index: usize| {
-            let is_unseen = is_wary || is_external;
-            let (reads, writes) = stated_access(module, function, index).unwrap_or((is_unseen, is_unseen));
-            let tensors =
-                (0..if is_wary { outputs.len() } else { 0 }).filter(|&result| module.is_tensor_type(outputs[result]));
-            Param { reads, writes, results: tensors.map(|result| (result, true)).collect(), ..Param::default() }
-        };
-        Summary {
-            params: (0..inputs.len()).map(param).collect(),
-            results: vec![result; outputs.len()],
-            reorders: false,
-        }
-    }
-}
-
-/// Whether the parameter is read and written, by its `bufferization.access`.
-pub(super) fn stated_access(module: &Module, function: Op, index: usize) -> Option<(bool, bool)> {
-    match module.attr_kind(module.signature_attr(function, Side::Params, index, "bufferization.access")?) {
-        AttrKind::String(access) => Some((module.str(*access).contains("read"), module.str(*access).contains("write"))),
-        _ => None,
-    }
-}
+use crate::ir::{List, Map, Module, Op};
 
 impl Analysis<'_> {
     /// The tensor parameters, each with its position.
@@ -193,6 +103,32 @@ impl Analysis<'_> {
                     earlier.push((index, tensor));
                 }
             }
+        }
+    }
+}
+
+impl Summary {
+    /// What is assumed before the function's body is looked at. If `is_wary`, every parameter is
+    /// read, written and returned.
+    pub fn assumed(module: &Module, context: &Context, function: Op, is_wary: bool) -> Summary {
+        let (inputs, outputs) = module.signature(function);
+        let is_external = module.is_external(function);
+        let is_settled = is_wary || is_external || context.has_plain_convention(function);
+        let result = Returned {
+            identity: if is_settled { Identity::Other } else { Identity::Unsettled },
+            ..Returned::default()
+        };
+        let param = |index: usize| {
+            let is_unseen = is_wary || is_external;
+            let (reads, writes) = stated_access(module, function, index).unwrap_or((is_unseen, is_unseen));
+            let tensors =
+                (0..if is_wary { outputs.len() } else { 0 }).filter(|&result| module.is_tensor_type(outputs[result]));
+            Param { reads, writes, results: tensors.map(|result| (result, true)).collect(), ..Param::default() }
+        };
+        Summary {
+            params: (0..inputs.len()).map(param).collect(),
+            results: vec![result; outputs.len()],
+            reorders: false,
         }
     }
 }

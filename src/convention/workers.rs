@@ -56,7 +56,8 @@ pub(super) fn partitions(module: &Module, graph: &CallGraph, context: &Context) 
             let source: Value = module.strip_casts(operand);
             module.viewed(source).is_some() && !is_identity(module, module.type_of(source))
         };
-        let keys: [(&'static str, &dyn Fn(Op) -> List<i64>); 3] = [
+        type Key<'a> = &'a dyn Fn(Op) -> List<i64>;
+        let keys: [(&'static str, Key); 3] = [
             (FLAG, &|call| per_operand(call, &|operand| flag(module, operand).unwrap_or(-1))),
             (LAYOUT, &|call| per_operand(call, &|operand| is_slice(operand).into())),
             (DONATION, &|call| donations[&call].clone()),

@@ -1,9 +1,9 @@
 //! The `bufferization` dialect. On buffers, most of its ops disappear.
 
+use super::form::{Contents, Effect, Form};
 use super::lowering::Lowering;
-use super::row::{CAST, access, ops};
-use super::tensors::{Contents, Effect, Form};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{CAST, Row, access, ops};
 use crate::ir::MlirVersion::{V15, V19};
 use crate::ir::{Builder, Layout, List, Module, Op, Use, Value};
 

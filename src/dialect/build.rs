@@ -1,6 +1,6 @@
 //! The ops that stages create.
 
-use super::Role;
+use super::role::Role;
 use super::views::{Extent, Reassociation, Slice};
 use crate::ir::{
     AttrKind, Block, Builder, DYNAMIC, Layout, List, MemRef, MlirVersion, Module, Op, Shape, Type, TypeKind, Value,

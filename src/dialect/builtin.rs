@@ -1,7 +1,7 @@
 //! The `builtin` dialect.
 
-use super::row::ops;
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{Row, ops};
 
 pub(super) const OPS: &[Row] = &[
     ops("module", Role::Module, "#sym_name?:name {} &yields", "{ #sym_name}$attributes $body"),

@@ -1,7 +1,7 @@
 //! The `cf` dialect.
 
-use super::row::ops;
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{Row, ops};
 
 pub(super) const OPS: &[Row] = &[
     ops("assert", Role::Effect, "condition:i1 #msg:string", " %condition, #msg$attrs"),

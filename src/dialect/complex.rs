@@ -1,7 +1,7 @@
 //! The `complex` dialect.
 
-use super::row::{BINARY, CAST, UNARY, ops};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{BINARY, CAST, Row, UNARY, ops};
 
 pub(super) const OPS: &[Row] = &[
     ops("constant", Role::Constant, "#value:array -> result:complex", " #value$attrs : !result").result_named("cst"),

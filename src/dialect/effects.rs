@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Role, Structured, View};
+use super::role::{Role, Structured, View};
 use crate::ir::{AffineExpr, AffineMap, AttrKind, Module, Op, OpDescription, Use, Value};
 
 /// What an op does to one memref operand. Views, branches and yields do nothing to theirs.

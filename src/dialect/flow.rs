@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Loop, Role};
+use super::role::{Loop, Role};
 use crate::ir::{Block, Def, List, Module, Op, Region, RegionKind, Use, Value};
 
 impl Module {

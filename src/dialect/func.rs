@@ -1,7 +1,7 @@
 //! The `func` dialect.
 
-use super::row::{ops, yields};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{Row, ops, yields};
 
 pub(super) const OPS: &[Row] = &[
     ops(

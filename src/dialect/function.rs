@@ -1,6 +1,6 @@
 //! Signatures of functions.
 
-use super::Role;
+use super::role::Role;
 use crate::ir::{Attr, AttrKind, List, Module, Op, OrderedMap, Type, TypeKind, Value};
 
 pub(crate) const ALIASING_OUTPUT: &str = "tf.aliasing_output";

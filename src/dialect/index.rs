@@ -1,7 +1,7 @@
 //! The `index` dialect.
 
-use super::row::{CAST, ops};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{CAST, Row, ops};
 use crate::ir::Module;
 
 const INDICES: &str = "x:index y:index -> result:index";

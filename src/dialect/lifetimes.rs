@@ -1,8 +1,9 @@
 //! What starts and ends the life of a buffer, and the tokens and addresses that stand for one meanwhile.
 
+use super::role::{Allocator, Role};
+use super::row::Row;
 use super::table::rows;
 use super::views::{Extent, Slice};
-use super::{Allocator, Role, Row};
 use crate::ir::{AttrKind, Builder, DYNAMIC, List, Module, Op, OrderedSet, TypeKind, Use, Value};
 
 /// Stands where the program freed a buffer that unknown code has seen, until deallocations are placed.

@@ -1,6 +1,6 @@
 //! The means by which a dialect turns an op on tensors into ops on buffers.
 
-use super::arith::tensors::Constants;
+use super::constants::Constants;
 use super::views::{Extent, Slice};
 use crate::ir::{Attr, Builder, Layout, List, MemRef, Module, Op, Shape, Strided, Type, Value};
 

@@ -1,7 +1,7 @@
 //! The `math` dialect.
 
-use super::row::{BINARY, FLOAT_BINARY, FLOAT_UNARY, UNARY, ops};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{BINARY, FLOAT_BINARY, FLOAT_UNARY, Row, UNARY, ops};
 use crate::ir::MlirVersion::V15;
 
 pub(super) const OPS: &[Row] = &[

@@ -1,7 +1,7 @@
 //! The `memref` dialect.
 
-use super::row::{CAST, COLLAPSE, EXPAND, access, kept, ops, sliced, yields};
-use super::{Role, Row, View};
+use super::role::{Role, View};
+use super::row::{CAST, COLLAPSE, EXPAND, Row, access, kept, ops, sliced, yields};
 
 const ALLOCATION: &str =
     "sizes*:index/dynamic(result) symbols*:index #alignment?:int -> result:memref &alloc &alignment";

@@ -1,7 +1,7 @@
 //! The `bufsat.*` attributes by which one stage tells a later one what it knows. The last stage erases them.
 
-use super::Role;
 use super::function::Side;
+use super::role::Role;
 use crate::ir::{Def, Module, Op, Value};
 
 /// On a function: the last stage that has run.

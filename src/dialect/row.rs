@@ -1,7 +1,7 @@
 //! One line of a dialect's table. `notes/ops.md` describes the two small languages used here.
 
-use super::tensors::Form;
-use super::{Allocator, Role};
+use super::form::Form;
+use super::role::{Allocator, Role};
 use crate::ir::{MlirVersion, Module, Op};
 
 #[derive(Clone, Copy)]

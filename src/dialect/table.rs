@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Role, Row};
+use super::role::Role;
+use super::row::Row;
 use crate::ir::{Map, Module, Op};
 
 /// A dialect may have several tables, so that each row stands beside the form that it names.

@@ -1,7 +1,7 @@
 //! The `ub` dialect.
 
-use super::row::ops;
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{Row, ops};
 
 pub(super) const OPS: &[Row] = &[
     ops("poison", Role::Pure, "#value? -> result", "$attrs{ <#value>} : !result"),

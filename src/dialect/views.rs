@@ -1,6 +1,6 @@
 //! Slices and reshapes: their operands, and the types of their results.
 
-use super::{Role, View};
+use super::role::{Role, View};
 use crate::ir::{AttrKind, DYNAMIC, Layout, List, MemRef, MlirVersion, Module, Op, Shape, Strided, Type, Value};
 
 /// An index that is written as a number or held in a value.

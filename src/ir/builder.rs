@@ -1,6 +1,8 @@
 //! Creating ops at a point. `dialect::build` adds a method for each op that stages create.
 
-use super::{Block, Def, Module, Op, Type, Value};
+use super::ids::{Block, Def, Op, Value};
+use super::module::Module;
+use super::type_kinds::Type;
 use crate::diagnostic::Span;
 
 /// A place for an op.

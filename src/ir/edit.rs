@@ -2,9 +2,12 @@
 
 use cranelift_entity::EntityList;
 
-use super::history::Stamp;
-use super::module::{BlockData, OpData, RegionData, ValueData};
-use super::{Attr, Block, Def, Few, List, Module, Name, Op, Point, Region, Type, Use, Value};
+use super::builder::Point;
+use super::collections::{Few, List};
+use super::ids::{Attr, Block, Def, Name, Op, Region, Use, Value};
+use super::module::{BlockData, Module, OpData, RegionData, ValueData};
+use super::stamp::Stamp;
+use super::type_kinds::Type;
 use crate::diagnostic::Span;
 
 impl Module {

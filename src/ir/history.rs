@@ -1,28 +1,9 @@
 //! What has been edited: since parsing, for the printer, and within the present stage, for its clean-up.
 
-use super::module::{Block, Module, Name, Op, Value};
-use super::{Attr, Few, Map};
-
-/// The stage in which something last happened.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Stamp(u32);
-
-impl Stamp {
-    pub const NEVER: Stamp = Stamp(0);
-}
-
-#[derive(Clone)]
-pub(super) struct History {
-    pub now: Stamp,
-    /// The attributes that ops were parsed with, where nothing else about them was edited first.
-    pub parsed_attrs: Map<Op, Few<(Name, Attr)>>,
-}
-
-impl Default for History {
-    fn default() -> History {
-        History { now: Stamp(1), parsed_attrs: Map::default() }
-    }
-}
+use super::collections::Few;
+use super::ids::{Attr, Block, Name, Op, Value};
+use super::module::Module;
+use super::stamp::Stamp;
 
 impl Module {
     /// Declares every op and block equal to its text. For the parser.

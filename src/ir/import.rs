@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::attributes::{Attr, AttrKind, Text};
+use super::attr_kinds::{AttrKind, Text};
 use super::builder::Builder;
 use super::collections::{List, Map};
-use super::module::{Block, Module, Name, Op, Value};
-use super::types::{Layout, MemRef, Type, TypeKind};
+use super::ids::{Attr, Block, Name, Op, Value};
+use super::module::Module;
+use super::type_kinds::{Layout, MemRef, Type, TypeKind};
 
 /// What the values and blocks of the original stand for in the copy.
 #[derive(Default)]

@@ -3,43 +3,19 @@
 use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityList, ListPool, PrimaryMap};
 use rustc_hash::FxBuildHasher;
 use string_interner::StringInterner;
 use string_interner::backend::StringBackend;
 
-use super::history::{History, Stamp};
+use super::attr_kinds::AttrKind;
+use super::collections::{Few, List, Map, OrderedSet};
+use super::description::OpDescription;
+use super::ids::{Attr, Block, Def, Name, Op, Region, Use, Value};
 use super::source::SourceMap;
-use super::{Attr, AttrKind, Few, List, Map, OpDescription, OrderedSet, Type, TypeKind};
+use super::stamp::{History, Stamp};
+use super::type_kinds::{Type, TypeKind};
 use crate::diagnostic::Span;
-
-macro_rules! ids {
-    ($($(#[$doc:meta])* $id:ident $prefix:literal;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub(crate) struct $id(u32);
-        entity_impl!($id, $prefix);
-    )*};
-}
-
-ids! {
-    Op "op";
-    Value "v";
-    Block "block";
-    Region "region";
-    /// An interned string: the name of an op, attribute, symbol or value.
-    Name "name";
-}
-
-impl string_interner::Symbol for Name {
-    fn try_from_usize(index: usize) -> Option<Name> {
-        u32::try_from(index).ok().map(Name)
-    }
-
-    fn to_usize(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// The MLIR release whose spellings are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,30 +28,6 @@ pub enum MlirVersion {
     /// MLIR 22.
     #[default]
     V22,
-}
-
-/// One operand of one op.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Use {
-    pub op: Op,
-    pub index: u32,
-}
-
-impl Use {
-    pub fn new(op: Op, index: usize) -> Use {
-        Use { op, index: index as u32 }
-    }
-
-    pub fn index(self) -> usize {
-        self.index as usize
-    }
-}
-
-/// Where a value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Def {
-    Result(Op, u32),
-    Argument(Block, u32),
 }
 
 #[derive(Clone)]

@@ -2,7 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Attr, Block, Map, Name, Op, Region, Set, Strided, Type, Value};
+use super::collections::{Map, Set};
+use super::ids::{Attr, Block, Name, Op, Region, Value};
+use super::type_kinds::{Strided, Type};
 use crate::diagnostic::Span;
 
 /// The bytes of an op or a block's label, with the comments that belong to it.

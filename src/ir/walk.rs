@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Block, Module, Op};
+use super::ids::{Block, Op};
+use super::module::Module;
 
 impl Module {
     pub fn ops_in(&self, block: Block) -> impl Iterator<Item = Op> + Clone + '_ {

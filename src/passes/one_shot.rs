@@ -1,6 +1,6 @@
 //! `one-shot-bufferize`.
 
-use super::Context;
+use super::context::Context;
 use super::options::{Arguments, Kind};
 use crate::bufferize::{self, Heuristic, LayoutChoice, Options};
 use crate::convention::drop_equivalent_results;

@@ -1,7 +1,6 @@
 //! The options of a pass: `a b=c d=x,y`.
 
-use super::{Definition, unknown};
-use crate::diagnostic::{DiagnosticKind, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
 
 /// What an option takes.
 #[derive(Clone, Copy, Debug)]
@@ -27,14 +26,15 @@ enum Setting {
 pub(super) struct Arguments(Vec<(&'static str, Setting)>);
 
 impl Arguments {
-    pub fn parse(pass: &Definition, text: &str) -> Result<Arguments> {
+    pub fn parse(pass: &str, options: &[(&'static str, Kind)], text: &str) -> Result<Arguments> {
         let (mut settings, mut rest) = (Vec::new(), text.trim());
         while !rest.is_empty() {
             let (name, after) = rest.split_at(rest.find(|c: char| c == '=' || c.is_whitespace()).unwrap_or(rest.len()));
             let (value, after) = after.strip_prefix('=').map_or(Ok(("", after)), split_value)?;
-            let &(name, kind) = pass.options.iter().find(|option| option.0 == name).ok_or_else(|| {
-                unknown(&format!("`{}` option", pass.name), name, pass.options.iter().map(|option| option.0))
-            })?;
+            let &(name, kind) = options
+                .iter()
+                .find(|option| option.0 == name)
+                .ok_or_else(|| unknown(&format!("`{}` option", pass), name, options.iter().map(|option| option.0)))?;
             settings.push((name, setting(name, kind, value)?));
             rest = after.trim_start();
         }
@@ -107,4 +107,12 @@ fn setting(name: &str, kind: Kind, value: &str) -> Result<Setting> {
         }
     };
     setting.ok_or_else(|| DiagnosticKind::Usage.error(None, format!("`{name}` takes {expected}, not `{value}`")))
+}
+
+pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+    let error = DiagnosticKind::Usage.error(None, format!("unknown {kind} `{word}`"));
+    match nearest(word, known) {
+        Some(meant) => error.with_help(format!("the nearest is `{meant}`")),
+        None => error.with_help("it takes none"),
+    }
 }

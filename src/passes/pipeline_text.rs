@@ -1,6 +1,7 @@
 //! The text of `--pass-pipeline`. Nesting is checked and then dropped: every pass covers the module.
 
-use super::{Pass, unknown};
+use super::options::unknown;
+use super::pass::Pass;
 use crate::diagnostic::{DiagnosticKind, Result};
 
 const ANCHORS: [&str; 3] = ["builtin.module", "func.func", "any"];

@@ -1,8 +1,9 @@
 //! Every pass: its name, its options and what it runs.
 
+use super::context::Context;
+use super::one_shot;
 use super::options::{Arguments, Kind};
 use super::placement::{self, StackLimits};
-use super::{Context, one_shot};
 use crate::bufferize::eliminate_empty_tensors;
 use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 use crate::diagnostic::Result;

@@ -7,11 +7,12 @@ use super::trial::{Failure, Finding};
 use super::witnesses::{Form, Witness, witnesses};
 use crate::convention::rules::program::Action;
 use crate::convention::rules::vocabulary::{Head, Symbol};
-use crate::convention::{Claims, Saturator};
+use crate::convention::{Claims, Rule, RuleSet, Saturator};
 use crate::dialect::Role;
 use crate::interp::{self, Budget, Datum, Number};
 use crate::ir::{AttrKind, Builder, Few, Layout, List, Map, MemRef, Module, Op, Type, Value};
-use crate::{Rewriter, Rule, RuleSet, Source};
+use crate::rewriter::Rewriter;
+use crate::source::Source;
 
 /// A run that needs more has a size that went wild.
 const BUDGET: Budget = Budget { steps: 20_000, bytes: 1 << 22 };

@@ -1,6 +1,6 @@
 //! What the text of a rule suggests about the programs that test it.
 
-use crate::Rule;
+use crate::convention::Rule;
 use crate::convention::rules::program::Action;
 
 pub(super) struct Hints {

@@ -12,9 +12,11 @@ use super::verdict::{Counterexample, Soundness};
 use crate::convention::rules::convention::Core;
 use crate::convention::rules::program::Action;
 use crate::convention::rules::vocabulary::{Head, Symbol};
+use crate::convention::{Rule, RuleSet};
 use crate::interp::Budget;
 use crate::ir::Set;
-use crate::{Rewriter, Rule, RuleSet, Source};
+use crate::rewriter::Rewriter;
+use crate::source::Source;
 
 /// The probes that a rule must pass, unless a number is given. A trial takes far longer.
 const AUDITS: usize = 200;

@@ -25,8 +25,11 @@ use inquest::Inquest;
 use rayon::prelude::*;
 pub use verdict::{Counterexample, Soundness};
 
+use crate::convention::{Rule, RuleSet};
+use crate::diagnostic::Diagnostic;
+use crate::rewriter::Rewriter;
+use crate::source::Source;
 use crate::threads::with_threads;
-use crate::{Diagnostic, Rewriter, Rule, RuleSet, Source};
 
 /// Looks for programs that a rule gets wrong.
 ///

@@ -3,7 +3,7 @@
 use super::tape::Tape;
 use crate::convention::rules::program::{Action, Among, Step, Template};
 use crate::convention::rules::vocabulary::{Builtin, Function, Head, Symbol, Word};
-use crate::{Rule, RuleSet};
+use crate::convention::{Rule, RuleSet};
 
 /// How many facts and declared terms of a pattern are traced to a rule that makes them.
 const MOST_PREMISES: usize = 8;

@@ -1,7 +1,7 @@
 //! The functions that rule files give in place of ops and external functions that cannot be run.
 
 use super::probe::{Elements, Shape};
-use crate::RuleSet;
+use crate::convention::RuleSet;
 use crate::convention::rules::vocabulary::Word;
 use crate::ir::{DYNAMIC, Layout, Module, Op, Type};
 use crate::syntax::{self, ParseOptions};

@@ -6,8 +6,10 @@ use crate::convention::slot::Key;
 use crate::convention::variables::Choice;
 use crate::convention::{Limit, RuleSet};
 use crate::interp::Budget;
+use crate::passes::Pass;
 use crate::pipeline::{Outcome, Step};
-use crate::{Pass, Rewriter, Source};
+use crate::rewriter::Rewriter;
+use crate::source::Source;
 
 const PASS: &str = "drop-equivalent-buffer-results";
 

@@ -3,39 +3,24 @@
 mod elements;
 mod format;
 mod lexer;
+mod options;
 mod parse;
+mod phrases;
 mod print;
 pub(crate) mod sexpr;
 mod signature;
 mod verify;
 mod versions;
 
-pub(crate) use parse::MOST_BYTES;
-
 use std::sync::Arc;
+
+pub(crate) use options::ParseOptions;
+pub use options::PrintStyle;
+pub(crate) use parse::MOST_BYTES;
 
 use crate::diagnostic::Result;
 use crate::ir::source::Written;
-use crate::ir::{Map, MlirVersion, Module, Op, OpDescription, Type, TypeKind};
-
-#[derive(Clone, Default)]
-pub(crate) struct ParseOptions {
-    /// What users said about their own ops, by op name.
-    pub descriptions: Arc<Map<String, OpDescription>>,
-    /// The spellings to write. None infers them from the input.
-    pub version: Option<MlirVersion>,
-}
-
-/// How the text is laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum PrintStyle {
-    /// What no stage changed comes out byte for byte.
-    #[default]
-    Lossless,
-    /// As mlir-opt prints: no comments, one op per line, and values renamed.
-    Normal,
-}
+use crate::ir::{Module, Op, Type, TypeKind};
 
 /// Parses and verifies a file.
 pub(crate) fn parse(source: Arc<String>, options: &ParseOptions) -> Result<Module> {
@@ -58,19 +43,6 @@ pub(crate) fn print_to_string(module: &Module, style: PrintStyle) -> String {
     let mut bytes = Vec::new();
     print(module, style, &mut bytes).expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("the printer writes whole characters")
-}
-
-/// `1 result`, `2 results`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The help for a name that is defined at both `earlier` and `later`. A distance stays true in a piece of a file.
-fn rename_one(text: &str, earlier: u32, later: u32) -> String {
-    match text[earlier.min(later) as usize..later.max(earlier) as usize].matches('\n').count() {
-        0 => "rename this one, or the other on this line".to_owned(),
-        lines => format!("rename this one, or the one {} above", counted(lines, "line")),
-    }
 }
 
 impl Module {

@@ -1,13 +1,14 @@
 //! Builds a function's graph from what its ops say of themselves.
 
 use super::{Choice, Graph, Link, Node, Operand, OperandId, Slot, Storage, Tensor, TensorId};
-use crate::bufferize::Context;
 use crate::bufferize::body::{BlockId, Body, NEVER, Place};
+use crate::bufferize::context::Context;
 use crate::bufferize::indices::Indices;
-use crate::bufferize::summary::Identity;
+use crate::bufferize::signatures::Identity;
 use crate::dialect::Role;
 use crate::dialect::flow::Incoming;
-use crate::dialect::tensors::{Behaviour, Contents, Effect, Relation};
+use crate::dialect::form::{Contents, Effect, Relation};
+use crate::dialect::tensors::Behaviour;
 use crate::dialect::views::Extent;
 use crate::ir::{Map, Module, Op, Use, Value};
 

@@ -5,10 +5,10 @@ mod build;
 use std::ops::Range;
 
 use super::body::{BlockId, Body, NEVER, Place};
-use super::facts::Facts;
 use super::numbered::Numbered;
 use super::outcome::Reason;
-use crate::dialect::tensors::{Behaviour, Relation};
+use crate::dialect::form::Relation;
+use crate::dialect::tensors::Behaviour;
 use crate::dialect::views::{Extent, Slice};
 use crate::ir::{Few, List, Map, Op, OrderedSet, Type, Use, Value};
 
@@ -155,3 +155,23 @@ impl Graph {
         self.body.sites[place].op
     }
 }
+
+#[derive(Clone)]
+pub(super) struct Facts {
+    /// Something needs its contents.
+    pub is_read: bool,
+    /// The tensors whose contents it shows. There are none if it is undefined.
+    pub definitions: List<TensorId>,
+    /// The outermost parallel op around its definitions, or around its allocation if it has none.
+    pub parallel: Place,
+    /// The nearest slice that it lies in, or else its `base`. It may be a private copy instead.
+    pub anchor: TensorId,
+    /// The tensor that it is a slice, a view or an update of.
+    pub base: TensorId,
+    pub roots: Roots,
+    /// No buffer that it may lie in was made before this place.
+    pub earliest: Place,
+}
+
+/// A Bloom filter of the buffers that a tensor may lie in.
+pub(super) type Roots = u128;

@@ -84,7 +84,8 @@ fn draw(
         return fault("a type or a `let` of the convention builds an op");
     }
     let mut sketch = Sketch { sizes: boundary.sizes.clone(), ..Sketch::default() };
-    let (mut names, mut named): ([Names; 2], Vec<(usize, Side, usize, Value)>) = Default::default();
+    let mut names: [Names; 2] = Default::default();
+    let mut named: Vec<(usize, Side, usize, Value)> = Vec::new();
     let mut last: Option<Value> = None;
     for (side, sender) in [(Side::Params, 0), (Side::Results, 1)] {
         sketch.crossing[side as usize] = boundary.crossings(side).map(|(_, ty)| ty).collect();

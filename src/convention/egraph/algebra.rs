@@ -5,8 +5,8 @@
 
 use egg::Id;
 
+use super::item::Item;
 use super::language::Node;
-use super::matcher::Item;
 use super::polynomial::Polynomial;
 use super::slice::Slice;
 use crate::convention::rules::vocabulary::{Head, Symbol};

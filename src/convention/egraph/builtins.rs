@@ -3,9 +3,10 @@
 use egg::Id;
 
 use super::affine;
+use super::item::Item;
 use super::language::Tree;
 use super::lower::signed_constant;
-use super::matcher::{Item, Matcher};
+use super::matcher::Matcher;
 use super::touched::touched;
 use crate::convention::facts::Ownership;
 use crate::convention::rules::Argument;

@@ -2,8 +2,9 @@
 
 use egg::Id;
 
-use super::Saturator;
-use super::matcher::{Item, Matcher};
+use super::item::Item;
+use super::matcher::Matcher;
+use super::saturator::Saturator;
 use super::slice::Slice;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::facts::{Facts, ParamFacts, ResultFacts};

@@ -7,19 +7,12 @@ use egg::Id;
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::language::Graph;
+use super::language::{Graph, Join};
 use super::slice::Slice;
 use crate::ir::{List, Map, OrderedSet};
 
 /// The reason that explanations give for a union of a join, before its number in `Slice::resolved`.
 pub(super) const REASON: &str = "every arm agrees #";
-
-/// A buffer, size or number that is one of its arms.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Join {
-    pub class: Id,
-    pub arms: List<Id>,
-}
 
 /// What each join equals.
 pub(super) struct Sources(Map<Id, Option<Id>>);
@@ -71,12 +64,6 @@ impl Sources {
     pub fn of(&self, graph: &Graph, class: Id) -> Option<Id> {
         let class = graph.egg.find(class);
         self.0.get(&class).copied().unwrap_or(Some(class))
-    }
-}
-
-impl Join {
-    fn is_settled(&self, graph: &Graph) -> bool {
-        !self.arms.is_empty() && self.arms.iter().all(|&arm| graph.same(arm, self.class))
     }
 }
 

@@ -200,3 +200,16 @@ impl Graph {
         })
     }
 }
+
+/// A buffer, size or number that is one of its arms.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Join {
+    pub class: Id,
+    pub arms: List<Id>,
+}
+
+impl Join {
+    pub(super) fn is_settled(&self, graph: &Graph) -> bool {
+        !self.arms.is_empty() && self.arms.iter().all(|&arm| graph.same(arm, self.class))
+    }
+}

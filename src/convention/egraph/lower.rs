@@ -2,17 +2,17 @@
 
 use egg::Id;
 
-use super::joins::Join;
-use super::language::Graph;
+use super::aspect::{Aspect, Awaited};
+use super::language::{Graph, Join};
 use super::sites::{self, Sites};
-use super::slice::{Lowered, Slice};
-use super::summary::{Aspect, Awaited};
+use super::slice::{Lowered, Returned, Slice};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::rules::vocabulary::{Head, Symbol, Word};
+use crate::convention::slot::Slot;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, Def, List, Module, Op, Set, TypeKind, Value};
+use crate::ir::{DYNAMIC, Def, List, Module, Op, Set, Type, TypeKind, Value};
 
 /// Arithmetic above this height is opaque. No caller would be asked to repeat so much, and rules
 /// climb a chain by one op per iteration.
@@ -286,4 +286,60 @@ fn size_origin(module: &Module, dim: Op) -> Option<Origin> {
         DYNAMIC => Origin::Size(source, axis),
         size => Origin::Number(size),
     })
+}
+
+impl Lowering<'_, '_> {
+    /// Lowers the results, and adds the slots if the signature may change.
+    pub fn boundary(&mut self) {
+        let (module, has_slots) = (self.slice.module, self.slice.facts.is_changeable);
+        for (index, &ty) in self.slice.param_types.iter().enumerate() {
+            if has_slots && module.memref(ty).is_some() {
+                let sizes = self.slice.param_sizes(index);
+                let sizes = self.slice.size_list(sizes.as_deref());
+                self.slice.add_slot(Slot::Param(index), Symbol::Param, index, &[sizes]);
+            }
+        }
+        let returns = module.returns(self.slice.function);
+        for (index, &ty) in self.slice.result_types.iter().enumerate() {
+            if !matches!(module.type_kind(ty), TypeKind::MemRef(_) | TypeKind::Index) {
+                self.slice.results.push(None);
+                continue;
+            }
+            let arms: List<Value> = returns.iter().map(|&exit| module.operand(exit, index)).collect();
+            let (Lowered { value, whole, .. }, sizes) = self.returned(index, ty, &arms);
+            if has_slots && module.memref(ty).is_some() {
+                let sizes = self.slice.size_list(sizes.as_deref());
+                self.slice.add_slot(Slot::Result(index), Symbol::Return, index, &[value, sizes]);
+            }
+            self.slice.results.push(Some(Returned { value, whole, sizes }));
+        }
+        if self.sought.splits && !self.slice.sized.is_empty() {
+            self.splits();
+        }
+        if has_slots {
+            self.slice.slots.push((Slot::Temporaries, self.slice.graph.add(Symbol::Temporaries, &[])));
+        }
+    }
+
+    pub(super) fn returned(&mut self, index: usize, ty: Type, arms: &[Value]) -> (Lowered, Option<List<Id>>) {
+        let module = self.slice.module;
+        let lowered = if let [only] = arms {
+            self.value(*only)
+        } else {
+            let join = self.slice.graph.leaf(Head::Returned(index as u32));
+            let lowered = self.slice.typed(join, ty);
+            self.join(lowered.whole, arms, None);
+            lowered
+        };
+        let size = |(axis, &size): (usize, &i64)| match arms {
+            _ if size != DYNAMIC => self.slice.graph.number(size),
+            [only] => self.size(*only, axis),
+            _ => {
+                let size = self.slice.graph.dim(lowered.whole, axis);
+                self.join(size, arms, Some(axis));
+                size
+            }
+        };
+        (lowered, module.shape(ty).map(|shape| shape.iter().enumerate().map(size).collect()))
+    }
 }

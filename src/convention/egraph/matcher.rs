@@ -5,18 +5,12 @@ use std::cell::{OnceCell, RefCell};
 use egg::Id;
 
 use super::algebra::Algebra;
+use super::item::Item;
 use super::language::{Node, Tree};
 use super::slice::Slice;
 use crate::convention::rules::program::{Among, Program, Register, Step, Template};
 use crate::convention::rules::vocabulary::Head;
 use crate::ir::{List, Map};
-
-/// What a register holds. A literal need not be in the e-graph.
-#[derive(Clone, Copy)]
-pub(super) enum Item {
-    Class(Id),
-    Literal(Head),
-}
 
 pub(super) struct Matcher<'s, 'a> {
     pub slice: &'s Slice<'a>,

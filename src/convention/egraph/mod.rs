@@ -6,9 +6,11 @@
 
 mod affine;
 mod algebra;
+mod aspect;
 mod builtins;
 mod claims;
 mod inspect;
+mod item;
 mod joins;
 mod language;
 mod lower;
@@ -17,6 +19,7 @@ mod offers;
 mod polynomial;
 mod recursion;
 mod saturate;
+mod saturator;
 mod sites;
 mod slice;
 mod summary;
@@ -25,78 +28,27 @@ mod terms;
 mod tests;
 mod touched;
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::sync::Arc;
-
+use aspect::{Half, Summaries};
 pub(crate) use claims::{Claims, Class};
 pub(crate) use inspect::{Inspection, Picture, Reasoning};
 use lower::{Lowering, Sought};
 use offers::{Proposal, Refusal};
+pub(crate) use saturator::{Limit, Saturator, Statistics};
 use sites::Sites;
 use slice::Slice;
-use summary::{Half, Summaries};
 
 use super::facts::Facts;
 use super::instance::Offer;
+use super::rules::RuleSet;
 use super::rules::program::Action;
 use super::rules::vocabulary::{Head, Symbol};
-use super::rules::{Rule, RuleSet};
 use super::slot::{Round, Slot};
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::diagnostic::DiagnosticKind;
 use crate::ir::{Module, Op, Set};
 
 /// The slots of one function that have offers, in order.
 pub(crate) type Slots = Vec<(Slot, Vec<Offer>)>;
-
-/// What ended saturation before it was done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
-    Iterations,
-    Nodes,
-    Matches,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Limit::Iterations => "iterations",
-            Limit::Nodes => "e-nodes",
-            Limit::Matches => "matches",
-        })
-    }
-}
-
-/// The work that saturation did, summed over the functions.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Statistics {
-    pub nodes: usize,
-    pub iterations: usize,
-    /// Per rule that changed an e-graph, how often it did.
-    pub firings: BTreeMap<Arc<str>, usize>,
-    /// Per rule that offered a choice which the facts do not support, the first reason.
-    pub rejections: BTreeMap<Arc<str>, String>,
-    /// The first two numbers that the rules proved equal.
-    pub contradiction: Option<(i64, i64)>,
-    /// The first limit that was reached. None if every e-graph saturated.
-    pub limit: Option<Limit>,
-}
-
-/// It serves one module, whose functions must not change between calls of `component`.
-pub(crate) struct Saturator<'a> {
-    value_rules: Vec<&'a Rule>,
-    choice_rules: Vec<&'a Rule>,
-    sought: Sought,
-    sites: Sites,
-    summaries: Summaries,
-    /// The functions whose saturation reached a limit.
-    limited: Set<Op>,
-    pub statistics: Statistics,
-    /// The first limit that was reached, and the first rejection of each rule.
-    pub warnings: Vec<Diagnostic>,
-    pub inspection: Option<Inspection>,
-}
 
 impl<'a> Saturator<'a> {
     pub fn new(rules: &'a RuleSet) -> Saturator<'a> {

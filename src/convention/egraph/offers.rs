@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use egg::Id;
 
+use super::item::Item;
 use super::language::Node;
-use super::matcher::{Item, Matcher};
+use super::matcher::Matcher;
 use super::slice::Slice;
 use super::terms::Extractor;
 use crate::convention::instance::{Datum, Instance};

@@ -5,10 +5,11 @@
 
 use std::collections::VecDeque;
 
-use super::Saturator;
-use super::joins::{Join, Sources};
+use super::aspect::{Aspect, Half};
+use super::joins::Sources;
+use super::language::Join;
+use super::saturator::Saturator;
 use super::slice::Slice;
-use super::summary::{Aspect, Half};
 use crate::analysis::call_graph::CallGraph;
 use crate::edit::Term;
 use crate::ir::{List, Map, Op};

@@ -2,11 +2,12 @@
 
 use egg::Id;
 
+use super::item::Item;
 use super::language::{Graph, Node};
-use super::matcher::{Item, Matcher};
+use super::matcher::Matcher;
 use super::offers::Proposal;
+use super::saturator::{Limit, Saturator};
 use super::slice::Slice;
-use super::{Limit, Saturator};
 use crate::convention::rules::program::{Action, Template};
 use crate::convention::rules::vocabulary::{Head, Word};
 use crate::diagnostic::DiagnosticKind;

@@ -2,15 +2,14 @@
 
 use egg::Id;
 
-use super::joins::Join;
-use super::language::Graph;
-use super::summary::{Aspect, Awaited};
+use super::aspect::{Aspect, Awaited};
+use super::language::{Graph, Join};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::facts::Facts;
-use crate::convention::rules::vocabulary::{Head, Symbol};
+use crate::convention::rules::vocabulary::Symbol;
 use crate::convention::slot::{Round, Slot};
 use crate::dialect::flow::Incoming;
-use crate::ir::{DYNAMIC, List, Map, Module, Op, Set, Type, TypeKind, Value};
+use crate::ir::{DYNAMIC, List, Map, Module, Op, Set, Type, Value};
 
 pub(super) struct Slice<'a> {
     pub module: &'a Module,
@@ -106,13 +105,13 @@ impl<'a> Slice<'a> {
         }
     }
 
-    fn add_slot(&mut self, slot: Slot, symbol: Symbol, index: usize, rest: &[Id]) {
+    pub fn add_slot(&mut self, slot: Slot, symbol: Symbol, index: usize, rest: &[Id]) {
         let mut children = List::from_slice(rest);
         children.insert(0, self.graph.number(index as i64));
         self.slots.push((slot, self.graph.add(symbol, &children)));
     }
 
-    fn size_list(&mut self, sizes: Option<&[Id]>) -> Id {
+    pub fn size_list(&mut self, sizes: Option<&[Id]>) -> Id {
         match sizes {
             Some(sizes) => self.graph.list(sizes),
             None => self.graph.add(Symbol::UnknownSizes, &[]),
@@ -163,61 +162,5 @@ impl<'a> Slice<'a> {
         let results = self.results.iter().enumerate().rev();
         let buffers = results.filter(|&(index, _)| self.module.memref(self.result_types[index]).is_some());
         buffers.filter_map(|(index, returned)| Some((self.graph.egg.find(returned.as_ref()?.whole), index))).collect()
-    }
-}
-
-impl super::lower::Lowering<'_, '_> {
-    /// Lowers the results, and adds the slots if the signature may change.
-    pub fn boundary(&mut self) {
-        let (module, has_slots) = (self.slice.module, self.slice.facts.is_changeable);
-        for (index, &ty) in self.slice.param_types.iter().enumerate() {
-            if has_slots && module.memref(ty).is_some() {
-                let sizes = self.slice.param_sizes(index);
-                let sizes = self.slice.size_list(sizes.as_deref());
-                self.slice.add_slot(Slot::Param(index), Symbol::Param, index, &[sizes]);
-            }
-        }
-        let returns = module.returns(self.slice.function);
-        for (index, &ty) in self.slice.result_types.iter().enumerate() {
-            if !matches!(module.type_kind(ty), TypeKind::MemRef(_) | TypeKind::Index) {
-                self.slice.results.push(None);
-                continue;
-            }
-            let arms: List<Value> = returns.iter().map(|&exit| module.operand(exit, index)).collect();
-            let (Lowered { value, whole, .. }, sizes) = self.returned(index, ty, &arms);
-            if has_slots && module.memref(ty).is_some() {
-                let sizes = self.slice.size_list(sizes.as_deref());
-                self.slice.add_slot(Slot::Result(index), Symbol::Return, index, &[value, sizes]);
-            }
-            self.slice.results.push(Some(Returned { value, whole, sizes }));
-        }
-        if self.sought.splits && !self.slice.sized.is_empty() {
-            self.splits();
-        }
-        if has_slots {
-            self.slice.slots.push((Slot::Temporaries, self.slice.graph.add(Symbol::Temporaries, &[])));
-        }
-    }
-
-    fn returned(&mut self, index: usize, ty: Type, arms: &[Value]) -> (Lowered, Option<List<Id>>) {
-        let module = self.slice.module;
-        let lowered = if let [only] = arms {
-            self.value(*only)
-        } else {
-            let join = self.slice.graph.leaf(Head::Returned(index as u32));
-            let lowered = self.slice.typed(join, ty);
-            self.join(lowered.whole, arms, None);
-            lowered
-        };
-        let size = |(axis, &size): (usize, &i64)| match arms {
-            _ if size != DYNAMIC => self.slice.graph.number(size),
-            [only] => self.size(*only, axis),
-            _ => {
-                let size = self.slice.graph.dim(lowered.whole, axis);
-                self.join(size, arms, Some(axis));
-                size
-            }
-        };
-        (lowered, module.shape(ty).map(|shape| shape.iter().enumerate().map(size).collect()))
     }
 }

@@ -2,6 +2,7 @@
 
 use egg::Id;
 
+use super::aspect::{Aspect, Awaited, Half, Summaries};
 use super::lower::Lowering;
 use super::sites;
 use super::slice::Slice;
@@ -9,38 +10,6 @@ use super::terms::Extractor;
 use crate::convention::rules::vocabulary::Symbol;
 use crate::edit::Term;
 use crate::ir::{DYNAMIC, List, Map, Op};
-
-/// The whole of a result, which for a memref is its buffer, or its size along an axis.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Aspect {
-    pub result: usize,
-    pub axis: Option<usize>,
-}
-
-impl Aspect {
-    fn whole(self) -> Aspect {
-        Aspect { axis: None, ..self }
-    }
-}
-
-/// An aspect of a call, and its class in the caller.
-#[derive(Clone, Copy)]
-pub(super) struct Awaited {
-    pub class: Id,
-    pub call: Op,
-    pub callee: Op,
-    pub aspect: Aspect,
-}
-
-/// By function.
-pub(super) type Summaries = Map<(Op, Aspect), Term>;
-
-/// One half of a summary. Wholes come first, since a result with a known whole needs no sizes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Half {
-    Wholes,
-    Sizes,
-}
 
 impl Slice<'_> {
     /// What the half of this function's summary may have entries for.

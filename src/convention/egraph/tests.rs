@@ -3,13 +3,14 @@ use std::sync::Arc;
 
 use pretty_assertions::assert_eq;
 
-use super::{Inspection, Limit, Saturator};
+use super::inspect::Inspection;
+use super::saturator::{Limit, Saturator};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::facts::{Facts, Ownership, ParamFacts, ResultFacts};
 use crate::convention::instance::Offer;
 use crate::convention::rules::tests::mutated;
+use crate::convention::rules::{Argument, RuleSet};
 use crate::convention::slot::Slot;
-use crate::convention::{Argument, RuleSet};
 use crate::ir::{Module, Op};
 use crate::syntax::{self, ParseOptions};
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::pairs::Pairs;
-use super::{Cost, Problem};
+use super::problem::{Cost, Problem};
 use crate::ir::List;
 
 /// Wide enough that infinity can be a number above any sum of finite costs, and be added freely.

@@ -1,6 +1,6 @@
 //! What another option for one variable would cost, if the variables near it may follow.
 
-use super::{Cost, Problem};
+use super::problem::{Cost, Problem};
 use crate::ir::{List, OrderedSet};
 
 /// The variables that may follow. The others stay, so that asking about each takes linear time in all.

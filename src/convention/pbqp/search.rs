@@ -3,8 +3,8 @@
 
 use std::cmp::Reverse;
 
-use super::Cost;
 use super::graph::{FORBIDDEN, Graph, UNIT, Weight};
+use super::problem::Cost;
 
 /// How often a component's bound is raised and its assignment improved, at most.
 const ROUNDS: usize = 13;

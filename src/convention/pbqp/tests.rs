@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{Cost, DEFAULT_STEPS, Problem};
+use super::problem::{Cost, DEFAULT_STEPS, Problem};
 
 /// Option 0 everywhere is feasible.
 fn random_problem(random: &mut Rng, variables: usize, edges: usize) -> Problem {

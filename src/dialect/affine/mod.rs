@@ -2,8 +2,8 @@
 
 pub(super) mod tensors;
 
-use super::row::{access, kept, ops, yields};
-use super::{Loop, Role, Row};
+use super::role::{Loop, Role};
+use super::row::{Row, access, kept, ops, yields};
 use crate::ir::{Module, Op};
 
 pub(super) const OPS: &[Row] = &[

@@ -2,8 +2,8 @@
 
 pub(super) mod tensors;
 
-use super::row::{BINARY, CAST, FLOAT_BINARY, FLOAT_UNARY, UNARY, ops};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{BINARY, CAST, FLOAT_BINARY, FLOAT_UNARY, Row, UNARY, ops};
 use crate::ir::MlirVersion::V15;
 use crate::ir::Module;
 

@@ -1,13 +1,12 @@
 //! The `arith` ops on buffers. A constant tensor becomes a constant global.
 
-use std::hash::BuildHasher;
-
+use crate::dialect::constants::{elements_text, key};
+use crate::dialect::form::{Contents, Effect, Form, Relation};
 use crate::dialect::lowering::Lowering;
 use crate::dialect::notes;
-use crate::dialect::row::{CAST, ops};
-use crate::dialect::tensors::{Contents, Effect, Form, Relation};
-use crate::dialect::{Role, Row};
-use crate::ir::{Attr, AttrKind, Block, Map, MemRef, Module, Name, Op, Point, Set, Signedness, Type, TypeKind, Value};
+use crate::dialect::role::Role;
+use crate::dialect::row::{CAST, Row, ops};
+use crate::ir::{Attr, AttrKind, MemRef, Module, Op, Point, Set, Signedness, Type, TypeKind, Value};
 
 pub(in crate::dialect) const OPS: &[Row] = &[
     ops("constant", Role::Constant, "#value -> result &constant", "$attrs $typed(value)").on_tensors(&Form {
@@ -78,70 +77,6 @@ fn lower_pointwise(to: &mut Lowering, op: Op) {
         });
         to.replace(op, bits);
     }
-}
-
-/// The constant globals of each module, so that equal constants share one.
-#[derive(Default)]
-pub(in crate::dialect) struct Constants {
-    /// By the module's block, the memref type, and a hash of the text.
-    globals: Map<(Block, Type, u64), (Attr, Name)>,
-    scanned: Set<Block>,
-    /// By the module's block, the global that was made last.
-    latest: Map<Block, Op>,
-    /// How many globals have tried each stem for a name.
-    stems: Map<String, usize>,
-    splats: Map<Value, Attr>,
-}
-
-impl Constants {
-    /// The value of every element of `buffer`, if it is a constant that has just one.
-    pub fn splat(&self, buffer: Value) -> Option<Attr> {
-        self.splats.get(&buffer).copied()
-    }
-
-    fn scan(&mut self, module: &Module, table: Block, alignment: u64) {
-        for global in module.ops_in(table).filter(|&op| module.role(op) == Role::Global) {
-            if let (Some(AttrKind::Type(ty)), Some(value), Some(name)) = (
-                module.kind_of_attr(global, "type"),
-                module.attr(global, "initial_value"),
-                module.name_attr(global, "sym_name"),
-            ) && module.is_constant_global(global)
-                && module.int_attr(global, "alignment").unwrap_or(0) as u64 == alignment
-            {
-                self.globals.entry(key(module, table, *ty, value)).or_insert((value, name));
-            }
-        }
-    }
-
-    fn unused_name(&mut self, module: &mut Module, ty: Type) -> Name {
-        let sizes: String = module.shape(ty).unwrap_or_default().iter().map(|size| format!("{size}x")).collect();
-        let element = match module.type_kind(module.element_type(ty)) {
-            TypeKind::Int { width, .. } => format!("i{width}"),
-            TypeKind::Float { keyword, .. } => module.str(*keyword).to_owned(),
-            TypeKind::Index => "index".to_owned(),
-            _ => "element".to_owned(),
-        };
-        let stem = format!("__constant_{}{element}", if sizes.is_empty() { "x" } else { &sizes });
-        let tries = self.stems.entry(stem.clone()).or_default();
-        loop {
-            let name = if *tries == 0 { stem.clone() } else { format!("{stem}_{}", *tries - 1) };
-            *tries += 1;
-            if module.find_name(&name).is_none() {
-                return module.intern(&name);
-            }
-        }
-    }
-}
-
-fn elements_text(module: &Module, attr: Attr) -> Option<&str> {
-    match module.attr_kind(attr) {
-        AttrKind::Elements(text, _) | AttrKind::Opaque(text) => Some(module.text(*text)),
-        _ => None,
-    }
-}
-
-fn key(module: &Module, table: Block, ty: Type, value: Attr) -> (Block, Type, u64) {
-    (table, ty, rustc_hash::FxBuildHasher.hash_one(elements_text(module, value)))
 }
 
 /// The one element of `dense<number>`.

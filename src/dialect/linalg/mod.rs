@@ -5,8 +5,8 @@ pub(crate) mod movement;
 pub(super) mod tensors;
 
 use self::tensors::STRUCTURED;
-use super::row::ops;
-use super::{Role, Row, Structured};
+use super::role::{Role, Structured};
+use super::row::{Row, ops};
 use crate::ir::MlirVersion::{V15, V19};
 
 const fn named(names: &'static str, kind: Structured) -> Row {

@@ -1,8 +1,8 @@
 //! The `linalg` ops on buffers. They lose their results, and write their `outs` instead.
 
+use crate::dialect::form::{Effect, Form};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::tensors::{Effect, Form};
-use crate::dialect::{Role, Structured};
+use crate::dialect::role::{Role, Structured};
 use crate::ir::{AffineExpr, AffineMap, AttrKind, Builder, MlirVersion, Module, Op, Point, Text, TypeKind, Use, Value};
 
 pub(super) const STRUCTURED: Form = Form { applies, effect, overwrites, lower, ..Form::READER };

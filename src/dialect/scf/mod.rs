@@ -2,8 +2,8 @@
 
 pub(super) mod tensors;
 
-use super::row::{ops, yields};
-use super::{Loop, Role, Row};
+use super::role::{Loop, Role};
+use super::row::{Row, ops, yields};
 use crate::ir::MlirVersion::V15;
 
 pub(super) const OPS: &[Row] = &[

@@ -1,9 +1,9 @@
 //! `scf.forall` on buffers. The other `scf` ops only change their types.
 
+use crate::dialect::form::{Effect, Form};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::tensors::{Effect, Form};
+use crate::dialect::role::{Loop, Role};
 use crate::dialect::views::{Extent, extents};
-use crate::dialect::{Loop, Role};
 use crate::ir::{List, Module, Op, Use, Value};
 
 pub(in crate::dialect) static FORALL: Form = Form { effect: shared_effect, lower: lower_forall, ..Form::READER };

@@ -1,10 +1,10 @@
 //! The `tensor` ops that assemble a new tensor from elements or parts.
 
+use crate::dialect::form::Form;
 use crate::dialect::lowering::Lowering;
-use crate::dialect::row::ops;
-use crate::dialect::tensors::Form;
+use crate::dialect::role::Role;
+use crate::dialect::row::{Row, ops};
 use crate::dialect::views::{Extent, Slice, extents};
-use crate::dialect::{Role, Row};
 use crate::ir::{DYNAMIC, List, Module, Op, Value};
 
 pub(in crate::dialect) const OPS: &[Row] = &[

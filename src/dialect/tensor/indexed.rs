@@ -1,10 +1,10 @@
 //! `tensor.gather` and `tensor.scatter` on buffers: loops that move one element at a time.
 
+use crate::dialect::form::{Effect, Form};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::row::ops;
-use crate::dialect::tensors::{Effect, Form};
+use crate::dialect::role::Role;
+use crate::dialect::row::{Row, ops};
 use crate::dialect::views::Extent;
-use crate::dialect::{Role, Row};
 use crate::ir::{Builder, List, Op, Point, Value};
 
 pub(in crate::dialect) const OPS: &[Row] = &[

@@ -6,10 +6,10 @@ pub(super) mod reshapes;
 pub(super) mod slices;
 
 use super::arith::tensors::POINTWISE;
+use super::form::{Contents, Effect, Form, Relation};
 use super::lowering::Lowering;
-use super::row::{self, ops};
-use super::tensors::{Contents, Effect, Form, Relation};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{self, Row, ops};
 use crate::ir::MlirVersion::V15;
 use crate::ir::{Module, Op, Type};
 

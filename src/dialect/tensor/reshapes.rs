@@ -1,9 +1,9 @@
 //! The `tensor` ops that give the same elements another shape.
 
+use crate::dialect::form::{Effect, Form, Relation};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::row::{self, ops};
-use crate::dialect::tensors::{Effect, Form, Relation};
-use crate::dialect::{Role, Row};
+use crate::dialect::role::Role;
+use crate::dialect::row::{self, Row, ops};
 use crate::ir::{Layout, MemRef, Module, Op, Shape, Type, Use};
 
 pub(in crate::dialect) const OPS: &[Row] = &[

@@ -1,10 +1,10 @@
 //! The `tensor` ops that take out a slice or put one in.
 
+use crate::dialect::form::{Effect, Form, Relation};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::row::{ops, sliced};
-use crate::dialect::tensors::{Effect, Form, Relation};
+use crate::dialect::role::Role;
+use crate::dialect::row::{Row, ops, sliced};
 use crate::dialect::views::{Extent, Slice};
-use crate::dialect::{Role, Row};
 use crate::ir::{Builder, Module, Op, Type, Use, Value};
 
 const INSERTION: &str = sliced!(format " %source into %dest", " : !source into !dest");

@@ -2,8 +2,8 @@
 
 pub(super) mod tensors;
 
-use super::row::{CAST, access, kept, ops, yields};
-use super::{Role, Row};
+use super::role::Role;
+use super::row::{CAST, Row, access, kept, ops, yields};
 use crate::ir::MlirVersion::{V15, V19};
 use crate::ir::{AffineExpr, AffineMap, Module, Type};
 
@@ -33,7 +33,12 @@ pub(super) const OPS: &[Row] = &[
         "base:memref indices*:index/rank(base) mask:vector=bool(value) value:vector &elements(base,value)",
         " %base[%indices], %mask, %value$attrs : !base, !mask, !value",
     ),
-    ops("type_cast", Role::View(super::View::Other), "source:memref -> result:memref &elements(source,result)", CAST),
+    ops(
+        "type_cast",
+        Role::View(super::role::View::Other),
+        "source:memref -> result:memref &elements(source,result)",
+        CAST,
+    ),
     ops(
         "mask",
         Role::Unknown,

@@ -1,9 +1,8 @@
 //! The `vector` ops that take tensors. On buffers, those that write lose their result.
 
-use crate::dialect::Row;
+use crate::dialect::form::{Effect, Form};
 use crate::dialect::lowering::Lowering;
-use crate::dialect::row::{access, ops};
-use crate::dialect::tensors::{Effect, Form};
+use crate::dialect::row::{Row, access, ops};
 use crate::ir::{AffineExpr, MlirVersion, Module, Op, Use, Value};
 
 pub(in crate::dialect) const OPS: &[Row] = &[

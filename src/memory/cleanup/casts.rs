@@ -1,6 +1,6 @@
 //! Gives each memref its most specific type, and leaves casts only where a user needs another.
 
-use super::Body;
+use super::body::Body;
 use crate::analysis::refinement::{Refinement, is_inferred_view, refines, through_view, with_layout_of};
 use crate::dialect::{Role, Structured, View};
 use crate::ir::{AffineExpr, DYNAMIC, List, Map, Module, Op, Type, Use, Value};

@@ -1,7 +1,7 @@
 //! Erases the ops and joins that nothing needs. Marking from the ops that must stay lets dead
 //! cycles go too.
 
-use super::{Body, is_touched};
+use super::body::{Body, is_touched};
 use crate::dialect::{Loop, Role};
 use crate::ir::{Def, List, Map, Module, Op, OrderedMap, OrderedSet, Set, Use, Value};
 

@@ -1,6 +1,6 @@
 //! Folds that look at one op and what feeds it.
 
-use super::Body;
+use super::body::Body;
 use super::merge::Earlier;
 use crate::analysis::slices::Slices;
 use crate::dialect::views::Extent;

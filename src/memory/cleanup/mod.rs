@@ -3,6 +3,7 @@
 //! It keeps to buffers, to ops that the stage has made or edited, and to what dies with them, so that a diff
 //! shows only the rewrite.
 
+mod body;
 mod casts;
 mod dead;
 mod folds;
@@ -11,9 +12,10 @@ mod redundant;
 mod scalars;
 mod sizes;
 
-use crate::analysis::joins::{Joins, joins_among};
+use body::Body;
+
 use crate::dialect::Role;
-use crate::ir::{Def, Module, Op, Value};
+use crate::ir::{Module, Op};
 
 /// A fold can expose another. The limit keeps the time linear, and costs at most a missed fold.
 const ROUND_LIMIT: usize = 4;
@@ -43,29 +45,4 @@ pub(crate) fn function(module: &mut Module, function: Op) {
         body = Body::of(module, function);
     }
     dead::sweep(module, &body);
-}
-
-struct Body {
-    /// The function, and then all that it holds but scalar bodies, in the order of the text.
-    ops: Vec<Op>,
-    joins: Joins,
-    /// How many ops the module had, so that new ones are noticed.
-    op_capacity: usize,
-}
-
-impl Body {
-    fn of(module: &Module, function: Op) -> Body {
-        let ops = module.ops_with_buffers(function);
-        Body { joins: joins_among(module, &ops), ops, op_capacity: module.op_capacity() }
-    }
-}
-
-/// Whether the value is the clean-up's business.
-fn is_touched(module: &Module, value: Value) -> bool {
-    module.is_memref(value)
-        || module.is_orphaned(value)
-        || match module.def(value) {
-            Def::Result(op, _) => module.is_edited(op),
-            Def::Argument(block, _) => module.are_args_edited(block),
-        }
 }

@@ -5,7 +5,7 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Body, is_touched};
+use super::body::{Body, is_touched};
 use crate::dialect::Role;
 use crate::ir::{Attr, Block, Def, List, Map, Module, OrderedMap, Set, Value};
 

@@ -1,7 +1,7 @@
 //! Keeps the elements of a small temporary in values. Exporters wrap scalars in tensors even inside
 //! reductions, where a buffer could be neither hoisted nor shared.
 
-use super::Body;
+use super::body::Body;
 use crate::dialect::Role;
 use crate::ir::{List, Map, Module, Op, Value};
 

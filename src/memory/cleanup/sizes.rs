@@ -1,7 +1,7 @@
 //! Takes the size of a join from before its loop or conditional, where that is the same, so that
 //! allocations of this size can leave the loop.
 
-use super::Body;
+use super::body::Body;
 use crate::analysis::sizes::{Size, Sizes};
 use crate::ir::{Map, Module, Value};
 

@@ -2,7 +2,8 @@
 
 use super::edges::Edge;
 use super::ownership::{Holds, handing};
-use super::plan::{Handover, Place, Plan};
+use super::passed::Handover;
+use super::plan::{Place, Plan};
 use super::results::{Flags, Handing};
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::dialect::Role;

@@ -81,7 +81,9 @@ fn lost(module: &Module, op: Op, cause: &str) -> Diagnostic {
 fn is_unclear_result(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
     let Def::Result(call, index) = module.def(buffers.base(base).value) else { return false };
     let is_new: bool = buffers.callee(call).is_some_and(|summary| summary.results[index as usize].fresh);
-    is_new && super::ownership::handing(module, buffers, base) == Some(Handing::Borrowed)
+    is_new
+        && module.is_memref(buffers.base(base).value)
+        && super::ownership::handing(module, buffers, base) == Some(Handing::Borrowed)
 }
 
 /// The terminator by which a token or an address that stands for the base leaves the base's region without it.

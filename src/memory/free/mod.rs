@@ -10,11 +10,14 @@ mod loans;
 mod losses;
 mod owners;
 mod ownership;
+mod passed;
 mod plan;
 mod planner;
 mod results;
 mod strip;
 mod threading;
+
+pub(crate) use results::Handing;
 
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
@@ -23,8 +26,6 @@ use crate::diagnostic::Result;
 use crate::dialect::function::Side;
 use crate::dialect::notes;
 use crate::ir::{Module, Op, Set};
-
-pub(crate) use results::Handing;
 
 /// Takes the freeing of new buffers out of the program's hands, so that `place` can do it.
 pub(crate) fn prepare(module: &mut Module) -> Result<()> {

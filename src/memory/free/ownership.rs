@@ -1,6 +1,6 @@
 //! Whether a base holds an allocation: always, never, or as a flag says.
 
-use super::plan::Handover;
+use super::passed::Handover;
 use super::results::Handing;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::dialect::Role;

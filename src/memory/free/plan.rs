@@ -2,25 +2,9 @@
 
 use super::edges::Edge;
 use super::ownership::Holds;
+use super::passed::Handover;
 use crate::analysis::buffers::BaseId;
-use crate::ir::{List, Op, OrderedSet, Value};
-
-/// One buffer operand of an edge.
-pub(super) struct Passed {
-    /// Its place among the operands of the edge.
-    pub position: usize,
-    pub value: Value,
-    pub targets: List<BaseId>,
-    /// The holder that it is a view of, and that it takes over from.
-    pub takes: Option<BaseId>,
-    /// The holders that end here, and that only their addresses can tell from it.
-    pub may_take: List<BaseId>,
-}
-
-pub(super) struct Handover {
-    pub edge: Edge,
-    pub passed: Vec<Passed>,
-}
+use crate::ir::{Op, OrderedSet};
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {

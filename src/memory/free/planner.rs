@@ -3,7 +3,8 @@
 use super::edges::{Blocks, Edge, block_interval};
 use super::loans::{LastUses, Loans};
 use super::ownership::{self, Holds};
-use super::plan::{Handover, Passed, Place, Plan};
+use super::passed::{Handover, Passed};
+use super::plan::{Place, Plan};
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Time;
 use crate::dialect::{Role, View};

@@ -1,6 +1,7 @@
 //! Affine expressions, maps and sets.
 
-use super::{Parser, Reference};
+use super::bindings::Reference;
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::{AffineExpr, AffineMap, AffineOp, IntegerSet, Map, Name, OrderedMap};
 

@@ -1,6 +1,6 @@
 //! Attributes.
 
-use super::Parser;
+use super::parser::Parser;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
 use crate::ir::source::Aliased;
 use crate::ir::{Attr, AttrKind, Few, MlirVersion, Name, Set, Text, Type, TypeKind};

@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::attributes::keywords_of;
-use super::{Argument, Parser, Reference};
+use super::bindings::{Argument, Reference};
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Module, Name, Op, Type, TypeKind};
-use crate::syntax::counted;
 use crate::syntax::format::{Element, Spec, When};
+use crate::syntax::phrases::counted;
 use crate::syntax::signature::{Arity, Class, Count, Holds, Relation, Signature};
 use crate::syntax::versions::FORMER_KEYWORDS;
 

@@ -1,6 +1,6 @@
 //! Checks that the numbers in `dense<…>` fit its type. They are left in the source, and never stored.
 
-use super::Parser;
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::{Type, TypeKind};
 use crate::syntax::lexer::{Lexer, integer_value};

@@ -2,10 +2,12 @@
 
 mod affine;
 mod attributes;
+mod bindings;
 mod custom;
 mod forms;
 mod literals;
 mod ops;
+mod parser;
 mod regions;
 mod scope;
 mod types;
@@ -14,56 +16,24 @@ mod verbatim;
 
 use std::sync::Arc;
 
-pub(super) use custom::Draft;
-pub(super) use regions::Argument;
-pub(super) use scope::Reference;
+pub(super) use parser::Parser;
+use parser::{DEEPEST_NESTING, Size};
 
 use super::lexer::Lexer;
+use super::options::ParseOptions;
+use super::phrases::counted;
 use super::versions::Evidence;
-use super::{ParseOptions, counted};
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::source::{Alias, Aliased, RegionText, SourceMap};
-use crate::ir::{Block, Map, MlirVersion, Module, Type, TypeKind};
+use crate::ir::{Map, MlirVersion, Module, TypeKind};
 
 /// The largest file, in bytes. Positions take 32 bits.
 pub(crate) const MOST_BYTES: usize = 4_000_000_000;
-/// How deep regions, types, attributes and parentheses may nest, all counted together.
-const DEEPEST_NESTING: usize = 200;
 /// How many types and attributes an alias may stand for, with the aliases in it written out.
 const MOST_ALIAS_PARTS: usize = 1_000_000;
 
 /// The type of a value whose op hides it.
 pub(super) const UNKNOWN_TYPE: &str = "<<unknown type>>";
-
-pub(super) struct Parser<'s> {
-    pub lexer: Lexer<'s>,
-    pub module: Module,
-    pub source_map: SourceMap,
-    pub evidence: Evidence,
-    pub index: Type,
-    pub unknown: Type,
-    scope: scope::Scope,
-    /// By name, sigil included.
-    aliases: Map<&'s str, (Aliased, Size)>,
-    /// Types by their text, since a file repeats few types very often.
-    known_types: Map<&'s str, Type>,
-    /// The one of those that was last read, since types come in runs.
-    last_type: Option<(&'s str, Type)>,
-    depth: usize,
-    /// Of the alias that is being defined.
-    size: Size,
-    /// Something was read whose meaning in the IR depends on `module.version`.
-    depends_on_version: bool,
-
-    /// How many values each branch passes to a block, which may not be defined yet.
-    passed: Vec<(Block, usize, Span)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Size {
-    depth: usize,
-    parts: usize,
-}
 
 pub(super) fn parse(source: &Arc<String>, options: &ParseOptions) -> Result<Module> {
     if source.len() > MOST_BYTES {
@@ -96,7 +66,7 @@ impl<'s> Parser<'s> {
             evidence: Evidence::NONE,
             index: module.index_type(),
             unknown: module.intern_type(unknown),
-            scope: scope::Scope::new(&mut module),
+            scope: bindings::Scope::new(&mut module),
             module,
             aliases: Map::default(),
             known_types: Map::default(),

@@ -1,6 +1,7 @@
 //! What all ops share: the names of their results, their own name, and the generic form.
 
-use super::{Draft, Parser};
+use super::custom::Draft;
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result, Span, nearest};
 use crate::dialect::table::{self, Spelling};
 use crate::ir::source::{OpText, Written};
@@ -64,7 +65,8 @@ impl Parser<'_> {
     fn name_results(&mut self, op: Op, names: &[ResultName], named: usize) -> Result<()> {
         let count = self.module.results(op).len();
         if named > 0 && named != count {
-            let message = format!("this op has {}, but {named} named", crate::syntax::counted(count, "result"));
+            let message =
+                format!("this op has {}, but {named} named", crate::syntax::phrases::counted(count, "result"));
             return Err(DiagnosticKind::Syntax
                 .error(names[0].span, message)
                 .with_help("name each result, or all as `%name:N`"));
@@ -165,7 +167,7 @@ impl Parser<'_> {
         Ok(op)
     }
 
-    fn generic_types(&mut self, op: Op, references: &[super::Reference]) -> Result<()> {
+    fn generic_types(&mut self, op: Op, references: &[super::bindings::Reference]) -> Result<()> {
         self.lexer.expect(":")?;
         let start = self.lexer.at;
         let (inputs, results) = self.any_function_type()?;

@@ -1,18 +1,10 @@
 //! Regions and blocks.
 
-use super::Parser;
-use crate::diagnostic::{DiagnosticKind, Result, Span};
+use super::bindings::Argument;
+use super::parser::Parser;
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::source::{Item, OpText, RegionText, Written};
-use crate::ir::{Block, List, Name, Op, Point, Region, Type, Value};
-
-/// A block argument, before its block exists.
-#[derive(Clone, Copy)]
-pub(in crate::syntax) struct Argument {
-    pub name: Name,
-    pub span: Span,
-    pub ty: Type,
-    pub location: Option<Span>,
-}
+use crate::ir::{Block, List, Op, Point, Region, Type, Value};
 
 impl Parser<'_> {
     /// `%name`, for an argument whose type is not written beside it.

@@ -1,73 +1,13 @@
 //! The names of values and blocks, some of which are used before they are defined.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
-use super::Parser;
+use super::bindings::{Binding, Reference};
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::ir::source::ValueText;
-use crate::ir::{Block, Map, Module, Name, Op, Region, Type, Value};
-use crate::syntax::rename_one;
-
-/// `%name` or `%name#member`, not yet looked up.
-#[derive(Clone, Copy)]
-pub(in crate::syntax) struct Reference {
-    pub name: Name,
-    pub member: u32,
-    pub span: Span,
-}
-
-/// The values of one name have consecutive ids.
-#[derive(Clone, Copy)]
-struct Binding {
-    first: Value,
-    count: u32,
-    at: u32,
-}
-
-/// The blocks of one region. A block has the span of its first use until it is defined.
-#[derive(Default)]
-pub(super) struct Labels {
-    region: Option<Region>,
-    blocks: Map<Name, (Block, Option<Span>)>,
-}
-
-pub(super) struct Scope {
-    bindings: SecondaryMap<Name, Option<Binding>>,
-    /// The names that the open regions have defined.
-    defined: Vec<Name>,
-    /// Per name that is used but not yet defined: each member's stand-in and first use.
-    early: Map<Name, Map<u32, (Value, Span)>>,
-    /// An op in no block, whose results are the stand-ins.
-    stand_ins: Op,
-    labels: Labels,
-}
-
-impl Scope {
-    pub fn new(module: &mut Module) -> Scope {
-        Scope {
-            bindings: SecondaryMap::new(),
-            defined: Vec::new(),
-            early: Map::default(),
-            stand_ins: module.create_op("", &[], &[], Span::default()),
-            labels: Labels::default(),
-        }
-    }
-
-    pub fn is_defined(&self, name: Name) -> bool {
-        self.bindings[name].is_some()
-    }
-
-    /// Returns what `leave` needs.
-    pub fn enter(&mut self, region: Region) -> (usize, Labels) {
-        let labels = Labels { region: Some(region), blocks: Map::default() };
-        (self.defined.len(), std::mem::replace(&mut self.labels, labels))
-    }
-
-    pub fn leave(&mut self, (defined, labels): (usize, Labels)) {
-        self.defined.drain(defined..).for_each(|name| self.bindings[name] = None);
-        self.labels = labels;
-    }
-}
+use crate::ir::{Block, Map, Name, Type, Value};
+use crate::syntax::phrases::rename_one;
 
 impl Parser<'_> {
     pub fn reference(&mut self) -> Result<Reference> {

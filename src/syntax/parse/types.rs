@@ -1,6 +1,6 @@
 //! Types.
 
-use super::Parser;
+use super::parser::Parser;
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::ir::source::Aliased;
 use crate::ir::{

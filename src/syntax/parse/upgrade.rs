@@ -1,6 +1,6 @@
 //! Giving an op the shape that it has in MLIR 22, however it was spelt.
 
-use super::Parser;
+use super::parser::Parser;
 use crate::diagnostic::Result;
 use crate::dialect::{Loop, Role, Structured, View};
 use crate::ir::{Attr, AttrKind, DYNAMIC, Layout, List, MlirVersion, Op, Point, Use};

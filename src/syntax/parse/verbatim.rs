@@ -1,6 +1,7 @@
 //! Ops whose custom form bufsat does not know. Their text is kept, and scanned for what it names.
 
-use super::{Argument, Parser, Reference};
+use super::bindings::{Argument, Reference};
+use super::parser::Parser;
 use crate::diagnostic::{Result, Span};
 use crate::dialect::{Role, table};
 use crate::ir::source::Hole;

@@ -1,7 +1,7 @@
 //! The generic form. Ops of the table are written so only for MLIR 19 and later.
 
-use super::Printer;
-use super::layout::Entry;
+use super::entries::Entry;
+use super::output::Printer;
 use crate::dialect::Role;
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op};
 use crate::syntax::format::spec_of;

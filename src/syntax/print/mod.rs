@@ -1,6 +1,7 @@
 //! The printer.
 
 mod changes;
+mod entries;
 mod forms;
 mod generic;
 mod layout;
@@ -12,11 +13,12 @@ mod spell;
 
 use std::io;
 
+use entries::{Entry, Layout};
+
 use self::changes::Changes;
-use self::layout::{Entry, Layout};
 use self::names::Names;
 use self::output::Printer;
-use super::PrintStyle;
+use super::options::PrintStyle;
 use crate::dialect::Role;
 use crate::ir::{Attr, Module, Op, OrderedMap, Type, Value};
 

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use half::{bf16, f16};
 
-use super::{PrintStyle, Printer};
+use super::output::Printer;
 use crate::ir::{Module, Signedness, Text, Type, TypeKind};
 use crate::syntax::lexer::{Lexer, integer_value};
+use crate::syntax::options::PrintStyle;
 
 /// mlir-opt writes longer lists in hexadecimal. They stay as they are.
 const MOST_RESPELT: u64 = 100;

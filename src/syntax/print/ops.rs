@@ -1,13 +1,14 @@
 //! One op: copied from the source, or written in custom form by its format.
 
-use super::layout::Entry;
-use super::{PrintStyle, Printer};
+use super::entries::Entry;
+use super::output::Printer;
 use crate::diagnostic::Span;
 use crate::dialect::Role;
 use crate::ir::source::{Hole, Written};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op, Region, Value};
 use crate::syntax::format::{Element, Format, Grouped, When, spec_of};
 use crate::syntax::lexer::Lexer;
+use crate::syntax::options::PrintStyle;
 use crate::syntax::signature::{Holds, SEGMENTS};
 use crate::syntax::versions::FORMER_KEYWORDS;
 

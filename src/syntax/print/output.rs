@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::PrintStyle;
 use super::changes::Changes;
-use super::layout::Layout;
-use super::names::Names;
+use super::entries::Layout;
+use super::names::table::Names;
 use crate::ir::source::{Alias, Aliased};
 use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap, Type};
+use crate::syntax::options::PrintStyle;
 
 /// The buffer is emptied when it is this full, and longer text passes it by.
 const BUFFER_BYTES: usize = 1 << 16;

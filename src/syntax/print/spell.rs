@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
-use super::{PrintStyle, Printer};
+use super::output::Printer;
 use crate::ir::source::Aliased;
 use crate::ir::{
     AffineExpr, AffineMap, AffineOp, Attr, AttrKind, DYNAMIC, Layout, MemRef, MlirVersion, Name, Signedness, Text,
     Type, TypeKind,
 };
 use crate::syntax::lexer::is_word;
+use crate::syntax::options::PrintStyle;
 use crate::syntax::versions::layout_map;
 
 /// Writes a dimension or a symbol.

@@ -1,6 +1,6 @@
 //! Loops, conditionals and switches: what their regions take and yield.
 
-use super::Checker;
+use super::checker::Checker;
 use crate::diagnostic::Result;
 use crate::dialect::{Loop, Role};
 use crate::ir::{AttrKind, List, Set, Type, Value};

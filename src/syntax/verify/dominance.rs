@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::error_at;
+use super::errors::error_at;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Role;
 use crate::ir::{Block, Map, Module, Op, Region, Value};

@@ -1,19 +1,25 @@
 //! The verifier. What it accepts, stages may take apart without further checks.
 
+mod checker;
 mod control;
 mod dominance;
+mod errors;
 mod operands;
 mod shaped;
 mod structured;
+mod symbol_table;
 mod symbols;
 mod vector;
 
 use std::cmp::Ordering;
 
-use self::symbols::Symbols;
-use super::counted;
+use checker::Checker;
+use errors::error_at;
+use symbol_table::Symbols;
+
 use super::format::{Grouped, spec_of};
-use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, Span};
+use super::phrases::counted;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Role;
 use crate::ir::{Block, Module, Op, Shape, Type, Value};
 
@@ -33,13 +39,6 @@ pub(super) fn verify(module: &Module) -> Result<()> {
     dominance::check(module)
 }
 
-/// An error at the first line of the op.
-fn error_at(module: &Module, op: Op, message: impl Into<String>) -> Diagnostic {
-    let range = module.span(op).range();
-    let line = module.source()[range.clone()].lines().next().unwrap_or_default();
-    DiagnosticKind::InvalidOp.error(Span::new(range.start, range.start + line.len()), message)
-}
-
 fn check_successors(module: &Module, op: Op) -> Result<()> {
     let is_entry = |&block: &Block| module.blocks(module.region_of(block)).first() == Some(&block);
     if module.successors(op).iter().any(is_entry) {
@@ -47,14 +46,6 @@ fn check_successors(module: &Module, op: Op) -> Result<()> {
             .with_help("start the region with a branch to a second block, and go there"));
     }
     Ok(())
-}
-
-/// One op of the table, whose operands and results fit into its groups.
-struct Checker<'m> {
-    module: &'m Module,
-    op: Op,
-    groups: Grouped<'m>,
-    symbols: &'m Symbols,
 }
 
 impl<'m> Checker<'m> {

@@ -1,10 +1,11 @@
 //! What a row's signature says of operands, results and attributes.
 
-use super::{Checker, error_at};
+use super::checker::Checker;
+use super::errors::error_at;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Signedness::Signless;
 use crate::ir::{Attr, AttrKind, DYNAMIC, Module, Op, Type, TypeKind};
-use crate::syntax::counted;
+use crate::syntax::phrases::counted;
 use crate::syntax::signature::{Arity, AttrSpec, Class, Count, Group, Holds, Relation, SEGMENTS, Signature};
 
 pub(super) fn miscounted(module: &Module, op: Op, signature: &Signature) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Checker;
+use super::checker::Checker;
 use super::operands::dynamic_count;
 use crate::diagnostic::Result;
 use crate::dialect::Role;

@@ -1,12 +1,13 @@
 //! Ops of the `linalg` dialect.
 
-use super::Checker;
+use super::checker::Checker;
 use super::shaped::{agree, are_distinct, without};
 use crate::diagnostic::Result;
 use crate::dialect::linalg::axes::{implied_maps, input_count};
 use crate::dialect::{Role, Structured};
 use crate::ir::{AffineExpr, AffineMap, AttrKind, DYNAMIC, List, Shape, Type, Value};
-use crate::syntax::{counted, elements};
+use crate::syntax::elements;
+use crate::syntax::phrases::counted;
 
 impl<'m> Checker<'m> {
     fn is_shaped(&self, value: Value) -> bool {

@@ -1,30 +1,13 @@
 //! Functions and globals, and the ops that name them.
 
-use super::{Checker, error_at};
+use super::checker::Checker;
+use super::errors::error_at;
 use crate::diagnostic::{Result, nearest};
 use crate::dialect::Role;
-use crate::ir::{Attr, AttrKind, Map, Module, Name, Op, Type, TypeKind};
-use crate::syntax::rename_one;
-
-/// By their name, and the op that holds them.
-pub(super) struct Symbols(Map<(Name, Op), Op>);
+use crate::ir::{Attr, AttrKind, Op, Type, TypeKind};
 
 /// The search for a likely name is quadratic in its length.
 const LONGEST_SUGGESTED: usize = 100;
-
-impl Symbols {
-    pub fn among(module: &Module, ops: &[Op]) -> Result<Symbols> {
-        let mut symbols = Map::default();
-        for &op in ops.iter().filter(|&&op| matches!(module.role(op), Role::Function | Role::Global)) {
-            let key = module.name_attr(op, "sym_name").zip(module.parent_op(op));
-            if let Some(earlier) = key.and_then(|key| symbols.insert(key, op)) {
-                return Err(error_at(module, op, format!("`@{}` is defined twice", module.symbol_name(op)))
-                    .with_help(rename_one(module.source(), module.span(earlier).start, module.span(op).start)));
-            }
-        }
-        Ok(Symbols(symbols))
-    }
-}
 
 impl Checker<'_> {
     /// The op of the given role that the attribute names.

@@ -1,6 +1,6 @@
 //! Ops of the `vector` dialect.
 
-use super::Checker;
+use super::checker::Checker;
 use super::shaped::{are_distinct, without};
 use crate::diagnostic::Result;
 use crate::ir::{AffineExpr, DYNAMIC, Shape};

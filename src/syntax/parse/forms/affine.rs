@@ -4,7 +4,8 @@ use crate::diagnostic::Result;
 use crate::ir::{AffineExpr, AffineMap, AttrKind, TypeKind};
 use crate::syntax::elements;
 use crate::syntax::parse::affine::Subscripts;
-use crate::syntax::parse::{Draft, Parser};
+use crate::syntax::parse::custom::Draft;
+use crate::syntax::parse::parser::Parser;
 use crate::syntax::signature::{Holds, REDUCTIONS};
 
 impl Parser<'_> {

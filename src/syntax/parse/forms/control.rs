@@ -3,7 +3,9 @@
 use crate::diagnostic::{Result, Span};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Op, Type, TypeKind};
 use crate::syntax::elements;
-use crate::syntax::parse::{Argument, Draft, Parser};
+use crate::syntax::parse::bindings::Argument;
+use crate::syntax::parse::custom::Draft;
+use crate::syntax::parse::parser::Parser;
 
 impl Parser<'_> {
     pub(super) fn function(&mut self, draft: &mut Draft) -> Result<()> {

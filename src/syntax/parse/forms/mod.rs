@@ -4,7 +4,8 @@ mod affine;
 mod control;
 mod shaped;
 
-use super::{Draft, Parser};
+use super::custom::Draft;
+use super::parser::Parser;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::ir::{AttrKind, DYNAMIC, Region, TypeKind};
 use crate::syntax::signature::Relation;

@@ -3,7 +3,8 @@
 use crate::diagnostic::Result;
 use crate::dialect::table;
 use crate::ir::{AffineMap, AttrKind, List, MlirVersion, Shape, Type, TypeKind, Value};
-use crate::syntax::parse::{Draft, Parser};
+use crate::syntax::parse::custom::Draft;
+use crate::syntax::parse::parser::Parser;
 use crate::syntax::signature::Relation;
 
 impl Parser<'_> {

@@ -2,8 +2,8 @@
 
 use crate::ir::{AffineExpr, AffineMap, AttrKind, Op, Value};
 use crate::syntax::elements;
-use crate::syntax::print::Printer;
 use crate::syntax::print::ops::Custom;
+use crate::syntax::print::output::Printer;
 use crate::syntax::signature::{Holds, REDUCTIONS};
 
 impl<'m> Printer<'m> {

@@ -3,9 +3,10 @@
 use crate::dialect::function::Side;
 use crate::ir::{Attr, MlirVersion, Op, Type, Value};
 use crate::syntax::elements;
-use crate::syntax::print::layout::Entry;
+use crate::syntax::options::PrintStyle;
+use crate::syntax::print::entries::Entry;
 use crate::syntax::print::ops::Custom;
-use crate::syntax::print::{PrintStyle, Printer};
+use crate::syntax::print::output::Printer;
 
 impl<'m> Printer<'m> {
     pub(super) fn function(&mut self, custom: &mut Custom) {

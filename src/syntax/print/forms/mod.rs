@@ -4,9 +4,9 @@ mod affine;
 mod control;
 mod shaped;
 
-use super::Printer;
-use super::layout::Entry;
+use super::entries::Entry;
 use super::ops::Custom;
+use super::output::Printer;
 use crate::ir::{Attr, AttrKind, DYNAMIC, Name, Op, TypeKind, Value};
 
 impl<'m> Printer<'m> {

@@ -3,9 +3,10 @@
 use crate::dialect::{Role, Structured};
 use crate::ir::source::Written;
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op};
-use crate::syntax::print::layout::Entry;
+use crate::syntax::options::PrintStyle;
+use crate::syntax::print::entries::Entry;
 use crate::syntax::print::ops::Custom;
-use crate::syntax::print::{PrintStyle, Printer};
+use crate::syntax::print::output::Printer;
 
 impl Printer<'_> {
     /// The attributes `names` in braces, with the types of iterators as strings.

@@ -1,6 +1,6 @@
 //! Lossless naming: a value keeps its name unless that would clash, and new values take free ones.
 
-use super::{NameId, Names, shown_args};
+use super::table::{NameId, Names, shown_args};
 use crate::dialect::Role;
 use crate::ir::source::ValueText;
 use crate::ir::{Def, Map, Module, Name, Op, Region, Set, Value};

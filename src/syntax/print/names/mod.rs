@@ -2,40 +2,16 @@
 
 mod kept;
 mod numbered;
+pub(super) mod table;
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
-use cranelift_entity::SecondaryMap;
+use table::{NameId, Shown};
+pub(super) use table::{Names, shown_args};
 
-use super::Printer;
-use crate::dialect::{Loop, Role, Structured};
-use crate::ir::{Block, Def, Map, MlirVersion, Module, Name, OrderedSet, Value};
-
-/// A position in `Names::texts`.
-type NameId = u32;
-
-#[derive(Clone, Copy)]
-struct Shown {
-    name: NameId,
-    member: u32,
-    /// How many results share the name.
-    count: NonZeroU32,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Names<'m> {
-    texts: OrderedSet<Cow<'m, str>>,
-    values: SecondaryMap<Value, Option<Shown>>,
-    /// The blocks that do not keep a label from the source.
-    labels: Map<Block, usize>,
-    /// Per name, whether an open region has defined it.
-    is_bound: Vec<bool>,
-    bound: Vec<NameId>,
-    /// Functions use the same hints and numbers over and over, so each is spelt once.
-    spellings: Map<(Option<Name>, bool), (Option<NameId>, NameId)>,
-    numbered: Map<(NameId, u32), NameId>,
-}
+use super::output::Printer;
+use crate::ir::{Block, Def, Value};
 
 impl<'m> Names<'m> {
     fn id(&mut self, text: impl Into<Cow<'m, str>>) -> NameId {
@@ -65,20 +41,6 @@ impl<'m> Names<'m> {
     fn unbind(&mut self, count: usize) {
         self.bound.drain(count..).for_each(|name| self.is_bound[name as usize] = false);
     }
-}
-
-/// The arguments that the module's release of MLIR knows of.
-pub(super) fn shown_args(module: &Module, block: Block) -> &[Value] {
-    let (owner, args) = (module.block_owner(block), module.args(block));
-    let hidden = match module.version {
-        MlirVersion::V22 => 0,
-        _ if module.role(owner) == Role::Structured(Structured::Map) => {
-            usize::from(args.last().is_some_and(|&output| module.uses(output).is_empty()))
-        }
-        MlirVersion::V15 if module.role(owner) == Role::Loop(Loop::Forall) => module.results(owner).len(),
-        _ => 0,
-    };
-    &args[..args.len().saturating_sub(hidden)]
 }
 
 impl Printer<'_> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Names, shown_args};
+use super::table::{Names, shown_args};
 use crate::dialect::{Loop, Role, Structured, View};
 use crate::ir::{AttrKind, Block, MlirVersion, Module, Op, Region, TypeKind, Value};
 use crate::syntax::format::spec_of;
