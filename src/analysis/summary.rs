@@ -8,7 +8,7 @@ use super::call_graph::CallGraph;
 use super::timeline::{Interval, Time};
 use crate::dialect::effects::Access;
 use crate::dialect::{Allocator, notes};
-use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Value};
+use crate::ir::{Few, List, Map, Module, Op, OrderedSet, Set, Type, Value};
 
 /// What is known of every function.
 pub(crate) fn summarize(module: &Module, graph: &CallGraph) -> Context {
@@ -193,11 +193,9 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
         if buffers.group(base).flows { Interval { end: Time::MAX, ..touched } } else { touched }
     };
     let lifetimes = bases.iter().map(|base| base.map(lifetime)).collect();
-    let mut sharing = Sharing { lifetimes, overlaid: List::new() };
-    let outputs = bases
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| index >= given.len() || buffers.context.grant(params[index]).undefined);
+    let mut sharing = Sharing { lifetimes, ..Sharing::default() };
+    let is_output = |index: usize| index >= given.len() || buffers.context.grant(params[index]).undefined;
+    let outputs = bases.iter().enumerate().filter(|&(index, _)| is_output(index));
     for (output, base) in outputs.filter_map(|(index, base)| Some((index, (*base)?))) {
         let Some(first) = buffers.all_touches(base).next() else { continue };
         let tied = buffers.context.grant(params[output]).tied;
@@ -213,7 +211,29 @@ fn sharing(module: &Module, buffers: &Buffers, scratch: &[Value]) -> Sharing {
             }
         }
     }
+    sharing.partners = pair_off(&sharing, &module.types_of(&params), is_output);
     sharing
+}
+
+/// Gives each output, in the order of time, the input of its type that ended last and is still free.
+fn pair_off(sharing: &Sharing, types: &[Type], is_output: impl Fn(usize) -> bool) -> Map<usize, usize> {
+    let overlaid: Set<usize> = sharing.overlaid.iter().map(|&(_, input)| input as usize).collect();
+    let event = |index: usize| {
+        let lifetime: Interval = sharing.lifetimes[index].filter(|_| !overlaid.contains(&index))?;
+        Some((if is_output(index) { lifetime.start } else { lifetime.end }, !is_output(index), index))
+    };
+    let mut events: Vec<(Time, bool, usize)> = (0..types.len()).filter_map(event).collect();
+    events.sort_unstable();
+    let (mut ended, mut partners) = (Map::<Type, List<usize>>::default(), Map::default());
+    for (_, is_input, index) in events {
+        let free: &mut List<usize> = ended.entry(types[index]).or_default();
+        if is_input {
+            free.push(index);
+        } else {
+            partners.extend(free.pop().map(|input| (index, input)));
+        }
+    }
+    partners
 }
 
 /// Whether, on every path, `input` is last touched no later than `output` is first.

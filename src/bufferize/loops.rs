@@ -14,6 +14,9 @@ use crate::dialect::form::Relation;
 use crate::dialect::tensors::Behaviour;
 use crate::ir::{List, Map, MlirVersion, Module, OrderedMap};
 
+/// Each result of a group may be any of its inits. A wider group starts from copies, so that such pairs stay few.
+const GROUP_LIMIT: usize = 128;
+
 /// How the slots of one loop are fed.
 struct Feeding {
     place: Place,
@@ -122,7 +125,9 @@ impl Analysis<'_> {
         for group in self.groups(&feeding) {
             let slots: Vec<Slot> = group.iter().map(|&index| feeding.slots[index]).collect();
             let results: List<TensorId> = slots.iter().filter_map(|slot| slot.result).collect();
-            let is_exclusive = group.iter().any(|&index| feeding.exclusive[index])
+            let is_wide: bool = group.len() > GROUP_LIMIT;
+            let is_exclusive = is_wide
+                || group.iter().any(|&index| feeding.exclusive[index])
                 || self.clash(module, &self.distinct_sets(results.iter().copied())).is_some();
             if is_exclusive {
                 self.make_exclusive(&mut feeding, group.clone());
@@ -141,7 +146,7 @@ impl Analysis<'_> {
                 if is_replaced && !is_exclusive && trips.is_some_and(|trips| trips > 0) { &[] } else { &results };
             let is_captured = slots.iter().any(|slot| self.aliases.is_captured(slot.argument));
             for init in slots.iter().filter_map(|slot| slot.init) {
-                if is_captured {
+                if is_captured || is_wide {
                     self.graph.choose_copy(init, Reason::Carried);
                     continue;
                 }

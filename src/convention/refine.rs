@@ -16,8 +16,8 @@ type Move = Vec<(usize, usize)>;
 
 /// `cost_of` gives the true cost of an option per variable, and is asked at most `budget` times.
 pub(super) fn refine(selection: &mut Selection, budget: usize, mut cost_of: impl FnMut(&Selection, &[usize]) -> f64) {
-    let moves: Vec<Move> = moves(selection);
-    if budget < 2 || moves.is_empty() {
+    let moves: Vec<Move> = if budget < 2 { Vec::new() } else { moves(selection) };
+    if moves.is_empty() {
         return;
     }
     let mut best: Vec<usize> = selection.chosen();
@@ -88,10 +88,10 @@ fn moves(selection: &Selection) -> Vec<Move> {
         .into_iter()
         .filter(|(_, group)| group.len() > 1)
         .map(|((function, _), group)| (function.is_some(), group));
-    let mut moves: Vec<(bool, Move)> = groups.chain(singles.into_iter().map(|single| (true, single))).collect();
     // Going back to the solver's choice matters only after other moves.
-    moves.sort_by(|a, b| {
-        (is_chosen(&a.1), a.0).cmp(&(is_chosen(&b.1), b.0)).then(regret(&a.1).total_cmp(&regret(&b.1)))
-    });
-    moves.into_iter().map(|(_, change)| change).collect()
+    let ranked = |(is_local, change): (bool, Move)| ((is_chosen(&change), is_local), regret(&change), change);
+    let mut moves: Vec<((bool, bool), f64, Move)> =
+        groups.chain(singles.into_iter().map(|single| (true, single))).map(ranked).collect();
+    moves.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    moves.into_iter().map(|(_, _, change)| change).collect()
 }

@@ -116,7 +116,8 @@ fn remove_copies(module: &mut Module, buffers: &mut Buffers, _: Policy) -> bool 
     }
     // Copies that moved into arms are not in the analysis, so their buffers wait for the next round.
     let mut waiting = Set::default();
-    for &copy in copies.iter().rev() {
+    // Backwards, a chain of copies folds in one pass. Forwards, so do the many parts of one target.
+    for &copy in copies.iter().rev().chain(&copies) {
         let Some(forwarding) = Forwarding::of(module, buffers, copy) else { continue };
         let (from, to) = (forwarding.from, forwarding.to);
         let families = [buffers.family_id(from), buffers.family_id(to), buffers.group_id(from), buffers.group_id(to)];

@@ -364,7 +364,7 @@ impl<'a> Buffers<'a> {
         self.whole_base(module.used(at)).is_some_and(|base| {
             let time = self.timeline.of(at.op).start;
             self.is_ours(base)
-                && self.touches(base, time..=time).count() == 1
+                && self.touches(base, time..=time).take(2).count() == 1
                 && !self.is_live_from(module, base, at.op, time)
         })
     }
@@ -378,16 +378,35 @@ impl<'a> Buffers<'a> {
                 users.entry(source).or_default().push((id, if is_join { cover } else { cover.max(Cover::Part) }));
             }
         }
-        let mut pending: Vec<BaseId> = users.keys().copied().collect();
-        pending.sort_unstable_by(|a, b| b.cmp(a));
-        while let Some(source) = pending.pop() {
-            for &(user, cover) in users.get(&source).into_iter().flatten() {
-                let origin = self.origin_through(source, cover);
-                if self.bases[user as usize].origin.include(&origin) {
-                    pending.push(user);
+        let order: Vec<BaseId> = self.sources_first(module);
+        let mut pending: Set<BaseId> = users.keys().copied().collect();
+        while !pending.is_empty() {
+            for source in &order {
+                let is_pending: bool = pending.remove(source);
+                for &(user, cover) in users.get(source).filter(|_| is_pending).into_iter().flatten() {
+                    let origin: Origin = self.origin_through(*source, cover);
+                    if self.bases[user as usize].origin.include(&origin) {
+                        pending.insert(user);
+                    }
                 }
             }
         }
+    }
+
+    /// The bases that have sources or are sources, each after its own, except round a cycle.
+    pub fn sources_first(&self, module: &Module) -> Vec<BaseId> {
+        let (mut order, mut seen) = (Vec::new(), vec![false; self.bases.len()]);
+        let derived = self.ids().rev().filter(|&id| !self.base(id).sources.is_empty());
+        let mut pending: Vec<(BaseId, bool)> = derived.map(|id| (id, false)).collect();
+        while let Some((id, is_ready)) = pending.pop() {
+            if is_ready {
+                order.push(id);
+            } else if !std::mem::replace(&mut seen[id as usize], true) {
+                pending.push((id, true));
+                pending.extend(self.source_bases(module, id).into_iter().map(|source| (source, false)));
+            }
+        }
+        order
     }
 
     /// The origin of a view of the base.

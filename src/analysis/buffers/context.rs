@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::origin::Origin;
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::reliance::Reliance;
-use crate::analysis::timeline::{Interval, Time};
+use crate::analysis::timeline::Interval;
 use crate::dialect::effects::Access;
 use crate::dialect::function::Side;
 use crate::dialect::notes;
@@ -18,24 +18,27 @@ pub(crate) struct Sharing {
     pub lifetimes: Vec<Option<Interval>>,
     /// Pairs of an output and an input whose lifetimes meet, but harmlessly. They are sorted by output.
     pub overlaid: List<(u32, u32)>,
+    /// For some outputs, an input of the same type whose lifetime has ended by then. No input is named twice.
+    pub partners: Map<usize, usize>,
 }
 
 impl Sharing {
     /// Whether the function is done with each element of `input` before it touches that of `output`.
     pub fn allows(&self, input: usize, output: usize) -> bool {
-        self.inputs_for(output)(input)
+        let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
+        lifetime(input).zip(lifetime(output)).is_some_and(|(input, output)| input.end < output.start)
+            || self.overlaid_by(output).any(|other| other == input)
     }
 
-    /// The same, for asking about many inputs.
-    pub fn inputs_for(&self, output: usize) -> impl Fn(usize) -> bool {
-        let lifetime = |index: usize| self.lifetimes.get(index).copied().flatten();
-        let start: Time = lifetime(output).map_or(0, |output| output.start);
-        let from = |output: usize| self.overlaid.partition_point(|&(one, _)| (one as usize) < output);
-        let overlaid: &[(u32, u32)] = &self.overlaid[from(output)..from(output + 1)];
-        move |input| {
-            lifetime(input).is_some_and(|input| input.end < start)
-                || overlaid.iter().any(|&(_, one)| one as usize == input)
-        }
+    /// A few of the inputs that it allows for `output`, chosen so that outputs rarely compete for one.
+    pub fn suggestions(&self, output: usize) -> impl Iterator<Item = usize> {
+        self.overlaid_by(output).chain(self.partners.get(&output).copied())
+    }
+
+    fn overlaid_by(&self, output: usize) -> impl Iterator<Item = usize> {
+        let first: usize = self.overlaid.partition_point(|&(one, _)| (one as usize) < output);
+        let pairs = self.overlaid[first..].iter().take_while(move |&&(one, _)| one as usize == output);
+        pairs.map(|&(_, input)| input as usize)
     }
 }
 

@@ -28,7 +28,11 @@ impl Buffers<'_> {
 
     /// Whether `holds` for every touch in `times`.
     pub fn every_touch(&self, base: BaseId, times: RangeInclusive<Time>, mut holds: impl FnMut(Touch) -> bool) -> bool {
-        self.touches(base, times).enumerate().all(|(count, touch)| count < SCAN_LIMIT && holds(touch))
+        // Counting is far quicker than testing, but most queries end at their first touch.
+        let mut touches = self.touches(base, times.clone());
+        touches.next().is_none_or(|first| {
+            holds(first) && self.touches(base, times).nth(SCAN_LIMIT).is_none() && touches.all(holds)
+        })
     }
 
     /// Whether the group may be written in `times`, directly or through a join that takes it over.

@@ -99,6 +99,10 @@ impl Origin {
 }
 
 fn unite<T: Copy + Ord>(sorted: &mut Few<T>, more: &[T]) {
+    if sorted.len() < more.len() {
+        let fewer: Few<T> = std::mem::replace(sorted, Few::from_slice(more));
+        return unite(sorted, &fewer);
+    }
     for item in more {
         if let Err(at) = sorted.binary_search(item) {
             sorted.insert(at, *item);

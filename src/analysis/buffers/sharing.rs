@@ -5,6 +5,9 @@ use crate::analysis::sizes::Size;
 use crate::analysis::slices::Slices;
 use crate::ir::{Layout, List, Module, Op, Use, Value};
 
+/// In an op with more operands, not every input is tried for every output.
+const CANDIDATE_LIMIT: usize = 128;
+
 impl Buffers<'_> {
     /// Whether `op` stays correct if its operands `input` and `output` are the same elements.
     pub fn may_overlay(&self, module: &Module, op: Op, input: usize, output: usize) -> bool {
@@ -14,12 +17,17 @@ impl Buffers<'_> {
         }
     }
 
-    /// The operands of `op`, but for those that a callee's summary keeps apart from `output`. Most
-    /// operands of a long call go here, far quicker than `overlays` would refuse them.
+    /// The operands of `op` whose memory is worth trying for `output`.
     pub fn overlay_candidates(&self, module: &Module, op: Op, output: Option<Use>) -> impl Iterator<Item = Value> {
-        let allows = self.callee(op).zip(output).map(|(callee, at)| callee.sharing.inputs_for(at.index()));
-        let operands = module.operands(op).iter().enumerate();
-        operands.filter(move |&(index, _)| allows.as_ref().is_none_or(|allows| allows(index))).map(|(_, &value)| value)
+        let operands: &[Value] = module.operands(op);
+        let indices: List<usize> = match self.callee(op).zip(output) {
+            Some((callee, at)) if operands.len() > CANDIDATE_LIMIT => callee.sharing.suggestions(at.index()).collect(),
+            Some((callee, at)) => {
+                (0..operands.len()).filter(|&input| callee.sharing.allows(input, at.index())).collect()
+            }
+            None => (0..operands.len().min(CANDIDATE_LIMIT)).collect(),
+        };
+        indices.into_iter().filter_map(|index| operands.get(index).copied())
     }
 
     /// Whether `op`, which may be the first to touch `output`, can find it in the memory of `input`.

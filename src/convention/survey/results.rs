@@ -15,6 +15,9 @@ const DONOR_LIMIT: usize = 4;
 /// How many parameters are tried for that, on each side of the time at which the result is first written.
 const CANDIDATE_LIMIT: usize = 16;
 
+/// How many bases are followed for all results of a function together. A result that needs more counts as staged.
+const BASE_BUDGET: usize = 1 << 16;
+
 #[derive(Default)]
 pub(in crate::convention) struct ResultSurvey {
     pub bytes: f64,
@@ -94,6 +97,7 @@ impl Surveyor<'_> {
         let often = |op: Op| frequencies.of(module, buffers.timeline.function, op);
         let (mut roots, mut is_staged, mut is_carried, mut seen) = (Vec::new(), false, false, Set::default());
         let mut pending: Vec<(Use, Option<Op>)> = returned.iter().map(|&at| (at, None)).collect();
+        let limit: usize = (BASE_BUDGET / module.signature(buffers.timeline.function).1.len()).max(4);
         while let Some((at, in_loop)) = pending.pop() {
             let Some((base, cover)) = buffers.view(module.used(at)) else { continue };
             let (value, kind) = (buffers.base(base).value, buffers.base(base).kind);
@@ -114,6 +118,8 @@ impl Surveyor<'_> {
                 }
             } else if !seen.insert(base) {
                 continue;
+            } else if is_join && seen.len() > limit {
+                is_staged = true;
             } else if is_join {
                 is_staged |= cover > Cover::Reshaped || module.role(owner) == Role::Select;
                 let in_loop = in_loop.or((module.region_kind(owner) == RegionKind::Repeat).then_some(owner));

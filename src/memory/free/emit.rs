@@ -1,6 +1,7 @@
 //! Writes the flags and the deallocations of a plan.
 
 use super::edges::Edge;
+use super::exits::{self, Free, Ladder};
 use super::ownership::{Holds, handing};
 use super::passed::Handover;
 use super::plan::{Place, Plan};
@@ -54,7 +55,7 @@ struct Emitter<'e> {
 /// Returns whether a join got a flag that nothing looks at.
 pub(super) fn emit(module: &mut Module, buffers: &Buffers, plan: &Plan, results: &Flags) -> bool {
     let mut emitter = Emitter { module, buffers, plan, flags: Map::default(), split: Map::default() };
-    let frees: Vec<(Op, BaseId)> = emitter.split_edges();
+    let (frees, ladders) = emitter.split_edges();
     let mut flagged = emitter.flagged_positions(results);
     emitter.define_flags(results);
     frees.into_iter().for_each(|(op, base)| emitter.free(op, base, emitter.flag(base)));
@@ -62,6 +63,9 @@ pub(super) fn emit(module: &mut Module, buffers: &Buffers, plan: &Plan, results:
         emitter.hand_over(handover, flagged.get_mut(&emitter.edge(handover.edge)));
     }
     emitter.pass_flags(&flagged);
+    for ladder in ladders {
+        ladder.build(emitter.module).into_iter().for_each(|(op, base)| emitter.free(op, base, emitter.flag(base)));
+    }
     let is_of_call =
         |flag: Value| emitter.module.defining_op(flag).is_some_and(|op| emitter.module.role(op) == Role::Call);
     emitter.flags.values().any(|&flag| emitter.module.uses(flag).is_empty() && !is_of_call(flag))
@@ -88,8 +92,8 @@ impl Emitter<'_> {
         self.split.get(&edge).copied().unwrap_or(edge)
     }
 
-    /// Makes room for the code that runs on one edge alone. Returns the op that each free precedes.
-    fn split_edges(&mut self) -> Vec<(Op, BaseId)> {
+    /// Makes room for the code that runs on one edge alone. Returns the frees, and those that edges share.
+    fn split_edges(&mut self) -> (Vec<Free>, Vec<Ladder>) {
         let plan = self.plan;
         let incoming = Incoming::among(self.module, &self.buffers.timeline.ops);
         for handover in &plan.handovers {
@@ -97,18 +101,20 @@ impl Emitter<'_> {
                 self.isolate(handover.edge);
             }
         }
-        let mut frees = Vec::new();
+        let (mut on_edges, mut in_blocks) = (Vec::<Free>::new(), Vec::<Free>::new());
         for &(place, base) in plan.frees.iter().filter(|(_, base)| plan.holds[*base as usize].is_possible()) {
-            let op = match place {
-                Place::Before(op) => op,
+            match place {
+                Place::Before(op) => in_blocks.push((op, base)),
                 Place::On(edge) => {
                     let sole = edge.target(self.module).filter(|&target| incoming.of(target).len() == 1);
-                    sole.and_then(|target| self.module.first_op(target)).unwrap_or_else(|| self.isolate(edge))
+                    let first: Option<Op> = sole.and_then(|target| self.module.first_op(target));
+                    on_edges.push((first.unwrap_or_else(|| self.isolate(edge)), base));
                 }
-            };
-            frees.push((op, base));
+            }
         }
-        frees
+        let ladders: Vec<Ladder> = exits::share(self.module, &mut on_edges);
+        on_edges.append(&mut in_blocks);
+        (on_edges, ladders)
     }
 
     fn isolate(&mut self, edge: Edge) -> Op {

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::edges::Blocks;
+use super::blocks::{Blocks, LiveIn};
 use crate::analysis::buffers::{BaseId, Buffers};
 use crate::analysis::timeline::{Interval, Time};
-use crate::ir::{Block, List, Map, Module, Op, OrderedSet, Set};
+use crate::ir::{Block, List, Map, Module, Op, Set};
 
 /// How many borrowers one question may look at. Past that, the base counts as in use.
 const BORROWER_LIMIT: usize = 64;
@@ -104,20 +104,15 @@ impl Loans {
     }
 
     /// The blocks at whose start a base that is held from `home` on is still needed.
-    pub fn live_in(&self, base: BaseId, home: Block, blocks: &Blocks) -> OrderedSet<Block> {
-        let (mut live, mut pending) = (OrderedSet::default(), Vec::new());
-        if blocks.reached.len() > 1 {
+    pub fn live_in(&self, base: BaseId, home: Block, blocks: &Blocks) -> LiveIn {
+        let mut times: Vec<Time> = Vec::new();
+        if blocks.has_branches() {
             self.walk(base, |next| {
-                pending.extend(self.uses[next as usize].iter().filter_map(|&(time, _)| blocks.at(time)));
+                times.extend(self.uses[next as usize].iter().map(|&(time, _)| time));
                 true
             });
         }
-        while let Some(block) = pending.pop() {
-            if block != home && live.insert(block) {
-                pending.extend(blocks.predecessors(block));
-            }
-        }
-        live
+        blocks.live_in(home, &times)
     }
 }
 

@@ -3,8 +3,10 @@
 //! At any moment one value *holds* each allocation. Where a buffer becomes a join, the join takes
 //! over if the holder is done with it, and otherwise *borrows* it, which keeps the holder alive.
 
+mod blocks;
 mod edges;
 mod emit;
+mod exits;
 mod handover;
 mod loans;
 mod losses;

@@ -1,6 +1,7 @@
 //! Decides which joins take over and which borrow, and finds each holder's last use.
 
-use super::edges::{Blocks, Edge, block_interval};
+use super::blocks::{Blocks, LiveIn};
+use super::edges::{Edge, block_interval};
 use super::loans::{LastUses, Loans};
 use super::ownership::{self, Holds};
 use super::passed::{Handover, Passed};
@@ -54,7 +55,7 @@ enum Giving {
 struct Scope {
     region: Region,
     blocks: Blocks,
-    live_in: Map<BaseId, OrderedSet<Block>>,
+    live_in: Map<BaseId, LiveIn>,
 }
 
 impl<'p> Planner<'p> {
@@ -102,7 +103,7 @@ impl<'p> Planner<'p> {
         let mut locals = lowered.to_vec();
         lowered.iter().for_each(|&base| self.homes[base as usize] = module.blocks(region).first().copied());
         let defined = |value: &Value| buffers.base_of(*value).filter(|&base| buffers.base(base).value == *value);
-        for (_, block) in scope.blocks.reached.clone() {
+        for block in scope.blocks.in_order() {
             locals.extend(module.args(block).iter().filter_map(defined));
             for op in module.ops_in(block) {
                 Edge::all(module, op).for_each(|edge| self.hand_over(&mut scope, edge));
@@ -138,7 +139,8 @@ impl<'p> Planner<'p> {
 
     fn is_live_in(&self, scope: &mut Scope, base: BaseId, block: Block) -> bool {
         let Some(home) = self.home_in(scope, base) else { return true };
-        scope.live_in.entry(base).or_insert_with(|| self.loans.live_in(base, home, &scope.blocks)).contains(&block)
+        let live_in = scope.live_in.entry(base).or_insert_with(|| self.loans.live_in(base, home, &scope.blocks));
+        live_in.contains(&scope.blocks, block)
     }
 
     /// Whether the scope holds the base, and needs it neither after `op` nor through a borrower.
@@ -162,9 +164,7 @@ impl<'p> Planner<'p> {
     /// Whether the base cannot be named past the edge.
     fn ends_at(&self, scope: &Scope, base: BaseId, edge: Edge) -> bool {
         self.home_in(scope, base).is_some_and(|home| match edge.target(self.module) {
-            Some(target) => {
-                !scope.blocks.dominates(block_interval(self.module, &self.buffers.timeline, home).start, target)
-            }
+            Some(target) => !scope.blocks.dominates(home, target),
             None => !matches!(self.module.role(edge.op), Role::Loop(_)),
         })
     }
@@ -249,20 +249,19 @@ impl<'p> Planner<'p> {
             return;
         }
         let live_in = scope.live_in.remove(&base).unwrap_or_else(|| self.loans.live_in(base, home, &scope.blocks));
-        for &block in std::iter::once(&home).chain(&live_in) {
-            self.place_in(base, block, &live_in);
+        for &block in std::iter::once(&home).chain(&live_in.visited) {
+            self.place_in(base, block, |target| live_in.contains(&scope.blocks, target));
         }
     }
 
-    fn place_in(&mut self, base: BaseId, block: Block, live_in: &OrderedSet<Block>) {
+    fn place_in(&mut self, base: BaseId, block: Block, is_live_in: impl Fn(Block) -> bool) {
         let module = self.module;
         let (Some(first), Some(last)) = (module.first_op(block), module.last_op(block)) else { return };
         let interval = block_interval(module, &self.buffers.timeline, block);
         let last_use = self.loans.last_use(base, interval, &mut self.last_uses);
         let user = last_use.and_then(|(_, op)| module.ancestor_in(block, op));
         let goes_on = |edge: &Edge| {
-            self.given.contains(&(base, Giving::On(*edge)))
-                || edge.target(module).is_some_and(|target| live_in.contains(&target))
+            self.given.contains(&(base, Giving::On(*edge))) || edge.target(module).is_some_and(&is_live_in)
         };
         if self.given.contains(&(base, Giving::In(block))) {
             return;
