@@ -2,6 +2,7 @@
 
 pub(crate) mod buffers;
 pub(crate) mod call_graph;
+mod counters;
 pub(crate) mod frequency;
 pub(crate) mod grants;
 pub(crate) mod joins;

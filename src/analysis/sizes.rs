@@ -1,16 +1,21 @@
-//! Traces a dynamic size to the oldest value that it equals, through casts, joins and loops.
+//! The one model of sizes: what a size is stated to be, which number it is, and the oldest value that it equals
+//! through casts, joins and loops.
 
 use std::cell::{OnceCell, RefCell};
 
+use super::call_graph::CallGraph;
+use super::timeline::Timeline;
 use crate::dialect::flow::Incoming;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{Builder, DYNAMIC, Def, List, Map, Module, Op, Region, Set, Value};
+use crate::ir::{Builder, DYNAMIC, Def, List, Map, Module, Op, Region, Set, TypeKind, Use, Value};
 
 /// How many joins, one before the other, a question may reach back. Answers are remembered.
 const DEPTH_LIMIT: usize = 16;
 /// How many sizes inside one op are looked at.
 const SEARCH_LIMIT: usize = 256;
+/// How many arithmetic ops deep a size is traced.
+const ARITHMETIC_DEPTH: usize = 8;
 
 /// Two sizes that are equal as `Size`s are equal wherever both can be named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +23,15 @@ pub(crate) enum Size {
     Number(i64),
     Value(Value),
     Axis(Value, usize),
+}
+
+impl From<Extent> for Size {
+    fn from(extent: Extent) -> Size {
+        match extent {
+            Extent::Static(number) => Size::Number(number),
+            Extent::Dynamic(value) => Size::Value(value),
+        }
+    }
 }
 
 impl Size {
@@ -38,7 +52,105 @@ impl Size {
     }
 }
 
-/// For one function.
+/// Works out the sizes and integers that are constants.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbers<'a> {
+    pub module: &'a Module,
+    /// With it, the numbers in constant globals are known.
+    pub graph: Option<&'a CallGraph>,
+    /// What is known of parameters.
+    pub given: Option<&'a Map<Size, i64>>,
+}
+
+impl<'a> Numbers<'a> {
+    /// Looks at nothing outside the function.
+    pub fn local(module: &'a Module) -> Numbers<'a> {
+        Numbers { module, graph: None, given: None }
+    }
+
+    pub fn of(self, size: Size) -> Option<i64> {
+        self.compute(size, 0)
+    }
+
+    /// The extent as a number, if that is known and not negative.
+    pub fn resolved(self, extent: Extent) -> Extent {
+        self.of(extent.into()).filter(|&number| number >= 0).map_or(extent, Extent::Static)
+    }
+
+    pub fn are_equal(self, a: Size, b: Size) -> bool {
+        as_stated(self.module, a) == as_stated(self.module, b) || self.of(a).is_some_and(|a| Some(a) == self.of(b))
+    }
+
+    /// The integer that every element of the buffer is, if it is a constant global.
+    pub fn element(self, buffer: Value) -> Option<i64> {
+        let module: &Module = self.module;
+        let name: Op = module.defining_op(buffer).filter(|&name| module.role(name) == Role::GetGlobal)?;
+        module.constant_element(self.graph?.lookup(module, name, "name")?)
+    }
+
+    fn compute(self, size: Size, depth: usize) -> Option<i64> {
+        match as_stated(self.module, size) {
+            Size::Number(number) => Some(number),
+            Size::Value(value) if self.module.defining_op(value).is_some() => self.fold(value, depth),
+            other @ (Size::Value(_) | Size::Axis(..)) => self.given?.get(&other).copied(),
+        }
+    }
+
+    /// Only numbers that fit any type of 32 bits or more are computed, so that nothing wraps.
+    fn fold(self, value: Value, depth: usize) -> Option<i64> {
+        let (module, op) = (self.module, self.module.defining_op(value).filter(|_| depth < ARITHMETIC_DEPTH)?);
+        let fits = |&number: &i64| is_wide_integer(module, value) && i32::try_from(number).is_ok();
+        let operand = |index: usize| {
+            let is_whole = |&number: &i64| fits(&number) && (number >= 0 || !module.is_unsigned(op));
+            self.compute(Size::Value(module.operand(op, index)), depth + 1).filter(is_whole)
+        };
+        let number: i64 = match module.as_load(op) {
+            Some(buffer) => self.element(buffer)?,
+            // Narrow constants may be written without their sign.
+            None if module.is_index_cast(op) => {
+                operand(0).filter(|_| is_wide_integer(module, module.operand(op, 0)))?
+            }
+            None => module.integer_fold(op)?(operand(0)?, operand(1)?)?,
+        };
+        Some(number).filter(fits)
+    }
+}
+
+fn is_wide_integer(module: &Module, value: Value) -> bool {
+    matches!(module.type_kind(module.type_of(value)), TypeKind::Index | TypeKind::Int { width: 32.., .. })
+}
+
+/// The size along `axis` as the buffer's type or the op that made it gives it, casts aside.
+pub(crate) fn stated(module: &Module, buffer: Value, axis: usize) -> Option<Extent> {
+    let mut sizes = std::iter::successors(Some(Size::Axis(buffer, axis)), |&size| step(module, size));
+    sizes.find_map(|size| match size {
+        Size::Number(number) => Some(Extent::Static(number)),
+        Size::Value(value) => Some(Extent::Dynamic(value)),
+        Size::Axis(..) => None,
+    })
+}
+
+/// Whether `size` is fit to allocate with before `op`, whatever guards its own use.
+pub(crate) fn is_always_size(module: &Module, timeline: &Timeline, size: Value, op: Op) -> bool {
+    let is_allocated =
+        |at: &Use| module.role(at.op) == Role::Alloc && timeline.is_visible(module, module.result(at.op, 0), op);
+    let mut pending: List<(Value, usize)> = List::from_elem((size, 0), 1);
+    while let Some((value, depth)) = pending.pop() {
+        let def: Option<Op> = module.defining_op(value);
+        let is_size: bool = def.is_some_and(|def| module.role(def) == Role::Dim)
+            || Numbers::local(module).of(Size::Value(value)).is_some_and(|number| number >= 0)
+            || module.uses(value).iter().take(ARITHMETIC_DEPTH).any(is_allocated);
+        if !is_size {
+            let Some(def) = def.filter(|&def| depth < ARITHMETIC_DEPTH && module.keeps_sizes(def)) else {
+                return false;
+            };
+            pending.extend(module.operands(def).iter().map(|&part| (part, depth + 1)));
+        }
+    }
+    true
+}
+
+/// Follows the sizes of one function through its joins.
 pub(crate) struct Sizes {
     function: Op,
     known: RefCell<Map<Size, Size>>,
@@ -129,16 +241,13 @@ fn step(module: &Module, size: Size) -> Option<Size> {
             let measured = module.as_dim(value).map(|(buffer, axis)| Size::Axis(buffer, axis));
             measured.or_else(|| module.constant_int(value).map(Size::Number))
         }
-        Size::Axis(buffer, axis) => match *module.shape(module.type_of(buffer))?.get(axis)? {
-            DYNAMIC => match module.stated_sizes(buffer).and_then(|sizes| sizes.get(axis).copied()) {
-                Some(Extent::Dynamic(value)) => Some(Size::Value(value)),
-                Some(Extent::Static(number)) => Some(Size::Number(number)),
-                None => {
-                    let is_cast = module.role(module.defining_op(buffer)?) == Role::View(View::Cast);
-                    module.viewed(buffer).filter(|_| is_cast).map(|source| Size::Axis(source, axis))
-                }
-            },
-            number => Some(Size::Number(number)),
+        Size::Axis(buffer, axis) => match module.shape(module.type_of(buffer)).map(|shape| shape.get(axis)) {
+            Some(None) => None,
+            Some(Some(&number)) if number != DYNAMIC => Some(Size::Number(number)),
+            _ => module.stated_sizes(buffer).map(|sizes| sizes[axis].into()).or_else(|| {
+                let is_cast: bool = module.role(module.defining_op(buffer)?) == Role::View(View::Cast);
+                module.viewed(buffer).filter(|_| is_cast).map(|source| Size::Axis(source, axis))
+            }),
         },
     }
 }

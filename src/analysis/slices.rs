@@ -1,25 +1,20 @@
 //! Whether two views are the same elements, or have none in common.
 
-use super::call_graph::CallGraph;
+use super::sizes::Numbers;
 use crate::dialect::views::{Extent, Slice};
 use crate::dialect::{Role, View};
-use crate::ir::{List, Module, Op, TypeKind, Value};
+use crate::ir::{List, Op, Value};
 
 /// How many views deep two memrefs are compared.
 const VIEW_DEPTH: usize = 8;
-/// How many ops deep an offset or size is traced to constants.
-const NUMBER_DEPTH: usize = 6;
 
-/// Compares views. With a call graph, it knows the numbers in constant globals too.
+/// Compares views, as far as it knows the numbers in them.
 #[derive(Clone, Copy)]
-pub(crate) struct Slices<'a> {
-    pub module: &'a Module,
-    pub graph: Option<&'a CallGraph>,
-}
+pub(crate) struct Slices<'a>(pub Numbers<'a>);
 
 impl Slices<'_> {
     pub fn are_same(self, mut a: Value, mut b: Value) -> bool {
-        let module = self.module;
+        let module = self.0.module;
         let slice = |op: Op| -> Vec<Extent> {
             let slice = module.slice(op);
             slice.offsets.iter().chain(&slice.sizes).chain(&slice.strides).map(|&it| self.resolved(it)).collect()
@@ -48,7 +43,7 @@ impl Slices<'_> {
 
     /// For two views of one buffer.
     pub fn are_disjoint(self, a: Value, b: Value) -> bool {
-        let module = self.module;
+        let module = self.0.module;
         let (left, right) = (self.subviews_above(a), self.subviews_above(b));
         let source = |op: Op| module.strip_casts(module.operand(op, 0));
         let are_apart = |x: Op, y: Op| source(x) == source(y) && self.are_apart(&module.slice(x), &module.slice(y));
@@ -57,36 +52,19 @@ impl Slices<'_> {
 
     /// Whether the subview may step by zero along an axis that has several elements.
     pub fn may_stand_still(self, subview: Op) -> bool {
-        let slice: Slice = self.module.slice(subview);
+        let slice: Slice = self.0.module.slice(subview);
         let advances = |stride: Extent| matches!(self.resolved(stride), Extent::Static(stride) if stride != 0);
         slice.strides.iter().zip(&slice.sizes).any(|(&stride, &size)| !advances(stride) && size != Extent::Static(1))
     }
 
     /// The extent as a number, if its value is known.
     pub fn resolved(self, extent: Extent) -> Extent {
-        extent.value().and_then(|value| self.number(value, 0)).map_or(extent, Extent::Static)
-    }
-
-    /// Only numbers that fit any type of 32 bits or more are computed, so that nothing wraps.
-    fn number(self, value: Value, depth: usize) -> Option<i64> {
-        let (module, op) = (self.module, self.module.defining_op(value).filter(|_| depth < NUMBER_DEPTH)?);
-        let is_wide =
-            matches!(module.type_kind(module.type_of(value)), TypeKind::Index | TypeKind::Int { width: 32.., .. });
-        let operand = |index: usize| self.number(module.operand(op, index), depth + 1);
-        let number = if let Some(buffer) = module.as_load(op) {
-            let name = module.defining_op(buffer).filter(|&name| module.role(name) == Role::GetGlobal)?;
-            module.constant_element(self.graph?.lookup(module, name, "name")?)?
-        } else if module.is_index_cast(op) {
-            operand(0)?
-        } else {
-            module.constant_int(value).or_else(|| module.integer_fold(op)?(operand(0)?, operand(1)?))?
-        };
-        (is_wide && (0..=i64::from(i32::MAX)).contains(&number)).then_some(number)
+        self.0.resolved(extent)
     }
 
     /// The subviews that `value` certainly lies within.
     fn subviews_above(self, value: Value) -> List<Op> {
-        let module = self.module;
+        let module = self.0.module;
         let narrows = |&op: &Op| {
             matches!(module.role(op), Role::View(View::Cast | View::Subview | View::Collapse | View::Expand))
         };

@@ -37,6 +37,7 @@ pub(super) fn tell_statistics(Rewritten { module, outcome, .. }: &Rewritten) {
     row("slots changed", &changed(conventions));
     row("trial rewrites", &outcome.rounds().iter().map(|round| round.trials).sum::<usize>());
     row("cost", &outcome.price.cost.round());
+    row("trip counts and sizes", &if outcome.price.is_guessed { "guessed" } else { "known" });
     row("e-nodes", &saturation.nodes);
     row("iterations", &saturation.iterations);
     for (rule, firings) in &saturation.firings {

@@ -17,6 +17,8 @@ pub(crate) struct Price {
     /// All that the model weighs, in one figure.
     pub cost: f64,
     pub usage: Usage,
+    /// Some allocation or copy has a guessed size, or lies in a loop or recursion with a guessed count.
+    pub is_guessed: bool,
     /// The ops of the program, without those of scalar bodies.
     pub code_size: usize,
     /// By function with a body.
@@ -38,10 +40,11 @@ pub(crate) fn price(module: &Module, context: &Context, model: &CostModel) -> Pr
     let graph: CallGraph = CallGraph::new(module);
     let frequencies: &Frequencies = &Frequencies::new(module, &graph, model.guesses());
     let mut meter = Meter { module, model, frequencies, cost: 0.0, allocations: 0.0, allocated: 0.0, copied: 0.0 };
-    let mut code_size: usize = 0;
+    let (mut code_size, mut is_guessed) = (0, false);
     for &function in graph.functions().iter().filter(|&&function| !module.is_external(function)) {
         let (ops, scale) = (module.ops_with_buffers(function), frequencies.scale(function));
         code_size += ops.len() + OPS_PER_FUNCTION;
+        is_guessed |= ops[1..].iter().any(|&op| meter.guesses(function, op));
         meter.cost += meter.calling(function) * frequencies.of_function(function) / scale;
         ops[1..].iter().for_each(|&op| meter.op(op, || frequencies.of(module, function, op) / scale));
     }
@@ -50,7 +53,7 @@ pub(crate) fn price(module: &Module, context: &Context, model: &CostModel) -> Pr
     let cost: f64 = meter.cost + model.idle_byte * peak + model.code_op * code_size as f64;
     let [allocations, allocated, copied, peak] =
         [meter.allocations, meter.allocated, meter.copied, peak].map(|amount| amount.round() as u64);
-    Price { cost, usage: Usage { allocations, allocated, copied, peak }, code_size, footprints }
+    Price { cost, usage: Usage { allocations, allocated, copied, peak }, is_guessed, code_size, footprints }
 }
 
 impl Meter<'_> {
@@ -86,6 +89,17 @@ impl Meter<'_> {
         if cost > 0.0 {
             self.cost += cost * runs();
         }
+    }
+
+    fn guesses(&self, function: Op, op: Op) -> bool {
+        let module: &Module = self.module;
+        let buffers: &[Value] = match module.role(op) {
+            Role::Alloc | Role::Clone | Role::Realloc => module.results(op),
+            Role::Copy => module.operands(op),
+            _ => return false,
+        };
+        self.frequencies.is_guessed(module, function, op)
+            || buffers.iter().all(|&buffer| self.frequencies.is_size_guessed(module, buffer))
     }
 
     fn allocate(&mut self, buffer: Value, runs: f64) {

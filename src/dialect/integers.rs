@@ -1,5 +1,7 @@
 //! What integer ops compute, as far as sizes and trip counts need it.
 
+use std::cmp::Ordering;
+
 use crate::ir::{AttrKind, Module, Op};
 
 impl Module {
@@ -25,6 +27,34 @@ impl Module {
         let is_flagged: bool =
             self.attr(op, "overflowFlags").is_some_and(|flags| !self.attr_text(flags).contains("none"));
         is_flagged || self.attr(op, "isExact").is_some() || self.op_name(op).starts_with("affine.")
+    }
+
+    /// Whether an op that [`Module::integer_fold`] knows, or a cast, reads its operands as unsigned.
+    pub fn is_unsigned(&self, op: Op) -> bool {
+        matches!(self.op_name(op), "arith.divui" | "index.divu" | "arith.index_castui")
+    }
+
+    /// 1 for an addition of integers, and -1 for a subtraction.
+    pub fn addend_sign(&self, op: Op) -> Option<i64> {
+        match self.op_name(op) {
+            "arith.addi" | "index.add" => Some(1),
+            "arith.subi" | "index.sub" => Some(-1),
+            _ => None,
+        }
+    }
+
+    /// For `arith.cmpi`, the orders of its operands in which it holds. Signed and unsigned ones are alike here.
+    pub fn holding_orders(&self, op: Op) -> Option<&'static [Ordering]> {
+        use Ordering::{Equal, Greater, Less};
+        match self.int_attr(op, "predicate").filter(|_| self.op_name(op) == "arith.cmpi")? {
+            0 => Some(&[Equal]),
+            1 => Some(&[Less, Greater]),
+            2 | 6 => Some(&[Less]),
+            3 | 7 => Some(&[Less, Equal]),
+            4 | 8 => Some(&[Greater]),
+            5 | 9 => Some(&[Greater, Equal]),
+            _ => None,
+        }
     }
 
     pub fn is_index_cast(&self, op: Op) -> bool {

@@ -3,11 +3,9 @@
 use super::motion;
 use super::policy::Policy;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
+use crate::analysis::sizes::is_always_size;
 use crate::dialect::{Loop, Role};
-use crate::ir::{List, Map, Module, Op, Point, RegionKind, Set, Use, Value};
-
-/// How many ops deep a size is traced to other sizes.
-const SIZE_DEPTH: usize = 8;
+use crate::ir::{List, Map, Module, Op, Point, RegionKind, Set, Use};
 
 /// Per sequential loop, the families of the buffers that it carries.
 pub(crate) struct Carried(Map<Op, Set<BaseId>>);
@@ -106,7 +104,7 @@ pub(crate) fn hoist(module: &mut Module, buffers: &mut Buffers, policy: Policy) 
 /// The ops that must leave with `alloc`, and the loops whose running its sizes may depend on.
 fn size_motion(module: &Module, buffers: &Buffers, alloc: Op, exit: Op) -> Option<(Vec<Op>, List<Op>)> {
     let (mut needed, mut guards) = (List::from_slice(module.operands(alloc)), List::new());
-    if !needed.iter().all(|&size| is_always_size(module, buffers, size, exit, 0)) {
+    if !needed.iter().all(|&size| is_always_size(module, &buffers.timeline, size, exit)) {
         let is_straight = |op: Op| module.blocks(module.region_of(module.block_of(op))).len() == 1;
         for inner in buffers.timeline.outwards(module, alloc).take_while(|&op| op != exit) {
             let outer = module.parent_op(inner).filter(|_| is_straight(inner))?;
@@ -124,24 +122,6 @@ fn size_motion(module: &Module, buffers: &Buffers, alloc: Op, exit: Op) -> Optio
         }
     }
     Some((motion::prerequisites(module, buffers, &needed, exit)?, guards))
-}
-
-/// Whether `size` is fit to allocate with before `op`, whatever guards its own use.
-pub(crate) fn is_always_size(module: &Module, buffers: &Buffers, size: Value, op: Op, depth: usize) -> bool {
-    let is_allocated = |at: &Use| {
-        module.role(at.op) == Role::Alloc && buffers.timeline.is_visible(module, module.result(at.op, 0), op)
-    };
-    let follows = |def: Op| match module.role(def) {
-        Role::Dim => true,
-        Role::Constant => module.constant_int(size).is_some_and(|number| number >= 0),
-        _ => {
-            module.keeps_sizes(def)
-                && module.operands(def).iter().all(|&part| is_always_size(module, buffers, part, op, depth + 1))
-        }
-    };
-    depth < SIZE_DEPTH
-        && (module.defining_op(size).is_some_and(follows)
-            || module.uses(size).iter().take(SIZE_DEPTH).any(is_allocated))
 }
 
 /// Makes the sizes zero where one of the loops does not run, since they may be negative then.

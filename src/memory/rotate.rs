@@ -1,9 +1,8 @@
 //! Carries a buffer that dies in one iteration of a loop over to the next, to replace an allocation.
 
-use super::hoist::is_always_size;
 use super::policy::Policy;
 use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
-use crate::analysis::sizes::Size;
+use crate::analysis::sizes::{Size, is_always_size};
 use crate::analysis::timeline::Time;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::flow::Incoming;
@@ -118,7 +117,7 @@ impl Pair {
         // A size that the loop's own argument has is valid even if the loop does not run.
         let is_steady = |size: &Size| match *size {
             Size::Value(size)
-                if module.defining_op(given).is_some() && !is_always_size(module, buffers, size, entry, 0) =>
+                if module.defining_op(given).is_some() && !is_always_size(module, &buffers.timeline, size, entry) =>
             {
                 false
             }

@@ -3,7 +3,7 @@
 //! It waits until the signatures are chosen, because the cast that it leaves would hide a result from its out-param.
 
 use crate::analysis::buffers::Buffers;
-use crate::analysis::slices::Slices;
+use crate::analysis::sizes::Numbers;
 use crate::dialect::Role;
 use crate::ir::{Layout, MemRef, Module, Op, Point};
 
@@ -21,8 +21,7 @@ pub(super) fn state_sizes(module: &mut Module, buffers: &Buffers) -> bool {
 fn allocate_statically(module: &mut Module, alloc: Op) -> Option<()> {
     let buffer = module.result(alloc, 0);
     let memref = module.memref_of(buffer).filter(|memref| memref.layout == Layout::Identity)?.clone();
-    let numbers =
-        module.stated_sizes(buffer)?.into_iter().map(|size| Slices { module, graph: None }.resolved(size).number());
+    let numbers = module.stated_sizes(buffer)?.into_iter().map(|size| Numbers::local(module).resolved(size).number());
     let shape = Some(numbers.map(|size| (size >= 0).then_some(size)).collect::<Option<_>>()?);
     let (declared, ty) = (module.type_of(buffer), module.memref_type(MemRef { shape, ..memref }));
     let fixed = module.clone_op(alloc, &[]);

@@ -1,7 +1,7 @@
 //! When one op can read and write the same memory.
 
 use super::{BaseId, Buffers, Cover};
-use crate::analysis::sizes::Size;
+use crate::analysis::sizes::{Numbers, Size};
 use crate::analysis::slices::Slices;
 use crate::ir::{Layout, List, Module, Op, Use, Value};
 
@@ -95,6 +95,6 @@ impl Buffers<'_> {
     }
 
     pub fn slices<'m>(&'m self, module: &'m Module) -> Slices<'m> {
-        Slices { module, graph: Some(self.graph) }
+        Slices(Numbers { graph: Some(self.graph), ..Numbers::local(module) })
     }
 }

@@ -2,10 +2,11 @@
 
 use super::body::Body;
 use super::merge::Earlier;
+use crate::analysis::sizes::{self, Numbers, Size};
 use crate::analysis::slices::Slices;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, List, Module, Op, Point, Value};
+use crate::ir::{List, Module, Op, Point, Value};
 
 /// Returns whether a buffer was replaced, or a conditional, which may let more be folded.
 pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
@@ -28,7 +29,7 @@ pub(super) fn fold_ops(module: &mut Module, body: &Body) -> bool {
 }
 
 fn is_idle_copy(module: &Module, op: Op) -> bool {
-    module.as_copy(op).is_some_and(|(source, target)| Slices { module, graph: None }.are_same(source, target))
+    module.as_copy(op).is_some_and(|(source, target)| Slices(Numbers::local(module)).are_same(source, target))
 }
 
 fn fold(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
@@ -71,7 +72,7 @@ fn producer(module: &Module, op: Op, role: Role) -> Option<Op> {
 
 fn fold_dim(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value> {
     let (buffer, axis) = module.as_dim(module.result(op, 0))?;
-    match known_size(module, buffer, axis)? {
+    match sizes::stated(module, buffer, axis)? {
         Extent::Dynamic(size) => Some(size),
         Extent::Static(size) => {
             let constant = module.before(op).index(size);
@@ -80,34 +81,15 @@ fn fold_dim(module: &mut Module, op: Op, earlier: &mut Earlier) -> Option<Value>
     }
 }
 
-fn known_size(module: &Module, mut buffer: Value, axis: usize) -> Option<Extent> {
-    loop {
-        match module.shape(module.type_of(buffer)).and_then(|shape| shape.get(axis)) {
-            Some(&size) if size != DYNAMIC => return Some(Extent::Static(size)),
-            _ => {}
-        }
-        if let Some(sizes) = module.stated_sizes(buffer) {
-            return sizes.get(axis).copied();
-        }
-        let cast = module.defining_op(buffer).filter(|&op| module.role(op) == Role::View(View::Cast))?;
-        buffer = module.operand(cast, 0);
-    }
-}
-
-/// The extent as a number, if its value is a constant.
-fn resolved(module: &Module, extent: Extent) -> Extent {
-    Slices { module, graph: None }.resolved(extent)
-}
-
 fn is_size_of(module: &Module, size: Extent, buffer: Value, axis: usize) -> bool {
-    let measured = size.value().and_then(|value| module.as_dim(value));
-    measured.is_some_and(|(other, along)| along == axis && module.strip_casts(other) == module.strip_casts(buffer))
-        || known_size(module, buffer, axis).is_some_and(|known| resolved(module, known) == resolved(module, size))
+    Numbers::local(module).are_equal(size.into(), Size::Axis(buffer, axis))
 }
 
 fn is_whole(module: &Module, subview: Op) -> bool {
     let (source, slice) = (module.operand(subview, 0), module.slice(subview));
-    let all_are = |extents: &[Extent], number| extents.iter().all(|&it| resolved(module, it) == Extent::Static(number));
+    let all_are = |extents: &[Extent], number| {
+        extents.iter().all(|&it| Numbers::local(module).resolved(it) == Extent::Static(number))
+    };
     all_are(&slice.offsets, 0)
         && all_are(&slice.strides, 1)
         && slice.sizes.iter().enumerate().all(|(axis, &size)| is_size_of(module, size, source, axis))
@@ -123,7 +105,7 @@ fn undone_reshape(module: &Module, op: Op, opposite: View) -> Option<Value> {
 /// if the others are numbers that it can be divided out by.
 fn restores_sizes(module: &Module, expand: Op, source: Value) -> bool {
     let result = module.result(expand, 0);
-    let size = |axis: usize| known_size(module, result, axis);
+    let size = |axis: usize| sizes::stated(module, result, axis);
     module.reassociation(expand).iter().all(|axes| {
         let is_known = |&axis: &usize| size(axis).is_some_and(|size| is_size_of(module, size, source, axis));
         let (known, unknown): (List<usize>, List<usize>) = axes.iter().copied().partition(is_known);

@@ -1,12 +1,10 @@
 //! The blocks of a function as one tree: each hangs from its dominator, or from the block around it.
 
-use petgraph::algo::dominators::simple_fast;
-use petgraph::graph::{DiGraph, NodeIndex};
-
-use crate::ir::{Block, Map, Module, Op};
+use crate::analysis::timeline::Timeline;
+use crate::ir::{Block, Map, Module};
 
 /// The least and the greatest number of some blocks, in the preorder of the tree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Stretch(usize, usize);
 
 impl Stretch {
@@ -18,24 +16,20 @@ impl Stretch {
 }
 
 pub(super) struct BlockTree {
-    dominators: Map<Block, Block>,
     /// Each block's own number, and that of the last block below it. Unreachable blocks have none.
     subtrees: Map<Block, Stretch>,
 }
 
 impl BlockTree {
-    /// `ops` are all those in the function, whose body starts with `entry`.
-    pub fn new(module: &Module, entry: Block, ops: &[Op]) -> BlockTree {
-        let (mut dominators, mut children) = (Map::default(), Map::<Block, Vec<Block>>::default());
-        for &op in ops.iter().chain(&[module.block_owner(entry)]) {
-            for blocks in module.regions(op).iter().map(|&region| module.blocks(region)) {
-                if let Some(&first) = blocks.first().filter(|&&first| first != entry) {
-                    children.entry(module.block_of(op)).or_default().push(first);
-                }
-                for (block, dominator) in immediate_dominators(module, blocks) {
-                    children.entry(dominator).or_default().push(block);
-                    dominators.insert(block, dominator);
-                }
+    /// For the function whose body starts with `entry`.
+    pub fn new(module: &Module, timeline: &Timeline, entry: Block) -> BlockTree {
+        let mut children: Map<Block, Vec<Block>> = Map::default();
+        let blocks = timeline.ops.iter().chain([&timeline.function]).flat_map(|&op| module.blocks_in(op));
+        for block in blocks.filter(|&block| block != entry) {
+            let is_entry: bool = module.blocks(module.region_of(block))[0] == block;
+            let around: Option<Block> = is_entry.then(|| module.block_of(module.block_owner(block)));
+            if let Some(parent) = timeline.dominator(block).or(around) {
+                children.entry(parent).or_default().push(block);
             }
         }
         let (mut subtrees, mut pending) = (Map::default(), vec![entry]);
@@ -47,16 +41,11 @@ impl BlockTree {
                 None => drop(pending.pop()),
             }
         }
-        BlockTree { dominators, subtrees }
+        BlockTree { subtrees }
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
         self.subtrees.contains_key(&block)
-    }
-
-    /// None for the entry of a region.
-    pub fn dominator(&self, block: Block) -> Option<Block> {
-        self.dominators.get(&block).copied()
     }
 
     pub fn place(&self, block: Block) -> Stretch {
@@ -67,20 +56,4 @@ impl BlockTree {
     pub fn covers(&self, block: Block, blocks: Stretch) -> bool {
         self.subtrees.get(&block).is_some_and(|subtree| subtree.0 <= blocks.0 && blocks.1 <= subtree.1)
     }
-}
-
-fn immediate_dominators(module: &Module, blocks: &[Block]) -> Vec<(Block, Block)> {
-    if blocks.len() < 2 {
-        return Vec::new();
-    }
-    let mut graph = DiGraph::<Block, ()>::new();
-    let nodes: Map<Block, NodeIndex> = blocks.iter().map(|&block| (block, graph.add_node(block))).collect();
-    for block in blocks {
-        let successors = module.last_op(*block).into_iter().flat_map(|last| module.successors(last));
-        for successor in successors {
-            graph.add_edge(nodes[block], nodes[successor], ());
-        }
-    }
-    let dominators = simple_fast(&graph, NodeIndex::new(0));
-    graph.node_indices().filter_map(|node| Some((graph[node], graph[dominators.immediate_dominator(node)?]))).collect()
 }

@@ -9,10 +9,12 @@ mod reach;
 use blocks::BlockTree;
 use reach::{Reach, reaches};
 
+use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
+use crate::analysis::summary::summarize;
 use crate::analysis::timeline::Timeline;
 use crate::dialect::Role;
-use crate::ir::{Block, Map, Module, Op, Point, RegionKind, Use, Value};
+use crate::ir::{Block, Module, Op, Point, RegionKind, Value};
 
 /// The largest buffers that go on the stack.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ pub(super) fn hoist(module: &mut Module) {
         while may_move && !site.tree.covers(module.block_of(anchor), site.reach.blocks) {
             let block = module.block_of(anchor);
             let is_on_cycle = |block: Block| site.timeline.cycle(block).is_some();
-            let above = match site.tree.dominator(block) {
+            let above = match site.timeline.dominator(block) {
                 Some(dominator) => module.last_op(dominator).filter(|_| !is_on_cycle(dominator)),
                 None => module.parent_op(anchor).filter(|&owner| module.region_kind(owner) == RegionKind::Once),
             };
@@ -117,30 +119,21 @@ impl Site<'_> {
     }
 }
 
-/// Visits callees first, so that what a call does with its operands is known.
 fn each_allocation(module: &mut Module, mut visit: impl FnMut(&mut Module, Site)) {
     let graph = CallGraph::new(module);
-    let mut params = Map::<Op, Vec<Reach>>::default();
-    for &function in graph.components().iter().flatten() {
+    let context: Context = summarize(module, &graph);
+    for &function in graph.functions() {
         let Some(entry) = module.entry_block(function, 0) else { continue };
-        let timeline = Timeline::new(module, function);
-        let tree = BlockTree::new(module, entry, &timeline.ops);
-        let is_allocation = |&op: &Op| {
-            matches!(module.role(op), Role::Alloc | Role::StackAlloc) && tree.is_reachable(module.block_of(op))
-        };
-        let allocations: Vec<Op> = module.nested_ops(function).into_iter().filter(is_allocation).collect();
-        let buffers = allocations.iter().map(|&op| module.result(op, 0));
-        let roots: Vec<Value> = buffers.chain(module.params(function).iter().copied()).collect();
-        let passed = |at: Use| match graph.callee(at.op) {
-            Some(callee) if module.is_external(callee) => Reach { is_returned: true, ..Reach::NOWHERE },
-            callee => {
-                callee.and_then(|callee| params.get(&callee)?.get(at.index()).copied()).unwrap_or(Reach::ANYWHERE)
+        let buffers = Buffers::new(module, &graph, &context, function);
+        let tree = BlockTree::new(module, &buffers.timeline, entry);
+        let found: Vec<Reach> = reaches(module, &buffers, &tree);
+        for op in module.nested_ops(function) {
+            if matches!(module.role(op), Role::Alloc | Role::StackAlloc)
+                && tree.is_reachable(module.block_of(op))
+                && let Some(base) = buffers.base_of(module.result(op, 0))
+            {
+                visit(module, Site { op, reach: found[base as usize], tree: &tree, timeline: &buffers.timeline });
             }
-        };
-        let mut found = reaches(module, &tree, &roots, passed);
-        params.insert(function, found.split_off(allocations.len()));
-        for (op, reach) in allocations.into_iter().zip(found) {
-            visit(module, Site { op, reach, tree: &tree, timeline: &timeline });
         }
     }
 }
