@@ -1,7 +1,9 @@
-//! The CPU time and peak memory of `bufsat opt`: beside mlir-opt, as inputs grow, on a file of
-//! weights, and on a small file.
+//! The CPU time and peak memory of `bufsat opt`: beside mlir-opt, as inputs grow in length and in width, on a file of
+//! weights, and on a small file. It fails if a time misses its bar.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod wide;
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -19,27 +21,27 @@ const MEGABYTE: f64 = 1e6;
 /// Long enough for a virtual machine to hand its free pages back to the host.
 const PAUSE: Duration = Duration::from_secs(5);
 
-const PIPELINE: [&str; 5] = [
-    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops \
-     function-boundary-type-conversion=identity-layout-map",
-    "--drop-equivalent-buffer-results",
-    "--buffer-results-to-out-params",
-    "--buffer-loop-hoisting",
-    "--buffer-deallocation-pipeline",
-];
+/// The most CPU time that bufsat may take, over what mlir-opt takes just to parse and print the file.
+const RATIO_BAR: f64 = 1.5;
+/// The most that time may grow, over the growth of the input.
+const GROWTH_BAR: f64 = 1.5;
 
 fn main() -> Result<()> {
     let Some(options) = Options::of_bench_run() else { return Ok(()) };
     let directory = tempfile::tempdir()?;
     let input = directory.path().join("input.mlir");
-    beside_mlir_opt(&options, &input)?;
-    growth(&options, &input)?;
+    let mut misses: Vec<String> = beside_mlir_opt(&options, &input)?;
+    misses.extend(growth_in_length(&options, &input)?);
+    misses.extend(growth_in_width(&options, &input)?);
     weights(&options, &input)?;
-    small_file(&options)
+    small_file(&options)?;
+    // The sizes of a quick run are too small to judge.
+    if misses.is_empty() || options.quick { Ok(()) } else { Err(format!("over the bar: {}", misses.join(", ")).into()) }
 }
 
-fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
-    let mut rows = Vec::new();
+/// Returns the cases that miss the bar.
+fn beside_mlir_opt(options: &Options, input: &Path) -> Result<Vec<String>> {
+    let (mut rows, mut misses) = (Vec::new(), Vec::new());
     for name in SHAPES.into_iter().chain(MODELS).filter(|name| options.selects(&format!("ratio/{name}"))) {
         if SHAPES.contains(&name) {
             generate(name, if options.quick { 200 } else { 10_000 }, input)?;
@@ -48,44 +50,74 @@ fn beside_mlir_opt(options: &Options, input: &Path) -> Result<()> {
         } else {
             write_output(Command::new("gzip").arg("-dc").arg(format!("{SHARED}/corpus/large/{name}.mlir.gz")), input)?;
         }
-        let [ours, theirs, round_trip] = Usage::best(
-            options,
-            [10, 1, 5],
-            [bufsat_opt().arg(input), options.mlir_opt().args(PIPELINE).arg(input), options.mlir_opt().arg(input)],
-        )?;
-        let (above, below) = if theirs.is_stopped { ("> ", "< ") } else { ("", "") };
+        let [ours, theirs] = Usage::best(options, [5, 5], [bufsat_opt().arg(input), options.mlir_opt().arg(input)])?;
+        let ratio: f64 = ours.cpu / theirs.cpu;
+        misses.extend((ratio > RATIO_BAR).then(|| format!("ratio/{name}")));
         rows.push(vec![
             name.into(),
             format!("{:.3}", ours.cpu),
-            format!("{above}{:.3}", theirs.cpu),
-            format!("{below}{:.4}", ours.cpu / theirs.cpu),
-            format!("{:.2}", ours.cpu / round_trip.cpu),
+            format!("{:.3}", theirs.cpu),
+            format!("{ratio:.2}"),
             format!("{:.0}", ours.bytes / MEGABYTE),
-            format!("{below}{:.2}", ours.bytes / theirs.bytes),
+            format!("{:.2}", ours.bytes / theirs.bytes),
         ]);
     }
-    let header = ["input", "CPU, s", "mlir-opt, s", "ratio", "to parse and print", "peak, MB", "ratio"];
-    print_table(&header, rows);
-    Ok(())
+    print_table(&["input", "CPU, s", "mlir-opt parses and prints, s", "ratio", "peak, MB", "ratio"], rows);
+    Ok(misses)
 }
 
-fn growth(options: &Options, input: &Path) -> Result<()> {
-    let mut rows = Vec::new();
+fn growth_in_length(options: &Options, input: &Path) -> Result<Vec<String>> {
+    let mut table = Growth::default();
     for shape in SHAPES.into_iter().filter(|shape| options.selects(&format!("growth/{shape}"))) {
         let sizes: [u32; 3] = if options.quick { [100, 1_000, 10_000] } else { [10_000, 100_000, 1_000_000] };
+        table.measure(options, shape, &[], sizes, input, |ops, path| generate(shape, ops, path))?;
+    }
+    Ok(table.print("growth", "ops"))
+}
+
+fn growth_in_width(options: &Options, input: &Path) -> Result<Vec<String>> {
+    let mut table = Growth::default();
+    for shape in wide::SHAPES.iter().filter(|shape| options.selects(&format!("width/{}", shape.name))) {
+        let widest: u32 = if options.quick { 40 } else { shape.width };
+        table.measure(options, shape.name, shape.flags, [widest / 4, widest], input, |width, path| {
+            let mut out = BufWriter::new(File::create(path)?);
+            (shape.write)(&mut out, width as usize)?;
+            Ok(out.flush()?)
+        })?;
+    }
+    Ok(table.print("width", "width"))
+}
+
+#[derive(Default)]
+struct Growth {
+    rows: Vec<Vec<String>>,
+    misses: Vec<&'static str>,
+}
+
+impl Growth {
+    /// `write` makes the input of each of the `sizes`, which ascend.
+    fn measure<const N: usize>(
+        &mut self,
+        options: &Options,
+        shape: &'static str,
+        flags: &[&str],
+        sizes: [u32; N],
+        input: &Path,
+        write: impl Fn(u32, &Path) -> Result<()>,
+    ) -> Result<()> {
         let mut commands = sizes.map(|_| bufsat_opt());
-        for (ops, command) in sizes.into_iter().zip(&mut commands) {
-            let path = input.with_extension(format!("{ops}.mlir"));
-            generate(shape, ops, &path)?;
-            command.arg(path);
+        for (size, command) in sizes.into_iter().zip(&mut commands) {
+            let path = input.with_extension(format!("{size}.mlir"));
+            write(size, &path)?;
+            command.args(flags).arg(path);
         }
-        let usages = Usage::best(options, sizes.map(|ops| sizes[2] / ops), commands.each_mut())?;
-        for (index, (ops, usage)) in sizes.into_iter().zip(usages).enumerate() {
+        let usages = Usage::best(options, sizes.map(|size| sizes[N - 1] / size), commands.each_mut())?;
+        for (index, (size, usage)) in sizes.into_iter().zip(usages).enumerate() {
             let last = index.checked_sub(1).map(|last| usages[last]);
             let step = |of: fn(Usage) -> f64| last.map_or(String::new(), |last| format!("{:.1}", of(usage) / of(last)));
-            rows.push(vec![
+            self.rows.push(vec![
                 shape.into(),
-                ops.to_string(),
+                size.to_string(),
                 format!("{:.3}", usage.cpu),
                 step(|usage| usage.cpu),
                 format!("{:.3}", usage.system),
@@ -93,9 +125,16 @@ fn growth(options: &Options, input: &Path) -> Result<()> {
                 step(|usage| usage.bytes),
             ]);
         }
+        let per_unit = |index: usize| usages[index].cpu / f64::from(sizes[index]);
+        self.misses.extend((1..N).any(|index| per_unit(index) > GROWTH_BAR * per_unit(index - 1)).then_some(shape));
+        Ok(())
     }
-    print_table(&["shape", "ops", "CPU, s", "growth", "in the kernel, s", "peak, MB", "growth"], rows);
-    Ok(())
+
+    /// Returns the cases that miss the bar.
+    fn print(self, group: &str, unit: &str) -> Vec<String> {
+        print_table(&["shape", unit, "CPU, s", "growth", "in the kernel, s", "peak, MB", "growth"], self.rows);
+        self.misses.iter().map(|shape| format!("{group}/{shape}")).collect()
+    }
 }
 
 fn weights(options: &Options, input: &Path) -> Result<()> {
