@@ -169,7 +169,9 @@ impl Module {
             for pair in group.windows(2).rev() {
                 expected = Strided::product(expected, sizes[pair[1]]);
                 let actual = outer.strides[pair[0]];
-                if sizes[pair[0]] != 1 && (actual != expected || actual == DYNAMIC) {
+                // Before MLIR 22, the verifier checks the stride of an axis of size one too.
+                let is_checked = self.version < MlirVersion::V22 && actual != DYNAMIC && expected != DYNAMIC;
+                if (sizes[pair[0]] != 1 || is_checked) && (actual != expected || actual == DYNAMIC) {
                     return None;
                 }
             }

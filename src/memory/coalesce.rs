@@ -2,7 +2,10 @@
 
 use super::forward::Forwarding;
 use super::policy::Policy;
-use super::{cleanup, dead, elide, fuse, hoist, inits, pack, refill, reuse, rotate, shrink, split, static_sizes};
+use super::pressure::{self, Peaks};
+use super::{
+    cleanup, dead, elide, fuse, hoist, inits, pack, refill, reuse, rotate, schedule, shrink, split, static_sizes,
+};
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{update_callees_first, without_sharing};
@@ -68,8 +71,8 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         }
     }
 
-    /// Reuses and rotates buffers.
-    pub fn share(&mut self) {
+    /// Orders ops, and reuses and rotates buffers. `peaks` has those of the callees.
+    pub fn share(&mut self, peaks: &Peaks) {
         let changed = split::split_small_buffers(self.module, &self.buffers);
         // The first clean-up removes the joins, without which the second can forward the stores.
         changed.then(|| cleanup::function(self.module, self.buffers.timeline.function));
@@ -79,17 +82,19 @@ impl<'m, 'a> Coalescer<'m, 'a> {
             self.remove_copies();
         }
         self.repeat(fuse::fuse_movements);
+        let changed = schedule::schedule(self.module, &self.buffers, self.policy, peaks);
+        self.refresh(changed);
         // A loop that now works in place no longer hides the buffer that its result is.
-        if self.reuse() && self.repeat(remove_copies) {
-            self.reuse();
+        if self.reuse(peaks) && self.repeat(remove_copies) {
+            self.reuse(peaks);
         }
         if self.repeat(rotate::rotate) {
-            self.reuse();
+            self.reuse(peaks);
         }
     }
 
-    fn reuse(&mut self) -> bool {
-        let changed = reuse::reuse(self.module, &mut self.buffers, self.policy);
+    fn reuse(&mut self, peaks: &Peaks) -> bool {
+        let changed = reuse::reuse(self.module, &mut self.buffers, self.policy, peaks);
         self.refresh(changed)
     }
 
@@ -98,6 +103,10 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         let workspace = pack::pack(self.module, &self.buffers, at_least);
         self.refresh(workspace.is_some());
         workspace
+    }
+
+    pub fn peak(&self, peaks: &Peaks) -> f64 {
+        pressure::peak(self.module, &self.buffers, self.policy, peaks)
     }
 
     pub fn hoist(&mut self) {

@@ -3,6 +3,7 @@
 use super::cleanup;
 use super::coalesce::Coalescer;
 use super::policy::Policy;
+use super::pressure::Peaks;
 use super::scratch::{Temporary, promote_temporaries};
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
@@ -15,8 +16,9 @@ use crate::ir::{Map, Module, Op};
 /// became its last parameters.
 pub(crate) fn coalesce(module: &mut Module, graph: &CallGraph, policy: Policy) -> Map<Op, Vec<Temporary>> {
     let (mut context, mut temporaries) = (Context::new(module, graph), Map::default());
+    let mut peaks = Peaks::default();
     update_callees_first(module, graph, &mut context, |module, context, function| {
-        let (summary, promoted) = coalesce_function(module, graph, context, policy, function);
+        let (summary, promoted) = coalesce_function(module, graph, context, policy, &mut peaks, function);
         context.read_grants(module, graph, function);
         temporaries.extend((!promoted.is_empty()).then_some((function, promoted)));
         keep_results_plain(module, graph, context, function, summary)
@@ -51,15 +53,17 @@ fn coalesce_function(
     graph: &CallGraph,
     context: &Context,
     policy: Policy,
+    peaks: &mut Peaks,
     function: Op,
 ) -> (Summary, Vec<Temporary>) {
     let supplied: Option<&str> = module.str_attr(function, notes::TEMPORARIES);
     let (is_supplied, packs) = (supplied.is_some(), policy.packs || supplied == Some("workspace"));
     let mut coalescer = Coalescer::new(module, graph, context, policy, function);
     coalescer.remove_copies();
-    coalescer.share();
+    coalescer.share(peaks);
     let workspace = packs.then(|| coalescer.pack(if is_supplied { 1 } else { 2 })).flatten();
     coalescer.hoist();
+    peaks.insert(function, if is_supplied { 0.0 } else { coalescer.peak(peaks) });
     let buffers = coalescer.into_buffers();
     if !is_supplied {
         return (of_body(module, &buffers), Vec::new());

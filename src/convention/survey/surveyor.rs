@@ -25,7 +25,7 @@ pub(super) struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub fn new(module: &Module, buffers: &'a Buffers<'a>, policy: Policy<'a>, donors: Donors<'a>) -> Surveyor<'a> {
-        let slots = reuse::plan(module, buffers, policy).cells;
+        let slots = reuse::plan(module, buffers, policy).storages;
         let hosts = slots.iter().flat_map(|slot| slot.members().map(|member| (member, slot.root))).collect();
         let free = |base: BaseId| match buffers.base(base).kind {
             Kind::Param(index) if !buffers.group(base).is_shared && !buffers.family(base).is_pinned => {

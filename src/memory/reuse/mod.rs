@@ -1,44 +1,51 @@
 //! Lets an allocation take a buffer that is dead, or that dies in the op that first writes it.
 //!
-//! Buffers are treated like registers in a linear scan: each *cell* is one piece of memory, and the
-//! allocations that live in it one after another are its *tenants*.
+//! This is a linear scan, with pieces of memory for registers: each allocation is a live range, and the ranges that
+//! are assigned to one storage follow each other in it.
 
-mod cell;
+mod ledger;
 mod plan;
+mod storage;
 
 pub(crate) use plan::plan;
+use plan::{Plan, plan_under_peak};
 
 use super::motion;
 use super::policy::Policy;
+use super::pressure::Peaks;
 use crate::analysis::buffers::Buffers;
+use crate::dialect::notes;
 use crate::dialect::views::Extent;
 use crate::ir::{List, Module, Point};
 
 /// Returns whether any allocation is gone. The analysis is then out of date.
-pub(crate) fn reuse(module: &mut Module, buffers: &mut Buffers, policy: Policy) -> bool {
-    let cells = plan(module, buffers, policy).cells;
-    for cell in &cells {
-        let root = buffers.base(cell.root).value;
-        if let Some((home, alloc)) = cell.home.zip(module.defining_op(root)) {
+pub(crate) fn reuse(module: &mut Module, buffers: &mut Buffers, policy: Policy, peaks: &Peaks) -> bool {
+    let takes_scratch: bool = !policy.packs
+        && module.str_attr(buffers.timeline.function, notes::TEMPORARIES).is_some_and(|way| way != "workspace");
+    let Plan { storages } =
+        if takes_scratch { plan(module, buffers, policy) } else { plan_under_peak(module, buffers, policy, peaks) };
+    for storage in &storages {
+        let root = buffers.base(storage.root).value;
+        if let Some((position, alloc)) = storage.position.zip(module.defining_op(root)) {
             // An allocation waits for its first use, to keep the peak low.
-            if cell.tenants.len() > 1 || module.next_op(alloc) != Some(home) {
-                module.place(alloc, Point::Before(home));
-                let own = cell.tenants.iter().find(|tenant| tenant.base == cell.root);
-                own.into_iter().for_each(|tenant| motion::sink_views(module, buffers, root, tenant.anchor));
+            if storage.ranges.len() > 1 || module.next_op(alloc) != Some(position) {
+                module.place(alloc, Point::Before(position));
+                let own = storage.ranges.iter().find(|range| range.base == storage.root);
+                own.into_iter().for_each(|range| motion::sink_views(module, buffers, root, range.anchor));
             }
         }
-        for tenant in cell.tenants.iter().filter(|tenant| tenant.base != cell.root) {
-            let old = buffers.base(tenant.base).value;
+        for range in storage.ranges.iter().filter(|range| range.base != storage.root) {
+            let old = buffers.base(range.base).value;
             let ty = module.type_of(old);
             let sizes: List<Extent> =
                 module.shape(ty).unwrap_or_default().iter().map(|&size| Extent::Static(size)).collect();
             let new = if module.type_of(root) == ty {
                 root
             } else {
-                module.before(tenant.anchor).reinterpret(root, ty, &sizes)
+                module.before(range.anchor).reinterpret(root, ty, &sizes)
             };
-            motion::replace_alloc(module, buffers, old, new, tenant.anchor);
+            motion::replace_alloc(module, buffers, old, new, range.anchor);
         }
     }
-    cells.iter().any(|cell| cell.tenants.iter().any(|tenant| tenant.base != cell.root))
+    storages.iter().any(|storage| storage.ranges.iter().any(|range| range.base != storage.root))
 }
