@@ -66,7 +66,8 @@ pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Interpreter, Number, R
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
 pub use report::{
-    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Total, Trial, Usage,
+    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Front, Pareto, Plan,
+    Total, Trial, Usage,
 };
 pub use rewriter::{Rewriter, Rewritten};
 pub use soundness::{Counterexample, RuleChecker, Soundness};

@@ -4,7 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use bufsat::{
-    Compare, Explore, Extractor, Figures, Format, Rewriter, Rule, RuleChecker, RuleSet, Soundness, Source, Topic,
+    Compare, Explore, Extractor, Figures, Format, Pareto, Rewriter, Rule, RuleChecker, RuleSet, Soundness, Source,
+    Topic,
 };
 use pretty_assertions::assert_eq;
 use rayon::prelude::*;
@@ -72,6 +73,53 @@ fn every_listed_alternative_can_be_pinned() {
     });
 }
 
+fn report(arguments: &[&str]) -> Value {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_bufsat")).args(arguments).args(["--format", "json"]).output().unwrap();
+    assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn the_flags_of_each_plan_reproduce_it() {
+    let point = |plan: &Value| {
+        [&plan["overhead"], &plan["predicted"]["peak"], &plan["code_size"]].map(|amount| amount.as_u64().unwrap())
+    };
+    let file = "tests/cases/explore/pareto.mlir";
+    let front = report(&["explore", file, "--pareto"]);
+    let [best, others] = ["plans", "dominated"].map(|list| front[list].as_array().unwrap());
+    assert!(best.len() >= 3 && !others.is_empty());
+    for plan in best.iter().chain(others) {
+        let is_better = |other: &Value| other != plan && (0..3).all(|axis| point(other)[axis] <= point(plan)[axis]);
+        assert_eq!(plan["is_undominated"], !best.iter().chain(others).any(is_better), "{plan}");
+        let flags = plan["flags"].as_array().unwrap().iter().map(|flag| flag.as_str().unwrap());
+        let again = report(&Vec::from_iter(["explore", file, "--limit", "1", "--measure"].into_iter().chain(flags)));
+        assert_eq!([&again["predicted"], &again["measured"]], [&plan["predicted"]; 2], "{plan}");
+    }
+}
+
+#[test]
+fn a_plan_gives_a_rewriter_that_chooses_it() {
+    let source = Source::new("pareto", include_str!("cases/explore/pareto.mlir"));
+    let rewriter = Rewriter::new().with_pins(["make:result0=plain".parse().unwrap()]);
+    for plan in Pareto::new().run(&rewriter, &source).unwrap().plans.into_iter().filter(|plan| !plan.is_chosen) {
+        let again = Pareto::new().run(&plan.applied_to(&rewriter), &source).unwrap().plans;
+        let chosen = again.iter().find(|plan| plan.is_chosen).unwrap();
+        assert_eq!((chosen.predicted, chosen.code_size), (plan.predicted, plan.code_size));
+    }
+}
+
+#[test]
+fn a_set_replaces_only_the_flags_that_it_has() {
+    let pin = "--pin step:result0=out-param,temporaries=plain";
+    let sets = ["same=--effort 1".into(), "unpacked=--workspace=false".into(), format!("pinned=speed {pin}")];
+    let sets = sets.iter().flat_map(|set: &String| ["--set", set]);
+    let all = report(&Vec::from_iter(["compare", "examples/decay.mlir", "--workspace"].into_iter().chain(sets)));
+    let totals = all["totals"].as_array().unwrap().iter();
+    let allocations = Vec::from_iter(totals.map(|total| total["figures"]["measured"]["allocations"].as_u64().unwrap()));
+    assert_eq!(allocations, [1, 1, 2, 101]);
+}
+
 #[test]
 fn every_copy_is_explained_on_its_lines() {
     programs(|_| true).par_iter().for_each(|source| {
@@ -137,6 +185,7 @@ fn names_stay_text() {
     let comparison = Compare::new().with_set(name, &Rewriter::new()).run(&sources, |_| ()).unwrap();
     let both = |format| [exploration.render(format), comparison.render(format)];
     for page in both(Format::Html) {
+        let page = page.replacen(concat!("<script>", include_str!("../src/report/html/search.js")), "", 1);
         assert!(!page.contains("<script") && !page.contains("<img") && page.contains("&lt;script&gt;"));
     }
     for table in both(Format::Table) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 
 use super::failure::{Failure, Result};
 use super::files;
@@ -11,7 +11,7 @@ use super::statistics::progress_bar;
 use crate::diagnostic::DiagnosticKind;
 use crate::{CostModel, Extractor, Rewriter, RuleSet};
 
-/// Run rule sets, cost models or extractors over a corpus, and report what each is worth
+/// Run rule sets, cost models, extractors or flags over a corpus, and report what each is worth
 ///
 /// The first set is `default`: what `bufsat opt` does with the other flags given here. Ratios are to it.
 /// With --extractor other than exact, the exact extractor is added as a set. A file that fails is
@@ -23,7 +23,8 @@ pub(super) struct Compare {
     files: Vec<PathBuf>,
     /// Add a set. A PATH is a rule file, a folder of them, a .cost file, or a word: `default` for the first
     /// set's rules, `none` for no rules, or balanced, speed or memory. A set that names no rules has the
-    /// first set's. Example: --set mine=default,my.rules
+    /// first set's. Flags may follow the paths or stand alone, and each replaces the first set's flag of that name.
+    /// Examples: --set mine=default,my.rules --set 'quick=--extractor greedy --effort 0'
     #[arg(long = "set", value_name = "NAME=PATH[,PATH]...", value_parser = set)]
     sets: Vec<Set>,
     /// Add a set for each rule of the first set, with that rule left out
@@ -42,24 +43,53 @@ pub(super) struct Compare {
 struct Set {
     name: String,
     paths: Vec<String>,
+    flags: Vec<String>,
 }
 
 const FIRST_SET: &str = "default";
 
 fn set(text: &str) -> std::result::Result<Set, &'static str> {
-    let (name, paths) = text.split_once('=').unwrap_or_default();
-    let set = Set { name: name.into(), paths: paths.split(',').map(String::from).collect() };
+    let (name, rest) = text.split_once('=').unwrap_or_default();
+    let starts_word = |&at: &usize| at == 0 || rest[..at].ends_with([' ', ',']);
+    let (paths, flags) =
+        rest.split_at(rest.match_indices("--").map(|(at, _)| at).find(starts_word).unwrap_or(rest.len()));
+    let paths = match (flags, paths.trim_end_matches([' ', ','])) {
+        ("", _) => paths.split(',').map(String::from).collect(),
+        (_, "") => Vec::new(),
+        (_, paths) => paths.split(',').map(String::from).collect(),
+    };
+    let set = Set { name: name.into(), paths, flags: shlex::split(flags).ok_or("a quote in the flags is not closed")? };
     match name.is_empty() || set.paths.iter().any(String::is_empty) {
-        true => Err("expected NAME=PATH[,PATH]..., as in mine=default,my.rules"),
+        true => Err("expected NAME=PATH[,PATH]... or NAME=FLAGS, as in mine=default,my.rules or packed=--workspace"),
         false => Ok(set),
     }
 }
 
 impl Set {
-    fn rewriter(&self, first: &Rewriter) -> Result<Rewriter> {
+    /// The first set's, with each flag that this set has in place of the one of that name.
+    fn settings(&self, first: &Settings) -> Result<Settings> {
+        // A switch that is not given must leave the first set's as it is, and `--workspace=false` undoes one.
+        let with_value = |flag: Arg| match flag.get_action() {
+            ArgAction::SetTrue => {
+                flag.action(ArgAction::Set).num_args(0..=1).require_equals(true).default_missing_value("true")
+            }
+            _ => flag,
+        };
+        let command = Command::new("set").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+        let matches = Settings::augment_args_for_update(command).mut_args(with_value).try_get_matches_from(&self.flags);
+        let mut settings = first.clone();
+        matches.and_then(|matches| settings.update_from_arg_matches(&matches)).map_err(|error| {
+            let text = error.to_string();
+            let fault = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            usage(format!("in the set `{}`: {fault}", self.name))
+        })?;
+        Ok(settings)
+    }
+
+    fn rewriter(&self, first: &Settings) -> Result<Rewriter> {
         let is_cost = |path: &&String| path.ends_with(".cost") || CostModel::preset(path).is_some();
         let (costs, rules): (Vec<&String>, Vec<&String>) = self.paths.iter().partition(is_cost);
-        let mut rewriter = first.clone();
+        let mut rewriter = self.settings(first)?.rewriter()?;
         match costs[..] {
             [] => {}
             [cost] => rewriter.options.cost = cost_model(Path::new(cost))?,
@@ -119,7 +149,7 @@ impl Compare {
                 return Err(usage(format!("there is a set named `{}` already", set.name)));
             }
             names.push(&set.name);
-            compare = compare.with_set(&set.name, &set.rewriter(&first)?);
+            compare = compare.with_set(&set.name, &set.rewriter(&self.settings)?);
         }
         Ok(if self.leave_one_out { compare.with_leave_one_out(&first) } else { compare })
     }

@@ -8,6 +8,7 @@ use clap::Args;
 use super::failure::{Failure, Reporter, Result};
 use super::files;
 use super::settings::{ReportFlags, Settings};
+use crate::report;
 
 /// List each function's legal signatures, best first, with what the whole module costs under each
 ///
@@ -19,6 +20,10 @@ pub(super) struct Explore {
     /// Only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// List plans for the whole module instead: those that no other beats in overhead, peak and code size together,
+    /// each with the flags that give it. --effort multiplies the plans that are tried
+    #[arg(long, conflicts_with_all = ["function", "limit"])]
+    pareto: bool,
     /// Run each alternative in the interpreter too, and show its counts
     #[arg(long)]
     measure: bool,
@@ -33,14 +38,20 @@ pub(super) struct Explore {
 
 impl Explore {
     pub fn run(self, reporter: Reporter) -> Result<()> {
-        let mut explore = crate::Explore::new().with_measuring(self.measure);
+        let (rewriter, source) = (self.settings.rewriter()?, files::read(&self.file)?);
+        if self.pareto {
+            let front = report::Pareto::new().with_measuring(self.measure).run(&rewriter, &source);
+            let front = front.map_err(|error| Failure::at(&source, error))?;
+            reporter.warn(&source, front.warnings())?;
+            return self.report.write(|format| front.render(format));
+        }
+        let mut explore = report::Explore::new().with_measuring(self.measure);
         if let Some(name) = self.function {
             explore = explore.with_function(name);
         }
         if let Some(limit) = self.limit {
             explore = explore.with_limit(limit.get());
         }
-        let (rewriter, source) = (self.settings.rewriter()?, files::read(&self.file)?);
         let exploration = explore.run(&rewriter, &source).map_err(|error| Failure::at(&source, error))?;
         reporter.warn(&source, exploration.warnings())?;
         self.report.write(|format| exploration.render(format))

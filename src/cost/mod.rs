@@ -7,5 +7,5 @@ mod usage;
 
 pub use model::CostModel;
 pub(crate) use peak::{Footprint, Lifetime};
-pub(crate) use price::{Price, price};
+pub(crate) use price::{Charge, Price, price};
 pub use usage::Usage;

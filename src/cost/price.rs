@@ -23,12 +23,24 @@ pub(crate) struct Price {
     pub code_size: usize,
     /// By function with a body.
     pub footprints: Map<Op, Footprint>,
+    /// The parts of the cost that have a place, in the order of the text. The rest is for the peak and the code.
+    pub charges: Vec<Charge>,
+}
+
+/// What all runs of one op cost. For the function itself, that is its calls.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Charge {
+    pub function: Op,
+    pub op: Op,
+    pub runs: f64,
+    pub cost: f64,
 }
 
 struct Meter<'a> {
     module: &'a Module,
     model: &'a CostModel,
     frequencies: &'a Frequencies,
+    /// Of the op at hand.
     cost: f64,
     allocations: f64,
     allocated: f64,
@@ -40,20 +52,32 @@ pub(crate) fn price(module: &Module, context: &Context, model: &CostModel) -> Pr
     let graph: CallGraph = CallGraph::new(module);
     let frequencies: &Frequencies = &Frequencies::new(module, &graph, model.guesses());
     let mut meter = Meter { module, model, frequencies, cost: 0.0, allocations: 0.0, allocated: 0.0, copied: 0.0 };
-    let (mut code_size, mut is_guessed) = (0, false);
+    let (mut code_size, mut is_guessed, mut charges) = (0, false, Vec::new());
     for &function in graph.functions().iter().filter(|&&function| !module.is_external(function)) {
         let (ops, scale) = (module.ops_with_buffers(function), frequencies.scale(function));
         code_size += ops.len() + OPS_PER_FUNCTION;
         is_guessed |= ops[1..].iter().any(|&op| meter.guesses(function, op));
-        meter.cost += meter.calling(function) * frequencies.of_function(function) / scale;
-        ops[1..].iter().for_each(|&op| meter.op(op, || frequencies.of(module, function, op) / scale));
+        for op in ops {
+            let runs = || {
+                (if op == function { frequencies.of_function(op) } else { frequencies.of(module, function, op) })
+                    / scale
+            };
+            if op == function {
+                meter.cost += meter.calling(function) * runs();
+            } else {
+                meter.op(op, runs);
+            }
+            let cost: f64 = std::mem::take(&mut meter.cost);
+            charges.extend((cost > 0.0).then(|| Charge { function, op, runs: runs(), cost }));
+        }
     }
     let footprints: Map<Op, Footprint> = footprints(module, &graph, context, frequencies, model.recursion_depth);
     let peak: f64 = footprints.values().map(|footprint| footprint.peak).fold(0.0, f64::max);
-    let cost: f64 = meter.cost + model.idle_byte * peak + model.code_op * code_size as f64;
+    let charged: f64 = charges.iter().map(|charge| charge.cost).sum();
+    let cost: f64 = charged + model.idle_byte * peak + model.code_op * code_size as f64;
     let [allocations, allocated, copied, peak] =
         [meter.allocations, meter.allocated, meter.copied, peak].map(|amount| amount.round() as u64);
-    Price { cost, usage: Usage { allocations, allocated, copied, peak }, is_guessed, code_size, footprints }
+    Price { cost, usage: Usage { allocations, allocated, copied, peak }, is_guessed, code_size, footprints, charges }
 }
 
 impl Meter<'_> {

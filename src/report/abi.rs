@@ -11,7 +11,7 @@ use crate::convention::slot::Slot;
 use crate::convention::variables::{Choice, PLAIN};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
-use crate::ir::{Module, Op, Set, Type};
+use crate::ir::{Map, Module, Op, Set, Type};
 use crate::memory::free::Handing;
 use crate::pipeline::Outcome;
 use crate::rewriter::Rewritten;
@@ -343,4 +343,54 @@ fn crossing_name(origins: &[Origin], position: usize) -> String {
     let before: usize = origins[..position].iter().rev().take_while(is_twin).count();
     let is_alone: bool = before == 0 && !origins.get(position + 1).is_some_and(|next| is_twin(&next));
     format!("{}.{name}{}", slot.name(), if is_alone { String::new() } else { before.to_string() })
+}
+
+/// A function's parameters and results for a reader: each with its name, its role and its type.
+pub(super) struct Roles {
+    pub parameters: Vec<[String; 3]>,
+    pub results: Vec<[String; 3]>,
+    pub old_signature: String,
+}
+
+impl Abi {
+    /// By the function's name.
+    pub(super) fn roles(self) -> impl Iterator<Item = (String, Roles)> {
+        self.functions.into_iter().map(|Function { name, old_signature, parameters, results, old_results, .. }| {
+            let held: Map<&str, &str> =
+                old_results.iter().filter_map(|old| Some((old.found_in.as_deref()?, old.name.as_str()))).collect();
+            let parameters = parameters.iter().map(|it| [it.name.clone(), it.role(&held), it.r#type.clone()]).collect();
+            let results = results.iter().map(|it| [it.name.clone(), it.role(), it.r#type.clone()]).collect();
+            (name, Roles { parameters, results, old_signature })
+        })
+    }
+}
+
+impl Parameter {
+    /// `held` has the old result that callers find in a parameter, by its name.
+    fn role(&self, held: &Map<&str, &str>) -> String {
+        let result = held.get(self.name.as_str());
+        let role: &str = match self.buffer.as_ref().filter(|_| self.kind == "buffer") {
+            None if self.kind == "value" => self.convention.as_deref().unwrap_or(self.kind),
+            None => self.kind,
+            Some(buffer) if buffer.freed_by == "callee" => "consumed",
+            Some(buffer) if buffer.is_written && result.is_some() => "in-place",
+            Some(buffer) if buffer.is_written && buffer.is_read => "in-out",
+            Some(buffer) if buffer.is_written => "overwritten",
+            Some(buffer) if buffer.is_read => "input",
+            Some(_) => "unread",
+        };
+        result.map_or(role.into(), |result| format!("{role} for {result}"))
+    }
+}
+
+impl Returned {
+    fn role(&self) -> String {
+        match self.buffer.as_ref().map(|buffer| buffer.freed_by) {
+            None => self.convention.as_deref().unwrap_or(self.kind),
+            Some("caller") => "owned",
+            Some("nobody") => "borrowed",
+            Some(_) => "sometimes-owned",
+        }
+        .into()
+    }
 }

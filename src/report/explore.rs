@@ -61,7 +61,9 @@ pub struct Exploration {
     /// In the order of the text.
     pub functions: Vec<Alternatives>,
     #[serde(skip)]
-    pub(super) input: Module,
+    pub(super) source: Source,
+    #[serde(skip)]
+    pub(super) rewriter: Rewriter,
     #[serde(skip)]
     pub(super) output: Rewritten,
 }
@@ -177,7 +179,8 @@ impl Explore {
         let work: Vec<_> = names.iter().zip(lists).collect();
         let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
         let Verdict { predicted, measured, .. } = chosen;
-        Ok(Exploration { file: source.name().into(), predicted, measured, functions, input, output })
+        let (source, rewriter) = (source.clone(), rewriter.clone());
+        Ok(Exploration { file: source.name().into(), predicted, measured, functions, source, rewriter, output })
     }
 
     /// None if the pin's choices exclude each other, or one that the options pin.

@@ -16,7 +16,7 @@ pub enum Format {
     Json,
     /// A header, and a row per alternative or run.
     Csv,
-    /// One page with pictures, which needs no other file and no script.
+    /// One page with pictures, which needs no other file.
     Html,
 }
 

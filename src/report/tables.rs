@@ -2,6 +2,7 @@
 
 use super::compare::{Comparison, Figures, Total, Trial};
 use super::explore::{Alternative, Alternatives, Exploration};
+use super::pareto::{Front, Plan};
 use super::sheet::{Cell, Sheet, number, optional, printable, text};
 use crate::cost::Usage;
 
@@ -21,6 +22,9 @@ const SIGNATURE_WIDTH: usize = 120;
 
 const LEGEND: &str =
     "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
+
+const FRONT_LEGEND: &str = "* is the chosen plan; + is one that no plan tried beats in overhead, peak and code size together.\n\
+    overhead is bytes allocated + bytes copied + 256 per allocation. peak is in bytes, and code in ops.";
 
 fn usage_cells(usage: Option<Usage>) -> [Cell; 4] {
     let amounts = usage.map(|usage| [usage.allocations, usage.allocated, usage.copied, usage.peak]);
@@ -97,6 +101,41 @@ pub(super) fn exploration_rows(exploration: &Exploration) -> Sheet {
     }
     let header = [&["file", "function", "pin", "signature", "is_chosen", "is_undominated", "cost"][..], &USAGE_COLUMNS];
     Sheet { header: header.concat(), rows }
+}
+
+pub(super) fn front_remark(front: &Front) -> String {
+    let more = if front.is_cut_short { "; a higher --effort tries more" } else { "" };
+    format!(
+        "Plans tried: {}{more}. Add a row's flags to those given here, and `bufsat opt` gives that plan.",
+        front.tried
+    )
+}
+
+pub(super) fn front_text(front: &Front) -> String {
+    let row = |plan: &Plan| {
+        let marks =
+            [(plan.is_chosen, '*'), (plan.is_undominated, '+')].map(|(holds, mark)| if holds { mark } else { ' ' });
+        let measured = plan.measured.into_iter().flat_map(|usage| [usage.overhead(), usage.peak]);
+        let amounts = [plan.overhead, plan.predicted.peak, plan.code_size].into_iter().chain(measured).map(number);
+        [text(String::from_iter(marks))].into_iter().chain(amounts).chain([text(plan.command_line())]).collect()
+    };
+    let is_measured = front.plans.iter().any(|plan| plan.measured.is_some());
+    let measured: &[&str] = if is_measured { &["run: overhead", "peak"] } else { &[] };
+    let header = [&["", "overhead", "peak", "code"], measured, &["flags"]].concat();
+    let sheet = Sheet { header, rows: front.plans.iter().map(row).collect() };
+    format!("{}\n{}\n{FRONT_LEGEND}\n{}\n", printable(&front.file), sheet.to_text(), front_remark(front))
+}
+
+pub(super) fn front_rows(front: &Front) -> Sheet {
+    let row = |plan: &Plan| {
+        let mut row =
+            vec![text(&front.file), text(plan.command_line()), text(plan.is_chosen), text(plan.is_undominated)];
+        row.extend([number(plan.overhead), number(plan.code_size)]);
+        row.extend([Some(plan.predicted), plan.measured].into_iter().flat_map(usage_cells));
+        row
+    };
+    let header = [&["file", "flags", "is_chosen", "is_undominated", "overhead", "code_size"][..], &USAGE_COLUMNS];
+    Sheet { header: header.concat(), rows: front.plans.iter().chain(&front.dominated).map(row).collect() }
 }
 
 const FIGURE_COLUMNS: [&str; 10] =

@@ -1,39 +1,30 @@
-//! The reports as single pages. maud escapes every name, and the pages load nothing and run nothing.
+//! The reports as single pages.
 
 mod calls;
 mod charts;
+mod costs;
+mod listing;
+mod page;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
 use super::compare::{Comparison, Total};
 use super::explore::{Alternatives, Exploration};
+use super::pareto::{Front, Pareto};
 use super::tables;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::function_names;
 use crate::cost::Usage;
-use crate::ir::Module;
-use crate::syntax::{self, PrintStyle};
+use crate::explain::Explanation;
+use crate::rewriter::Rewritten;
+use listing::Listing;
+use page::{page, searchable, unbroken};
 
-/// What is shown of a line of IR, which may hold a model's weights, and of a module.
-const LINE_LENGTH: usize = 400;
-const LINES: usize = 20_000;
+/// Of the functions of a section, this many start unfolded.
+const UNFOLDED: usize = 2;
 
-fn page(title: &str, body: Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) }
-                style { (PreEscaped(include_str!("style.css"))) }
-            }
-            body { h1 { (title) } (body) }
-        }
-    };
-    page.into_string() + "\n"
-}
+/// More than this many are behind one more fold.
+const IN_VIEW: usize = 8;
 
 fn tiles(predicted: Usage, measured: Option<Usage>) -> Markup {
     let amounts = |Usage { allocations, allocated, copied, peak }| {
@@ -54,11 +45,6 @@ fn tiles(predicted: Usage, measured: Option<Usage>) -> Markup {
     }
 }
 
-/// A browser would break the line inside an arrow.
-fn unbroken(signature: &str) -> Markup {
-    html! { @for (index, side) in signature.split("->").enumerate() { @if index > 0 { span.arrow { "->" } } (side) } }
-}
-
 fn alternatives(function: &Alternatives) -> Markup {
     let is_measured = function.alternatives.iter().any(|alternative| alternative.measured.is_some());
     let amounts = |usage: Usage| {
@@ -68,8 +54,9 @@ fn alternatives(function: &Alternatives) -> Markup {
         table.alternatives {
             thead { tr { th {} th { "pin and signature" } @for name in ["cost", "allocations", "copied", "peak"] { th.number { (name) } } } }
             tbody { @for (index, alternative) in function.alternatives.iter().enumerate() {
-                tr class=(charts::standing(alternative)) {
-                    td { span.badge title=(charts::standing(alternative)) { (index + 1) } }
+                @let standing = charts::standing(alternative.is_chosen, alternative.is_undominated);
+                tr class=(standing) {
+                    td { span.badge title=(standing) { (index + 1) } }
                     td.wide { b { (alternative.pin) } div.note { (unbroken(&alternative.signature)) } }
                     td.number { (alternative.cost) }
                     @for (column, amount) in amounts(alternative.predicted).into_iter().enumerate() {
@@ -82,50 +69,99 @@ fn alternatives(function: &Alternatives) -> Markup {
     }
 }
 
-fn listing(title: &str, module: &Module) -> Markup {
-    let text = syntax::print_to_string(module, PrintStyle::Lossless);
-    let is_costly = |line: &str| ["memref.alloc", "memref.copy", "memref.dealloc"].iter().any(|op| line.contains(op));
+/// A fold per function, each with its summary and its content.
+fn folds(functions: &[(Markup, Markup)]) -> Markup {
+    let fold = |(rank, (summary, content)): (usize, &(Markup, Markup))| {
+        html! { details.entry open[rank < UNFOLDED] { summary { (summary) } (content) } }
+    };
+    let mut folds = functions.iter().enumerate().map(fold);
     html! {
-        div {
-            h3 { (title) }
-            pre tabindex="0" {
-                @for line in text.lines().take(LINES) {
-                    @let shown = &line[..line.floor_char_boundary(LINE_LENGTH)];
-                    span.costly[is_costly(shown)] { (shown) @if shown.len() < line.len() { "…" } "\n" }
-                }
-                @if text.lines().nth(LINES).is_some() { "… the first " (LINES) " lines are shown" }
-            }
+        @for fold in folds.by_ref().take(IN_VIEW) { (fold) }
+        @if functions.len() > IN_VIEW {
+            details.rest { summary { (functions.len() - IN_VIEW) " more" } @for fold in folds { (fold) } }
         }
     }
 }
 
-pub(super) fn exploration(exploration: &Exploration) -> String {
-    let (module, input) = (&exploration.output.module, &exploration.input);
-    let footprints = &exploration.output.outcome.price.footprints;
+/// First the functions whose choice matters most.
+fn signatures(functions: &[Alternatives]) -> Markup {
+    let spread = |function: &Alternatives| {
+        let costs = || function.alternatives.iter().map(|alternative| alternative.cost);
+        costs().max().unwrap_or(0) - costs().min().unwrap_or(0)
+    };
+    let mut functions: Vec<&Alternatives> = functions.iter().collect();
+    functions.sort_by_key(|function| std::cmp::Reverse(spread(function)));
+    let fold = |function: &Alternatives| {
+        let count = function.alternatives.len() + function.omitted;
+        let summary = html! { b { "@" (function.name) } span.aside { "signatures: " (count) } };
+        let content = html! { div.choices {
+            div.scroll { (alternatives(function)) @for remark in tables::remarks(function) { p.note { (remark) } } }
+            @if function.alternatives.len() > 1 { figure { (charts::of_alternatives(function)) } }
+        } };
+        (summary, content)
+    };
+    folds(&Vec::from_iter(functions.into_iter().map(fold)))
+}
+
+fn memory(Rewritten { module, outcome, .. }: &Rewritten) -> Markup {
     let names = function_names(module, &CallGraph::new(module));
-    let has_choice = |function: &&Alternatives| function.alternatives.len() > 1 || function.omitted > 0;
     let mut holders: Vec<_> =
-        names.iter().filter_map(|(name, function)| Some((name, footprints.get(function)?))).collect();
+        names.iter().filter_map(|(name, function)| Some((name, outcome.price.footprints.get(function)?))).collect();
     holders.retain(|(_, footprint)| !footprint.lifetimes.is_empty());
     holders.sort_by(|a, b| b.1.peak.total_cmp(&a.1.peak));
-    let body = html! {
-        (tiles(exploration.predicted, exploration.measured))
-        h2 { "Calls, and signatures before and after" }
-        (calls::graph(input, module))
-        @for function in exploration.functions.iter().filter(has_choice) {
-            h2 { "Signatures of @" (function.name) }
-            div.choices {
-                div.scroll { (alternatives(function)) @for remark in tables::remarks(function) { p.note { (remark) } } }
-                figure { figcaption { "Trade-offs for the whole module" } (charts::trade_offs(function)) }
-            }
-        }
-        @if !holders.is_empty() { h2 { "Buffer lifetimes, as chosen" } }
+    folds(&Vec::from_iter(holders.into_iter().map(|(name, footprint)| {
+        let summary = html! { b { "@" (name) } span.aside { "peak " (charts::bytes(footprint.peak)) } };
+        (summary, charts::timeline(module, footprint))
+    })))
+}
+
+fn plans(front: &Front) -> Markup {
+    html! {
         div.figures {
-            @for (name, footprint) in holders { figure { figcaption { "@" (name) } (charts::timeline(module, footprint)) } }
+            figure { (charts::of_plans(front, false)) }
+            figure { (charts::of_plans(front, true)) }
         }
-        h2 { "The IR" }
-        div.sides { (listing("Before", input)) (listing("After", module)) }
+        div.scroll { table.alternatives {
+            thead { tr {
+                th {} th { "flags" } @for name in ["overhead", "peak", "code size"] { th.number { (name) } }
+            } }
+            tbody { @for (index, plan) in front.plans.iter().enumerate() {
+                @let standing = charts::standing(plan.is_chosen, plan.is_undominated);
+                tr class=(standing) {
+                    td { span.badge title=(standing) { (index + 1) } }
+                    td.wide { @if plan.is_chosen { span.note { "none" } } @else { (plan.command_line()) } }
+                    td.number { (plan.overhead) @if let Some(run) = plan.measured { div.note { "run: " (run.overhead()) } } }
+                    td.number { (plan.predicted.peak) @if let Some(run) = plan.measured { div.note { "run: " (run.peak) } } }
+                    td.number { (plan.code_size) }
+                }
+            } }
+        } }
+        p.note { (tables::front_remark(front)) }
+    }
+}
+
+pub(super) fn front(front: &Front) -> String {
+    page(&format!("Trade-offs of {}", front.file), plans(front))
+}
+
+/// The reasons and the plans take further rewrites, which no other format needs.
+pub(super) fn exploration(exploration: &Exploration) -> String {
+    let Exploration { rewriter, source, output, .. } = exploration;
+    let (explanation, front) = (rewriter.explain(source, None), Pareto::new().run(rewriter, source));
+    let (notes, mut listing) = (explanation.as_ref().map_or(&[][..], Explanation::notes), Listing::new(source.text()));
+    let costs = html! {
+        (costs::ranking(&output.module, &output.outcome.price, notes, &mut listing))
+        @if let Err(error) = &explanation { p.fault { "The copies cannot be explained: " (error) } }
     };
+    let sections = [
+        ("costs", "Remaining cost", costs),
+        ("plans", "Trade-offs", front.map_or_else(|error| html! { p.fault { (error) } }, |front| plans(&front))),
+        ("calls", "Call graph", calls::tree(output)),
+        ("memory", "Memory plan", memory(output)),
+        ("signatures", "Signatures", signatures(&exploration.functions)),
+        ("ir", "The IR", listing.beside(&output.to_text())),
+    ];
+    let body = html! { (tiles(exploration.predicted, exploration.measured)) (searchable(&sections)) };
     page(&format!("Conventions of {}", exploration.file), body)
 }
 
