@@ -20,8 +20,8 @@ use crate::source::Source;
 use crate::threads::with_threads;
 
 /// At an effort of one, the plans together have about this many ops, and their number is within these bounds.
-const OPS_REWRITTEN: usize = 100_000;
-const PLANS: [usize; 2] = [8, 48];
+const OPS_REWRITTEN: usize = 10_000;
+const PLANS: [usize; 2] = [12, 48];
 
 /// Plans that are tried at one time. It is not the number of threads, which must not change the result.
 const BATCH: usize = 4;
