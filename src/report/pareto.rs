@@ -56,6 +56,8 @@ pub struct Front {
     pub tried: usize,
     /// False if every change to every plan on the front was tried.
     pub is_cut_short: bool,
+    /// The chosen plan's figures rest on guessed trip counts, branches or sizes.
+    pub is_guessed: bool,
     #[serde(skip)]
     warnings: Vec<Diagnostic>,
 }
@@ -184,8 +186,8 @@ impl Pareto {
             let results: Vec<Result<()>> = with_threads(|| plans.par_iter_mut().map(run).collect())?;
             results.into_iter().collect::<Result<()>>()?;
         }
-        let warnings = chosen.outcome.warnings;
-        Ok(Front { file: source.name().into(), plans, dominated, tried, is_cut_short, warnings })
+        let (is_guessed, warnings) = (chosen.outcome.price.is_guessed, chosen.outcome.warnings);
+        Ok(Front { file: source.name().into(), plans, dominated, tried, is_cut_short, is_guessed, warnings })
     }
 }
 

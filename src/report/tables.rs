@@ -23,6 +23,8 @@ const SIGNATURE_WIDTH: usize = 120;
 const LEGEND: &str =
     "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
 
+pub(super) const GUESS_REMARK: &str = "The figures rest on guessed trip counts, branches or sizes.";
+
 const FRONT_LEGEND: &str = "* is the chosen plan; + is one that no plan tried beats in overhead, peak and code size together.\n\
     overhead is bytes allocated + bytes copied + 256 per allocation. peak is in bytes, and code in ops.";
 
@@ -105,8 +107,9 @@ pub(super) fn exploration_rows(exploration: &Exploration) -> Sheet {
 
 pub(super) fn front_remark(front: &Front) -> String {
     let more = if front.is_cut_short { "; a higher --effort tries more" } else { "" };
+    let guess = if front.is_guessed { format!("\n{GUESS_REMARK}") } else { String::new() };
     format!(
-        "Plans tried: {}{more}. Add a row's flags to those given here, and `bufsat opt` gives that plan.",
+        "Plans tried: {}{more}. Add a row's flags to those given here, and `bufsat opt` gives that plan.{guess}",
         front.tried
     )
 }

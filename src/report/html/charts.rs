@@ -17,8 +17,8 @@ const BAR: f64 = 200.0;
 
 const STANDINGS: [&str; 3] = ["chosen", "undominated", "dominated"];
 
-/// A timeline shows the largest buffers, up to this many.
-const LIFETIMES: usize = 40;
+/// A timeline shows the buffers that are largest in bytes times ops, up to this many.
+const LIFETIMES: usize = 24;
 
 pub(super) fn bytes(amount: f64) -> String {
     let units = [("GiB", 1u64 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)];
@@ -131,7 +131,10 @@ fn scatter(mut points: Vec<Point>, axis: &str, unit: fn(f64) -> String, descript
 /// A bar per buffer over the function's ops, above the bytes that are held in all.
 pub(super) fn timeline(module: &Module, footprint: &Footprint) -> Markup {
     let mut shown: Vec<&Lifetime> = footprint.lifetimes.iter().collect();
-    shown.sort_by(|a, b| b.bytes.total_cmp(&a.bytes));
+    let area = |lifetime: &Lifetime| {
+        lifetime.bytes * lifetime.end.unwrap_or(footprint.ops).saturating_sub(lifetime.start) as f64
+    };
+    shown.sort_by(|a, b| area(b).total_cmp(&area(a)));
     shown.truncate(LIFETIMES);
     shown.sort_by_key(|lifetime| lifetime.start);
     let (held, base) = (footprint.held(), (shown.len() as f64 + 3.0) * ROW);

@@ -12,6 +12,7 @@ use crate::diagnostic::Span;
 use crate::dialect::Role;
 use crate::explain::{Note, Topic};
 use crate::ir::{Map, Module, Op, Value};
+use crate::report::tables::GUESS_REMARK;
 
 /// The rows in view at first. Of the others, only this many are listed, besides the copies.
 const IN_VIEW: usize = 12;
@@ -95,6 +96,7 @@ pub(super) fn ranking(module: &Module, price: &Price, notes: &[Note], listing: &
     let kinds: Vec<String> = kinds.iter().map(|&(kind, cost)| format!("{kind} {}", share(cost))).collect();
     html! {
         p { "The cost is " b { (format!("{:.0}", price.cost.round())) } ": " (kinds.join(", ")) "." }
+        @if price.is_guessed { p.note { (GUESS_REMARK) } }
         p.note { "Each row starts with the gain: what the cost would fall by if nothing took its place. Open a copy for its reason." }
         @for row in first { (row) }
         @if !rest.is_empty() { details.rest { summary { (rest.len()) " more" } @for row in rest { (row) } } }
