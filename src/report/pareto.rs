@@ -56,7 +56,7 @@ pub struct Front {
     pub tried: usize,
     /// False if every change to every plan on the front was tried.
     pub is_cut_short: bool,
-    /// The chosen plan's figures rest on guessed trip counts, branches or sizes.
+    /// The chosen plan's figures rest on guessed trip counts or sizes.
     pub is_guessed: bool,
     #[serde(skip)]
     warnings: Vec<Diagnostic>,

@@ -23,7 +23,7 @@ const SIGNATURE_WIDTH: usize = 120;
 const LEGEND: &str =
     "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
 
-pub(super) const GUESS_REMARK: &str = "The figures rest on guessed trip counts, branches or sizes.";
+pub(super) const GUESS_REMARK: &str = "The figures rest on guessed trip counts or sizes.";
 
 const FRONT_LEGEND: &str = "* is the chosen plan; + is one that no plan tried beats in overhead, peak and code size together.\n\
     overhead is bytes allocated + bytes copied + 256 per allocation. peak is in bytes, and code in ops.";
