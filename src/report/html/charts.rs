@@ -96,7 +96,7 @@ fn scatter(mut points: Vec<Point>, axis: &str, unit: fn(f64) -> String, descript
     };
     let tallest = points.iter().map(|point| point.height).max().unwrap_or(0) as f64;
     let (least, most) = range(&overhead, 0.02);
-    let (lowest, highest) = range(&|point| point.height as f64, (tallest / 50.0).max(1.0));
+    let (lowest, highest) = range(&|point| point.height as f64, (tallest / 16.0).max(1.0));
     let x = |overhead: f64| (left + (right - left) * (overhead - least) / (most - least)).round();
     let y = |height: f64| (bottom - (bottom - top) * (height - lowest) / (highest - lowest)).round();
     // The best are drawn last, so that they lie on top.
