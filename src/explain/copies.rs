@@ -33,9 +33,9 @@ pub(super) fn explain(
     let context = summarize(output, &calls);
     let frequencies = Frequencies::new(output, &calls, options.cost.guesses());
     let reasons: Map<Op, Reason> = outcome.copies.iter().map(|copy| (copy.op, copy.reason)).collect();
-    let of_function = |&function: &Op| {
+    let of_function = |original: Op, function: Op| {
         let buffers = Buffers::new(output, &calls, &context, function);
-        let roles = input.nested_ops(function).into_iter().map(|op| (input.span(op), input.role(op))).collect();
+        let roles = input.nested_ops(original).into_iter().map(|op| (input.span(op), input.role(op))).collect();
         let inquiry = Inquiry { touches: Touches { module: output, buffers: &buffers }, roles };
         let notes = buffers.timeline.ops.iter().filter_map(|&op| {
             let (source, target) = output.as_copy(op).or_else(|| as_clone(output, op))?;
@@ -49,7 +49,7 @@ pub(super) fn explain(
             story.labels.insert(0, (output.span(op), "copied for this op".into()));
             let (bytes, runs) = (frequencies.bytes(output, source), frequencies.of(output, function, op));
             story.reasons.push(("cost", format!("about {bytes:.0} bytes, {}", times(runs))));
-            let name = input.symbol_name(function);
+            let name = output.symbol_name(function);
             let message = format!("{} in @{name}: {}", output.type_text(output.type_of(source)), story.cause);
             Some(Note {
                 topic: Topic::Copy,
@@ -59,9 +59,15 @@ pub(super) fn explain(
                 reasons: story.reasons,
             })
         });
-        (function, notes.collect())
+        notes.collect::<Vec<Note>>()
     };
-    functions.iter().map(of_function).collect()
+    // A function's worker and clones stand right after it.
+    let is_derived = |&op: &Op| op.as_u32() >= input.op_capacity() as u32 && output.role(op) == Role::Function;
+    let with_derived = |&original: &Op| {
+        let bodies = std::iter::successors(Some(original), |&op| output.next_op(op).filter(is_derived));
+        (original, bodies.flat_map(|function| of_function(original, function)).collect())
+    };
+    functions.iter().map(with_derived).collect()
 }
 
 fn as_clone(module: &Module, op: Op) -> Option<(Value, Value)> {
