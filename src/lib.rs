@@ -19,6 +19,7 @@
 
 // No group imports from a later one.
 mod diagnostic;
+mod planner;
 mod source;
 mod threads;
 

@@ -175,7 +175,11 @@ fn with_policy<T>(
         model.allocation = model.allocation.max(FORBIDDING_ALLOCATION);
     }
     let frequencies = Frequencies::new(module, &graph, model.guesses());
-    work(module, &graph, Policy { frequencies: &frequencies, model: &model, packs: options.workspace })
+    work(
+        module,
+        &graph,
+        Policy { frequencies: &frequencies, model: &model, packs: options.workspace, effort: options.effort.0 },
+    )
 }
 
 /// Runs a step that chooses among what the rules offer.

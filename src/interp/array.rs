@@ -14,6 +14,8 @@ pub(super) struct Array {
     pub element: Element,
     /// The byte at which offset zero lies. `memref.view` moves it.
     pub base: i64,
+    /// If it comes from a `memref.view`, the bytes from `base` on that it must stay within.
+    pub part: Option<u64>,
     pub offset: i64,
     pub sizes: Shape,
     pub strides: Shape,
@@ -100,7 +102,16 @@ impl Form {
 
 impl Array {
     pub fn dense(storage: Rc<Storage>, element: Element, sizes: &[i64]) -> Array {
-        Array { storage, element, base: 0, offset: 0, sizes: sizes.into(), strides: row_major(sizes), loans: 0 }
+        Array {
+            storage,
+            element,
+            base: 0,
+            part: None,
+            offset: 0,
+            sizes: sizes.into(),
+            strides: row_major(sizes),
+            loans: 0,
+        }
     }
 
     pub fn count(&self) -> i64 {
@@ -153,6 +164,12 @@ impl Array {
         let size = self.storage.size;
         let outside = || format!("the view covers bytes {low} to {high} of a buffer of {size}");
         FaultKind::OutOfBounds.unless(self.count() == 0 || (low >= 0 && high <= size as i128), outside)?;
+        if let Some(part) = self.part.filter(|_| self.count() > 0) {
+            let (start, end) = (i128::from(self.base), i128::from(self.base) + i128::from(part));
+            FaultKind::OutOfBounds.unless(start <= low && high <= end, || {
+                format!("the view covers bytes {low} to {high}, and its part of the buffer is {start} to {end}")
+            })?;
+        }
         Ok(self)
     }
 

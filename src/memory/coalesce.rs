@@ -98,11 +98,11 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         self.refresh(changed)
     }
 
-    /// Packs the temporaries if there are `at_least` so many, and returns their workspace.
-    pub fn pack(&mut self, at_least: usize) -> Option<Value> {
-        let workspace = pack::pack(self.module, &self.buffers, at_least);
-        self.refresh(workspace.is_some());
-        workspace
+    /// Packs the temporaries if there are `at_least` so many, and returns their arenas.
+    pub fn pack(&mut self, at_least: usize) -> Vec<Value> {
+        let arenas: Vec<Value> = pack::pack(self.module, &self.buffers, at_least, self.policy.effort);
+        self.refresh(!arenas.is_empty());
+        arenas
     }
 
     pub fn peak(&self, peaks: &Peaks) -> f64 {

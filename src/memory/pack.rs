@@ -1,51 +1,112 @@
-//! Packs the temporaries of static size into one buffer of bytes, by lifetime.
+//! Packs the temporaries of static size into one arena per memory space, by lifetime.
 
-use super::elide::space;
 use super::hoist::Carried;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::notes;
-use crate::ir::{AttrKind, Def, Layout, Map, MemRef, Module, Point, Set, Shape, Value};
-
-/// How many buffers are fitted around each other at one time. One that outlasts so many younger
-/// ones gets bytes of its own, which keeps the time linear.
-const NEIGHBOUR_LIMIT: usize = 512;
+use crate::dialect::{Role, notes};
+use crate::ir::{
+    Attr, AttrKind, Def, Layout, List, Map, MemRef, Module, Op, OrderedMap, Point, Region, Set, Shape, Value,
+};
+use crate::planner::{self, Plan, Request};
 
 /// Larger buffers keep their own allocation, so that offsets cannot overflow.
 const MAX_BYTES: u64 = 1 << 40;
 
+/// A part of an arena.
 struct Item {
-    buffer: Value,
+    /// Allocations of which at most one is made, since they stand in different arms.
+    buffers: List<Value>,
     bytes: u64,
     alignment: u64,
     lifetime: Interval,
 }
 
-/// Returns the workspace, if there was anything to pack.
-pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize) -> Option<Value> {
-    let mut items = items(module, buffers);
-    let entry = module.entry_block(buffers.timeline.function, 0).filter(|_| items.len() >= at_least.max(1))?;
-    items.sort_by_key(|item| item.lifetime.start);
-    let offsets = offsets(&items);
-    let size = items.iter().zip(&offsets).map(|(item, offset)| offset + item.bytes).max()?;
-    let element = module.int_type(8);
-    let ty = module.memref_type(MemRef {
-        shape: Some(Shape::from_elem(i64::try_from(size).ok()?, 1)),
-        element,
-        layout: Layout::Identity,
-        space: None,
-    });
-    let workspace = module.at(Point::Start(entry)).alloc(ty, &[], DEFAULT_ALIGNMENT);
-    module.name_value(workspace, "workspace");
-    module.set_attr_kind(module.definer(workspace), notes::ARENA, AttrKind::Unit);
-    for (item, offset) in items.iter().zip(offsets) {
-        let (alloc, ty) = (module.defining_op(item.buffer)?, module.type_of(item.buffer));
-        let view = module.before(alloc).view_bytes(workspace, offset, ty);
-        module.replace_uses(item.buffer, view);
-        module.erase(alloc);
+/// Returns the arenas, if there are `at_least` so many buffers to pack.
+pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize, effort: u32) -> Vec<Value> {
+    let items: Vec<Item> = items(module, buffers);
+    let Some(entry) = module.entry_block(buffers.timeline.function, 0).filter(|_| items.len() >= at_least) else {
+        return Vec::new();
+    };
+    let mut spaces: OrderedMap<Option<Attr>, Vec<Item>> = OrderedMap::default();
+    for item in items {
+        spaces.entry(module.memref_of(item.buffers[0]).and_then(|memref| memref.space)).or_default().push(item);
     }
-    Some(workspace)
+    let (mut arenas, mut point) = (Vec::new(), Point::Start(entry));
+    for (space, items) in spaces {
+        let mut items: Vec<Item> = share_between_arms(module, buffers, items);
+        items.sort_by_key(|item| item.lifetime.start);
+        let request = |&Item { bytes, alignment, lifetime: Interval { start, end }, .. }: &Item| Request {
+            start,
+            end,
+            size: bytes,
+            alignment,
+        };
+        let Plan { offsets, size, lower_bound } = planner::plan(&items.iter().map(request).collect::<Vec<_>>(), effort);
+        debug_assert!(lower_bound <= size);
+        let (shape, element) = (Some(Shape::from_elem(size as i64, 1)), module.int_type(8));
+        let ty = module.memref_type(MemRef { shape, element, layout: Layout::Identity, space });
+        let arena: Value = module.at(point).alloc(ty, &[], DEFAULT_ALIGNMENT);
+        module.name_value(arena, "workspace");
+        module.set_attr_kind(module.definer(arena), notes::ARENA, AttrKind::Unit);
+        for (item, offset) in items.iter().zip(offsets) {
+            for &buffer in &item.buffers {
+                let (alloc, ty) = (module.definer(buffer), module.type_of(buffer));
+                let view: Value = module.before(alloc).view_bytes(arena, offset, ty);
+                module.replace_uses(buffer, view);
+                module.erase(alloc);
+            }
+        }
+        point = Point::After(module.definer(arena));
+        arenas.push(arena);
+    }
+    arenas
+}
+
+/// What stays within an arm shares by its lifetime. Of what outlives the arms, the largest of each become one item,
+/// then the second largest, and so on.
+fn share_between_arms(module: &Module, buffers: &Buffers, items: Vec<Item>) -> Vec<Item> {
+    type Leaving = Map<Op, OrderedMap<Region, Vec<Item>>>;
+    let (timeline, mut leaving, mut settled) = (&buffers.timeline, Leaving::default(), Vec::new());
+    let mut file = |leaving: &mut Leaving, item: Item, maker: Op| {
+        let mut steps = timeline.outwards(module, maker).zip(timeline.outwards(module, maker).skip(1));
+        match steps.find(|&(_, outer)| module.role(outer) == Role::Conditional) {
+            Some((inner, outer)) if item.lifetime.end > timeline.of(outer).end => leaving
+                .entry(outer)
+                .or_default()
+                .entry(module.region_of(module.block_of(inner)))
+                .or_default()
+                .push(item),
+            _ => settled.push(item),
+        }
+    };
+    for item in items {
+        let alloc: Op = module.definer(item.buffers[0]);
+        file(&mut leaving, item, alloc);
+    }
+    for &conditional in timeline.ops.iter().rev() {
+        let mut shared: Vec<Item> = Vec::new();
+        for mut arm in leaving.remove(&conditional).unwrap_or_default().into_values() {
+            arm.sort_by_key(|item| std::cmp::Reverse(item.bytes));
+            for (rank, item) in arm.into_iter().enumerate() {
+                match shared.get_mut(rank) {
+                    Some(rival) => rival.include(item),
+                    None => shared.push(item),
+                }
+            }
+        }
+        shared.into_iter().for_each(|item| file(&mut leaving, item, conditional));
+    }
+    settled
+}
+
+impl Item {
+    fn include(&mut self, other: Item) {
+        self.buffers.extend(other.buffers);
+        (self.bytes, self.alignment) = (self.bytes.max(other.bytes), self.alignment.max(other.alignment));
+        self.lifetime.start = self.lifetime.start.min(other.lifetime.start);
+        self.lifetime.end = self.lifetime.end.max(other.lifetime.end);
+    }
 }
 
 fn items(module: &Module, buffers: &Buffers) -> Vec<Item> {
@@ -65,9 +126,9 @@ fn items(module: &Module, buffers: &Buffers) -> Vec<Item> {
         }
         let natural: u64 = module.element_bytes(module.element_type(module.type_of(buffer)))?.next_power_of_two();
         let alignment: u64 = natural.max(buffers.base(base).origin.alignment?);
-        let fits: bool = space(module, buffer).is_none() && alignment <= DEFAULT_ALIGNMENT;
-        (fits && carried.reaches_entry(module, buffers, base, alloc)).then_some(Item {
-            buffer,
+        let fits: bool = alignment <= DEFAULT_ALIGNMENT;
+        (fits && carried.reaches_entry(module, buffers, base, alloc)).then(|| Item {
+            buffers: List::from_elem(buffer, 1),
             bytes,
             alignment,
             lifetime,
@@ -93,39 +154,4 @@ fn allocates(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
         }
         _ => false,
     }
-}
-
-/// Largest first, each at the lowest offset where it meets none that lives at the same time.
-/// `items` are in the order of their starts.
-fn offsets(items: &[Item]) -> Vec<u64> {
-    let mut neighbours: Vec<Vec<u32>> = vec![Vec::new(); items.len()];
-    let (mut live, mut is_apart) = (Vec::<usize>::new(), vec![false; items.len()]);
-    for (index, item) in items.iter().enumerate() {
-        live.retain(|&other| items[other].lifetime.end >= item.lifetime.start);
-        if live.len() == NEIGHBOUR_LIMIT {
-            is_apart[live.remove(0)] = true;
-        }
-        for &other in &live {
-            neighbours[index].push(other as u32);
-            neighbours[other].push(index as u32);
-        }
-        live.push(index);
-    }
-    let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by_key(|&index| (is_apart[index], std::cmp::Reverse(items[index].bytes)));
-    let (mut offsets, mut top) = (vec![None; items.len()], 0);
-    for index in order {
-        let Item { bytes, alignment, .. } = items[index];
-        let placed = neighbours[index].iter().filter_map(|&other| {
-            offsets[other as usize].map(|start: u64| (start, start + items[other as usize].bytes))
-        });
-        let mut taken: Vec<(u64, u64)> = if is_apart[index] { vec![(0, top)] } else { placed.collect() };
-        taken.sort_unstable();
-        let offset = taken.into_iter().fold(0, |offset, (start, end)| {
-            if offset + bytes <= start { offset } else { end.next_multiple_of(alignment).max(offset) }
-        });
-        offsets[index] = Some(offset);
-        top = top.max(offset + bytes);
-    }
-    offsets.into_iter().flatten().collect()
 }

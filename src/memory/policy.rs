@@ -10,6 +10,8 @@ pub(crate) struct Policy<'a> {
     pub model: &'a CostModel,
     /// Temporaries of static size will share one workspace.
     pub packs: bool,
+    /// What the budget of the search for offsets is multiplied by.
+    pub effort: u32,
 }
 
 impl Policy<'_> {

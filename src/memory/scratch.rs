@@ -25,11 +25,11 @@ pub(crate) struct Temporary {
 }
 
 /// Returns the function's new summary and parameters, which each call now allocates.
-/// A function that callers outside the module may see takes only its `workspace`.
+/// A function that callers outside the module may see takes only its `arenas`.
 pub(super) fn promote_temporaries(
     module: &mut Module,
     buffers: &Buffers,
-    workspace: Option<Value>,
+    arenas: &[Value],
 ) -> (Summary, Vec<Temporary>) {
     let (function, carried) = (buffers.timeline.function, Carried::new(module, buffers));
     let (Some(entry), is_internal) = (module.entry_block(function, 0), buffers.graph.is_internal(function)) else {
@@ -37,7 +37,7 @@ pub(super) fn promote_temporaries(
     };
     let temporary = |base: BaseId| {
         let buffer = buffers.base(base).value;
-        let alloc = module.defining_op(buffer).filter(|_| is_internal || Some(buffer) == workspace)?;
+        let alloc = module.defining_op(buffer).filter(|_| is_internal || arenas.contains(&buffer))?;
         // A size that is computed under a condition may be valid only there.
         let is_inevitable = module.operands(alloc).is_empty() || module.block_of(alloc) == entry;
         let size = |size: Extent| {
@@ -61,7 +61,7 @@ pub(super) fn promote_temporaries(
     let mut edit = SignatureEdit::new(module, function, calls);
     for temporary in &temporaries {
         let position: usize = edit.add(module, Side::Params, module.type_of(temporary.buffer));
-        let (param, is_workspace) = (module.params(function)[position], Some(temporary.buffer) == workspace);
+        let (param, is_workspace) = (module.params(function)[position], arenas.contains(&temporary.buffer));
         module.name_value(param, if is_workspace { "workspace" } else { "scratch" });
         let attrs = [
             (notes::EXCLUSIVE, true),

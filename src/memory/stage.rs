@@ -10,7 +10,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
 use crate::dialect::notes;
 use crate::edit::detach_result;
-use crate::ir::{Map, Module, Op};
+use crate::ir::{Map, Module, Op, Value};
 
 /// Coalesces callees first, since a function's temporaries are known only then. Returns, by function, those that
 /// became its last parameters.
@@ -61,14 +61,14 @@ fn coalesce_function(
     let mut coalescer = Coalescer::new(module, graph, context, policy, function);
     coalescer.remove_copies();
     coalescer.share(peaks);
-    let workspace = packs.then(|| coalescer.pack(if is_supplied { 1 } else { 2 })).flatten();
+    let arenas: Vec<Value> = if packs { coalescer.pack(if is_supplied { 1 } else { 2 }) } else { Vec::new() };
     coalescer.hoist();
     peaks.insert(function, if is_supplied { 0.0 } else { coalescer.peak(peaks) });
     let buffers = coalescer.into_buffers();
     if !is_supplied {
         return (of_body(module, &buffers), Vec::new());
     }
-    let (summary, promoted) = promote_temporaries(module, &buffers, workspace);
+    let (summary, promoted) = promote_temporaries(module, &buffers, &arenas);
     // The sizes of the allocations are no longer needed.
     if promoted.iter().any(|temporary| module.element_count(module.type_of(temporary.buffer)).is_none()) {
         cleanup::function(module, function);

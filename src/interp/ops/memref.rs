@@ -108,7 +108,7 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, name: &str) -> Result<Act
                         source.bytes()
                     )
                 })?;
-                result.within_storage()
+                Array { part: Some(result.bytes()), ..result }.within_storage()
             })
         }
         "transpose" => {
