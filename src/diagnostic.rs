@@ -58,6 +58,8 @@ pub enum DiagnosticKind {
     CostFile,
     /// A pin cannot be met.
     Pin,
+    /// The limit on the peak cannot be met, or rests on a guess.
+    Peak,
     /// An op or a function keeps its tensors.
     NotBufferized,
     /// A tensor must be in a certain buffer, and cannot be.
@@ -114,6 +116,7 @@ impl DiagnosticKind {
             DiagnosticKind::RuleFile => "rule-file",
             DiagnosticKind::CostFile => "cost-file",
             DiagnosticKind::Pin => "pin",
+            DiagnosticKind::Peak => "peak",
             DiagnosticKind::NotBufferized => "not-bufferized",
             DiagnosticKind::Conflict => "conflict",
             DiagnosticKind::MemorySpace => "memory-space",

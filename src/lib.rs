@@ -42,6 +42,8 @@ mod convention;
 mod passes;
 mod pipeline;
 
+mod peak_limit;
+
 mod rewriter;
 
 mod explain;
@@ -59,7 +61,7 @@ pub mod cli;
 pub use convention::pin::Pin;
 pub use convention::selection::Extractor;
 pub use convention::{Argument, Rule, RuleSet};
-pub use cost::CostModel;
+pub use cost::{CostModel, LiveBuffer, WorstPoint};
 pub use descriptions::OpDescriptions;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};

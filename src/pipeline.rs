@@ -11,7 +11,7 @@ use crate::convention::pin::Pin;
 use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
 use crate::convention::{Inspection, RuleSet, Saturator, Statistics};
-use crate::cost::{CostModel, Price, price};
+use crate::cost::{Arena, CostModel, Price, highest, price};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::notes;
 use crate::ir::{Map, Module, Op, OrderedMap, Set, Type};
@@ -21,6 +21,9 @@ use crate::memory::{self, cleanup, coalesce, free};
 
 /// The weight of an allocation when the entry point is to make none.
 const FORBIDDING_ALLOCATION: f64 = 1e7;
+
+/// What a trial pays for each byte by which its peak is above the limit.
+const EXCESS_BYTE: f64 = 1e6;
 
 /// The steps of the pipeline, in order. Each leaves a valid module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +63,9 @@ pub(crate) struct Options {
     pub extractor: Extractor,
     pub effort: Effort,
     pub workspace: bool,
+    pub max_peak: Option<u64>,
+    /// Choices weigh a byte of the peak at least so much. The price of the result does not.
+    pub least_idle_byte: f64,
     pub modify_public_functions: bool,
     pub pins: Vec<Pin>,
     /// Whether the outcome has the price of the result.
@@ -87,6 +93,8 @@ pub(crate) struct Outcome {
     pub saturation: Statistics,
     /// By function, the temporaries that became its last parameters.
     pub temporaries: Map<Op, Vec<Temporary>>,
+    /// By function, how its temporaries were packed.
+    pub arenas: Map<Op, Vec<Arena>>,
     /// The results that come with a flag.
     pub flagged: Set<(Op, usize)>,
     /// What the new signatures promise.
@@ -153,7 +161,7 @@ fn run_step(step: Step, module: &mut Module, options: &Options, outcome: &mut Ou
             (outcome.conventions, outcome.adapted) =
                 choosing(step, module, options, outcome, |stage, module| stage.choose(module))?
         }
-        Step::Coalesce => outcome.temporaries = with_policy(module, options, memory::stage::coalesce),
+        Step::Coalesce => (outcome.temporaries, outcome.arenas) = with_policy(module, options, memory::stage::coalesce),
         Step::Free => {
             (outcome.context, outcome.flagged) = free::place(module)?;
             module.erase_unused_constants();
@@ -174,6 +182,7 @@ fn with_policy<T>(
     if options.workspace && options.modify_public_functions {
         model.allocation = model.allocation.max(FORBIDDING_ALLOCATION);
     }
+    model.idle_byte = model.idle_byte.max(options.least_idle_byte);
     let frequencies = Frequencies::new(module, &graph, model.guesses());
     work(
         module,
@@ -228,5 +237,6 @@ fn cost_after(done: Step, mut module: Module, options: &Options) -> f64 {
         module.begin_stage();
         run_step(step, &mut module, options, &mut outcome)
     });
-    ran.map_or(f64::INFINITY, |()| outcome.price.cost)
+    let excess = options.max_peak.and_then(|limit| highest(&module, &outcome.price.footprints)?.1.checked_sub(limit));
+    ran.map_or(f64::INFINITY, |()| outcome.price.cost + EXCESS_BYTE * excess.unwrap_or(0) as f64)
 }

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::interp::{Budget, Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module, Op, Type};
 use crate::passes::{self, CopyOp, Pass};
+use crate::peak_limit;
 use crate::pipeline::{self, Outcome, Step};
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
@@ -70,6 +71,12 @@ impl Rewriter {
     /// Whether temporaries of static size are packed into one buffer.
     pub fn with_workspace(mut self, workspace: bool) -> Rewriter {
         self.options.workspace = workspace;
+        self
+    }
+
+    /// Takes the cheapest plan that holds at most so many bytes at once. The rewrite fails if it finds none.
+    pub fn with_max_peak(mut self, bytes: Option<u64>) -> Rewriter {
+        self.options.max_peak = bytes;
         self
     }
 
@@ -146,7 +153,7 @@ impl Rewriter {
         let parsed = module.op_capacity();
         let original = self.verification.map(|budget| (module.clone(), budget));
         let (mut outcome, style) = match &self.passes {
-            None => (pipeline::run(&mut module, &self.options)?, PrintStyle::Lossless),
+            None => (peak_limit::run(&mut module, &self.options)?, PrintStyle::Lossless),
             Some(list) => {
                 let version = self.parsing.version.unwrap_or_default();
                 (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)

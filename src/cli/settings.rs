@@ -47,6 +47,9 @@ pub(super) struct Settings {
     /// Pack temporaries of static size into one buffer
     #[arg(long)]
     workspace: bool,
+    /// Take the cheapest plan that holds at most so many bytes at once, or fail
+    #[arg(long, value_name = "BYTES")]
+    max_peak: Option<u64>,
     /// Choose the signatures of public functions too, and record the choices in attributes
     #[arg(long)]
     modify_public_functions: bool,
@@ -158,6 +161,7 @@ impl Settings {
         let flags = [
             ("--cost", self.cost.is_some()),
             ("--workspace", self.workspace),
+            ("--max-peak", self.max_peak.is_some()),
             ("--modify-public-functions", self.modify_public_functions),
             ("--extractor", self.extractor.is_some()),
             ("--effort", self.effort.is_some()),
@@ -176,6 +180,7 @@ impl Settings {
             .with_effort(self.effort.unwrap_or(1))
             .with_pins(self.pins.clone())
             .with_workspace(self.workspace)
+            .with_max_peak(self.max_peak)
             .with_modify_public_functions(self.modify_public_functions))
     }
 }

@@ -28,6 +28,8 @@ pub(crate) struct Footprint {
     pub lifetimes: Vec<Lifetime>,
     pub ops: usize,
     pub peak: f64,
+    /// An op for which the bytes held are a guess.
+    pub guess: Option<Op>,
 }
 
 struct Walk<'a> {
@@ -150,6 +152,7 @@ impl Walk<'_> {
         let (graph, now) = (self.buffers.graph, self.footprint.ops);
         if graph.is_recursive_call(op) {
             self.recursive_calls.push(now);
+            self.footprint.guess.get_or_insert(op);
         } else if let Some(callee) = graph.callee(op).and_then(|callee| self.callees.get(&callee))
             && callee.peak > 0.0
         {
@@ -169,6 +172,9 @@ impl Walk<'_> {
 
     fn begin(&mut self, op: Op, buffer: Value, start: usize) {
         let (bytes, index) = (self.frequencies.bytes(self.module, buffer), self.footprint.lifetimes.len());
+        if self.footprint.guess.is_none() && self.frequencies.is_size_guessed(self.module, buffer) {
+            self.footprint.guess = Some(op);
+        }
         self.footprint.lifetimes.push(Lifetime { buffer: Some(buffer), op, bytes, start, end: None });
         if let Some(base) = self.buffers.base_of(buffer) {
             self.of_base.insert(base, index);

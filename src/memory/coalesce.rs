@@ -9,7 +9,8 @@ use super::{
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{update_callees_first, without_sharing};
-use crate::ir::{Module, Op, Set, Value};
+use crate::cost::Arena;
+use crate::ir::{Module, Op, Set};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
 /// one loop further out.
@@ -99,8 +100,8 @@ impl<'m, 'a> Coalescer<'m, 'a> {
     }
 
     /// Packs the temporaries if there are `at_least` so many, and returns their arenas.
-    pub fn pack(&mut self, at_least: usize) -> Vec<Value> {
-        let arenas: Vec<Value> = pack::pack(self.module, &self.buffers, at_least, self.policy.effort);
+    pub fn pack(&mut self, at_least: usize) -> Vec<Arena> {
+        let arenas: Vec<Arena> = pack::pack(self.module, &self.buffers, at_least, self.policy.effort);
         self.refresh(!arenas.is_empty());
         arenas
     }

@@ -3,6 +3,7 @@
 use super::hoist::Carried;
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
+use crate::cost::{Arena, Part};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::{Role, notes};
 use crate::ir::{
@@ -23,7 +24,7 @@ struct Item {
 }
 
 /// Returns the arenas, if there are `at_least` so many buffers to pack.
-pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize, effort: u32) -> Vec<Value> {
+pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize, effort: u32) -> Vec<Arena> {
     let items: Vec<Item> = items(module, buffers);
     let Some(entry) = module.entry_block(buffers.timeline.function, 0).filter(|_| items.len() >= at_least) else {
         return Vec::new();
@@ -43,13 +44,19 @@ pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize, effo
             alignment,
         };
         let Plan { offsets, size, lower_bound } = planner::plan(&items.iter().map(request).collect::<Vec<_>>(), effort);
-        debug_assert!(lower_bound <= size);
+        let mut parts: Vec<Part> = Vec::new();
         let (shape, element) = (Some(Shape::from_elem(size as i64, 1)), module.int_type(8));
         let ty = module.memref_type(MemRef { shape, element, layout: Layout::Identity, space });
         let arena: Value = module.at(point).alloc(ty, &[], DEFAULT_ALIGNMENT);
         module.name_value(arena, "workspace");
         module.set_attr_kind(module.definer(arena), notes::ARENA, AttrKind::Unit);
         for (item, offset) in items.iter().zip(offsets) {
+            let (Interval { start, end }, bytes) = (item.lifetime, item.bytes);
+            let is_largest = |&buffer: &Value| module.static_bytes(module.type_of(buffer)) == Some(bytes);
+            let buffer: Value = item.buffers.iter().copied().find(is_largest).unwrap_or(item.buffers[0]);
+            let callees = module.uses(buffer).iter().filter_map(|at| buffers.graph.callee(at.op));
+            let callee: Option<Op> = callees.min().filter(|_| notes::is_arena(module, buffer));
+            parts.push(Part { buffer, callee, offset, bytes, start, end });
             for &buffer in &item.buffers {
                 let (alloc, ty) = (module.definer(buffer), module.type_of(buffer));
                 let view: Value = module.before(alloc).view_bytes(arena, offset, ty);
@@ -58,7 +65,7 @@ pub(crate) fn pack(module: &mut Module, buffers: &Buffers, at_least: usize, effo
             }
         }
         point = Point::After(module.definer(arena));
-        arenas.push(arena);
+        arenas.push(Arena { buffer: arena, bytes: size, lower_bound, parts });
     }
     arenas
 }

@@ -8,22 +8,28 @@ use super::scratch::{Temporary, promote_temporaries};
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
+use crate::cost::Arena;
 use crate::dialect::notes;
 use crate::edit::detach_result;
 use crate::ir::{Map, Module, Op, Value};
 
 /// Coalesces callees first, since a function's temporaries are known only then. Returns, by function, those that
-/// became its last parameters.
-pub(crate) fn coalesce(module: &mut Module, graph: &CallGraph, policy: Policy) -> Map<Op, Vec<Temporary>> {
+/// became its last parameters, and its arenas.
+pub(crate) fn coalesce(
+    module: &mut Module,
+    graph: &CallGraph,
+    policy: Policy,
+) -> (Map<Op, Vec<Temporary>>, Map<Op, Vec<Arena>>) {
+    let mut plans: Map<Op, Vec<Arena>> = Map::default();
     let (mut context, mut temporaries) = (Context::new(module, graph), Map::default());
     let mut peaks = Peaks::default();
     update_callees_first(module, graph, &mut context, |module, context, function| {
-        let (summary, promoted) = coalesce_function(module, graph, context, policy, &mut peaks, function);
+        let (summary, promoted) = coalesce_function(module, graph, context, policy, &mut peaks, function, &mut plans);
         context.read_grants(module, graph, function);
         temporaries.extend((!promoted.is_empty()).then_some((function, promoted)));
         keep_results_plain(module, graph, context, function, summary)
     });
-    temporaries
+    (temporaries, plans)
 }
 
 /// Callers that are not known own each tensor result, so one that may not be new is copied.
@@ -55,13 +61,16 @@ fn coalesce_function(
     policy: Policy,
     peaks: &mut Peaks,
     function: Op,
+    plans: &mut Map<Op, Vec<Arena>>,
 ) -> (Summary, Vec<Temporary>) {
     let supplied: Option<&str> = module.str_attr(function, notes::TEMPORARIES);
     let (is_supplied, packs) = (supplied.is_some(), policy.packs || supplied == Some("workspace"));
     let mut coalescer = Coalescer::new(module, graph, context, policy, function);
     coalescer.remove_copies();
     coalescer.share(peaks);
-    let arenas: Vec<Value> = if packs { coalescer.pack(if is_supplied { 1 } else { 2 }) } else { Vec::new() };
+    let packed: Vec<Arena> = if packs { coalescer.pack(if is_supplied { 1 } else { 2 }) } else { Vec::new() };
+    let arenas: Vec<Value> = packed.iter().map(|arena| arena.buffer).collect();
+    plans.extend((!packed.is_empty()).then_some((function, packed)));
     coalescer.hoist();
     peaks.insert(function, if is_supplied { 0.0 } else { coalescer.peak(peaks) });
     let buffers = coalescer.into_buffers();

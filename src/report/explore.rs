@@ -7,7 +7,7 @@ use super::candidates::{Candidates, candidates, open_slots};
 use super::measure::measure;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
-use crate::cost::Usage;
+use crate::cost::{Usage, WorstPoint, worst_point};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Module, Op};
 use crate::pipeline::{self, Options, Outcome, Step};
@@ -58,6 +58,8 @@ pub struct Exploration {
     pub predicted: Usage,
     /// What it spends in the interpreter, if that was asked for.
     pub measured: Option<Usage>,
+    /// The buffers that make the peak, with the chosen conventions.
+    pub worst_point: WorstPoint,
     /// In the order of the text.
     pub functions: Vec<Alternatives>,
     #[serde(skip)]
@@ -180,7 +182,17 @@ impl Explore {
         let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
         let Verdict { predicted, measured, .. } = chosen;
         let (source, rewriter) = (source.clone(), rewriter.clone());
-        Ok(Exploration { file: source.name().into(), predicted, measured, functions, source, rewriter, output })
+        let worst_point = worst_point(&output.module, &output.outcome.price.footprints, &output.outcome.arenas);
+        Ok(Exploration {
+            file: source.name().into(),
+            predicted,
+            measured,
+            worst_point,
+            functions,
+            source,
+            rewriter,
+            output,
+        })
     }
 
     /// None if the pin's choices exclude each other, or one that the options pin.

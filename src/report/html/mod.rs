@@ -1,5 +1,6 @@
 //! The reports as single pages.
 
+mod arena;
 mod calls;
 mod charts;
 mod costs;
@@ -157,7 +158,7 @@ pub(super) fn exploration(exploration: &Exploration) -> String {
         ("costs", "Remaining cost", costs),
         ("plans", "Trade-offs", front.map_or_else(|error| html! { p.fault { (error) } }, |front| plans(&front))),
         ("calls", "Call graph", calls::tree(output)),
-        ("memory", "Memory plan", memory(output)),
+        ("memory", "Memory plan", html! { (arena::plans(output, &exploration.worst_point)) (memory(output)) }),
         ("signatures", "Signatures", signatures(&exploration.functions)),
         ("ir", "The IR", listing.beside(&output.to_text())),
     ];
