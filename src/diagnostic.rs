@@ -56,6 +56,8 @@ pub enum DiagnosticKind {
     RuleFile,
     /// A cost file is not valid.
     CostFile,
+    /// A profile is not valid, or is of another program.
+    Profile,
     /// A pin cannot be met.
     Pin,
     /// The limit on the peak cannot be met, or rests on a guess.
@@ -115,6 +117,7 @@ impl DiagnosticKind {
             DiagnosticKind::Limit => "limit",
             DiagnosticKind::RuleFile => "rule-file",
             DiagnosticKind::CostFile => "cost-file",
+            DiagnosticKind::Profile => "profile",
             DiagnosticKind::Pin => "pin",
             DiagnosticKind::Peak => "peak",
             DiagnosticKind::NotBufferized => "not-bufferized",

@@ -27,6 +27,8 @@ mod dialect;
 mod ir;
 mod syntax;
 
+mod profile;
+
 mod analysis;
 mod descriptions;
 mod interp;
@@ -44,6 +46,7 @@ mod pipeline;
 
 mod peak_limit;
 
+mod pinned;
 mod rewriter;
 
 mod explain;
@@ -68,9 +71,10 @@ pub use explain::{EGraph, Explanation, Note, Topic};
 pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Interpreter, Number, Run, Verdict};
 pub use ir::MlirVersion;
 pub use passes::{CopyOp, Pass};
+pub use profile::Profile;
 pub use report::{
-    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Front, Pareto, Plan,
-    Total, Trial, Usage,
+    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Front, Obstacle,
+    Pareto, Plan, Total, Trial, Usage,
 };
 pub use rewriter::{Rewriter, Rewritten};
 pub use soundness::{Counterexample, RuleChecker, Soundness};

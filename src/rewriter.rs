@@ -14,6 +14,7 @@ use crate::ir::{MlirVersion, Module, Op, Type};
 use crate::passes::{self, CopyOp, Pass};
 use crate::peak_limit;
 use crate::pipeline::{self, Outcome, Step};
+use crate::profile::{self, Profile};
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions, PrintStyle};
 
@@ -22,6 +23,7 @@ use crate::syntax::{self, ParseOptions, PrintStyle};
 pub struct Rewriter {
     pub(crate) parsing: ParseOptions,
     pub(crate) options: pipeline::Options,
+    pub(crate) profiles: Vec<Profile>,
     /// None for the default pipeline.
     pub(crate) passes: Option<Vec<Pass>>,
     pub(crate) style: Option<PrintStyle>,
@@ -53,6 +55,13 @@ impl Rewriter {
     /// Prices conventions with this model.
     pub fn with_cost_model(mut self, cost: CostModel) -> Rewriter {
         self.options.cost = cost;
+        self
+    }
+
+    /// Prices with what this run saw, in place of the cost model's guesses. With several profiles, each source takes its
+    /// own. A source that has none is an error.
+    pub fn with_profile(mut self, profile: Profile) -> Rewriter {
+        self.profiles.push(profile);
         self
     }
 
@@ -146,7 +155,11 @@ impl Rewriter {
     }
 
     pub(crate) fn parse(&self, source: &Source) -> Result<Module> {
-        syntax::parse(source.text.clone(), &self.parsing)
+        let mut module: Module = syntax::parse(source.text.clone(), &self.parsing)?;
+        if !self.profiles.is_empty() {
+            module.set_observations(profile::observations(&self.profiles, source.text())?);
+        }
+        Ok(module)
     }
 
     pub(crate) fn rewrite_module(&self, mut module: Module) -> Result<Rewritten> {

@@ -4,8 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use bufsat::{
-    Compare, Explore, Extractor, Figures, Format, Pareto, Rewriter, Rule, RuleChecker, RuleSet, Soundness, Source,
-    Topic,
+    Compare, Explore, Extractor, Figures, Format, Interpreter, Pareto, Profile, Rewriter, Rule, RuleChecker, RuleSet,
+    Soundness, Source, Topic,
 };
 use pretty_assertions::assert_eq;
 use rayon::prelude::*;
@@ -49,6 +49,9 @@ fn predictions_are_within_a_tenth_of_the_counts() {
         let check = |what: &str, predicted: u64, counted: u64| {
             assert!(predicted.abs_diff(counted) * 10 <= counted, "{name}: {what} is {predicted}, and not {counted}");
         };
+        if !figures.is_guessed {
+            assert_eq!(figures.predicted.overhead(), measured.overhead(), "{name}");
+        }
         check("the overhead", figures.predicted.overhead(), measured.overhead());
         check("the peak", figures.predicted.peak, measured.peak);
         check("the extractor's price", figures.priced_overhead, measured.overhead());
@@ -120,12 +123,74 @@ fn a_set_replaces_only_the_flags_that_it_has() {
     assert_eq!(allocations, [1, 1, 2, 101]);
 }
 
+/// The number after `words` in `text`.
+fn number_after(text: &str, words: &str) -> u64 {
+    let rest = text.split_once(words).unwrap_or_else(|| panic!("no `{words}` in {text}")).1;
+    rest.split(|c: char| !c.is_ascii_digit()).next().unwrap().parse().unwrap()
+}
+
+/// What `opt --stats` prints as the cost.
+fn cost_in_statistics(source: &Source, flags: &[&str]) -> u64 {
+    let path = format!("tests/programs/{}.mlir", source.name());
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_bufsat")).args(["opt", "--stats", &path]).args(flags).output().unwrap();
+    let statistics = String::from_utf8(output.stderr).unwrap();
+    let mut rows = statistics.lines().map(|line| Vec::from_iter(line.split_whitespace()));
+    rows.find(|row| row.get(1).is_some_and(|name| name.trim_end_matches(',') == "cost")).expect(&statistics)[0]
+        .parse()
+        .unwrap()
+}
+
+#[test]
+fn all_commands_print_one_cost_and_no_alternative_beats_it() {
+    small_programs().par_iter().for_each(|source| {
+        let (name, rewriter, cost) = (source.name(), Rewriter::new(), cost_in_statistics(source, &[]));
+        let compare = Compare::new().with_measuring(false).with_set("default", &rewriter);
+        assert_eq!(figures(compare, std::slice::from_ref(source))[0].cost, cost as f64, "{name}");
+        let is_no_better = |other: u64| other * 100 >= cost * 99;
+        for row in Explore::new().run(&rewriter, source).unwrap().functions.iter().flat_map(|it| &it.alternatives) {
+            assert!(if row.is_chosen { row.cost == cost } else { is_no_better(row.cost) }, "{name}: {}", row.pin);
+        }
+        let explanation = rewriter.explain(source, None).unwrap();
+        assert_eq!(number_after(&explanation.to_text(), "The module costs "), cost, "{name}");
+        for (kind, reason) in explanation.notes().iter().flat_map(|note| &note.reasons) {
+            assert!(*kind != "cheaper" || is_no_better(number_after(reason, "would cost ")), "{name}: {reason}");
+        }
+    });
+}
+
+#[test]
+fn a_loser_costs_what_its_pin_gives() {
+    let source = &programs(|name| name == "double-buffer")[0];
+    let explanation = Rewriter::new().explain(source, Some("stencil")).unwrap();
+    let result = explanation.notes().iter().find(|note| note.message.starts_with("result 0")).unwrap();
+    let (_, plain) =
+        result.reasons.iter().find(|(kind, reason)| *kind == "lost" && reason.starts_with("plain")).unwrap();
+    assert_eq!(number_after(plain, "would cost "), cost_in_statistics(source, &["--pin", "stencil:result0=plain"]));
+}
+
+#[test]
+fn with_a_profile_predictions_are_the_counts() {
+    let text = include_str!("cases/explore/profile.mlir");
+    let profile = Interpreter::new().profile(&Source::new("run", text), "main", &[]).unwrap().1;
+    let guessing = Rewriter::new().with_rules(RuleSet::empty());
+    let profiled = guessing.clone().with_profile(Profile::parse(&format!("\u{feff}{}", profile.to_json())).unwrap());
+    // Neither line endings nor a byte-order mark make it another program.
+    let source = Source::new("saved again", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let all = figures(Compare::new().with_set("guessing", &guessing).with_set("profiled", &profiled), &[source]);
+    assert_eq!([all[0].is_guessed, all[1].is_guessed], [true, false]);
+    assert_ne!(all[0].predicted.overhead(), all[0].measured.unwrap().overhead());
+    assert_eq!(all[1].predicted.overhead(), all[1].measured.unwrap().overhead());
+}
+
 #[test]
 fn every_copy_is_explained_on_its_lines() {
     programs(|_| true).par_iter().for_each(|source| {
-        let explanation = Rewriter::new().explain(source, None).unwrap();
+        // Each alternative that `explain` prices has trials of its own.
+        let rewriter = Rewriter::new().with_effort(u32::from(!MODELS.contains(&source.name())));
+        let explanation = rewriter.explain(source, None).unwrap();
         let copies: Vec<_> = explanation.notes().iter().filter(|note| note.topic == Topic::Copy).collect();
-        let output = Rewriter::new().rewrite(source).unwrap().to_text();
+        let output = rewriter.rewrite(source).unwrap().to_text();
         assert_eq!(copies.len(), output.matches("memref.copy %").count(), "{}", source.name());
         for copy in copies {
             let has_conflict =

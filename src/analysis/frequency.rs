@@ -52,17 +52,19 @@ impl Frequencies {
                     sites.filter_map(|&call| Some(frequencies.of(module, graph.caller(call)?, call))).sum();
                 called + f64::from(!graph.is_internal(function) || graph.call_sites(function).is_empty())
             };
-            let depth = if graph.is_recursive(component[0]) { guesses.recursion_depth } else { 1.0 };
-            let frequency = component.iter().map(entries).sum::<f64>() * depth;
+            let depth =
+                if graph.is_recursive(component[0]) { observed_depth(module, graph, component) } else { Some(1.0) };
+            let frequency = component.iter().map(entries).sum::<f64>() * depth.unwrap_or(guesses.recursion_depth);
+            let is_guessed =
+                |&call: &Op| graph.caller(call).is_some_and(|caller| frequencies.is_guessed(module, caller, call));
+            let sites = component.iter().flat_map(|&function| graph.call_sites(function));
+            if depth.is_none() || sites.filter(|&&call| !graph.is_recursive_call(call)).any(is_guessed) {
+                frequencies.guessed.extend(component);
+            }
             for &function in component {
                 frequencies
                     .functions
                     .insert(function, (frequency.min(MAX_FREQUENCY), (MAX_FREQUENCY / frequency).min(1.0)));
-                let is_guessed =
-                    |&call: &Op| graph.caller(call).is_some_and(|caller| frequencies.is_guessed(module, caller, call));
-                if graph.is_recursive(function) || graph.call_sites(function).iter().any(is_guessed) {
-                    frequencies.guessed.insert(function);
-                }
                 if graph.is_internal(function) && !graph.is_recursive(function) {
                     frequencies.find_constants(module, graph, function);
                 }
@@ -110,7 +112,11 @@ impl Frequencies {
             // The condition of a loop runs once more than its body.
             let is_condition: bool = module.role(outer) == Role::Loop(Loop::While)
                 && module.regions(outer)[0] == module.region_of(module.block_of(inner));
-            self.trips(module, outer) + f64::from(is_condition && self.trip_counts.contains_key(&outer))
+            match self.trip_counts.get(&outer) {
+                Some(&trips) => trips as f64 + f64::from(is_condition),
+                None => (module.observed_trips(module.region_of(module.block_of(inner))))
+                    .unwrap_or_else(|| self.trips(module, outer)),
+            }
         };
         let mut frequency: f64 = outwards().zip(outwards().skip(1)).map(runs).product();
         if !self.repeated.is_empty() {
@@ -133,22 +139,34 @@ impl Frequencies {
         match module.role(op) {
             Role::Conditional => 1.0 / module.regions(op).len().max(2) as f64,
             _ if module.region_kind(op) == RegionKind::Once => 1.0,
-            _ => self.trip_counts.get(&op).map_or(self.guesses.trip_count, |&trips| trips as f64),
+            _ => (self.trip_counts.get(&op).map(|&trips| trips as f64))
+                .or_else(|| module.observed_trips(*module.regions(op).last()?))
+                .unwrap_or(self.guesses.trip_count),
         }
     }
 
-    /// Whether the frequency of `op` rests on a guessed trip count or depth of recursion.
+    /// Whether the frequency of `op` rests on a guessed trip count, branch or depth of recursion.
     pub fn is_guessed(&self, module: &Module, function: Op, op: Op) -> bool {
         let mut outwards = std::iter::once(op).chain(module.ancestors(op)).take_while(|&outer| outer != function);
-        let is_uncounted =
-            |outer: Op| module.region_kind(outer) != RegionKind::Once && !self.trip_counts.contains_key(&outer);
+        let is_uncounted = |outer: Op| {
+            (module.region_kind(outer) != RegionKind::Once || module.role(outer) == Role::Conditional)
+                && !self.trip_counts.contains_key(&outer)
+                && module.observed_runs(outer).is_none()
+        };
+        let is_branched_to = |outer: Op| {
+            let block: Block = module.block_of(outer);
+            module.blocks(module.region_of(block))[0] != block
+        };
         self.guessed.contains(&function)
-            || outwards
-                .any(|outer| self.repeated.contains(&module.block_of(outer)) || (outer != op && is_uncounted(outer)))
+            || outwards.any(|outer| is_branched_to(outer) || (outer != op && is_uncounted(outer)))
     }
 
     /// Whether [`Frequencies::bytes`] has to guess.
     pub fn is_size_guessed(&self, module: &Module, buffer: Value) -> bool {
+        self.is_size_open(module, buffer) && module.observed_elements(buffer).is_none()
+    }
+
+    fn is_size_open(&self, module: &Module, buffer: Value) -> bool {
         let is_known = |axis: usize| self.numbers(module).of(Size::Axis(buffer, axis)).is_some();
         module.shape(module.type_of(buffer)).is_none_or(|shape| !(0..shape.len()).all(is_known))
     }
@@ -164,12 +182,24 @@ impl Frequencies {
         if let Some(count) = module.element_count(ty) {
             return count as f64 * element_bytes(module, ty);
         }
+        if let Some(count) = module.observed_elements(buffer).filter(|_| self.is_size_open(module, buffer)) {
+            return count * element_bytes(module, ty);
+        }
         let size = |axis: usize| {
             self.numbers(module).of(Size::Axis(buffer, axis)).map_or(self.guesses.size, |size| size.max(0) as f64)
         };
         let elements = module.shape(ty).map_or(self.guesses.size, |shape| (0..shape.len()).map(size).product());
         elements * element_bytes(module, ty)
     }
+}
+
+/// By the profile, the calls of each of some recursive functions, per call from outside.
+fn observed_depth(module: &Module, graph: &CallGraph, component: &[Op]) -> Option<f64> {
+    let runs = |op: &Op| module.observed_runs(*op).unwrap_or(0) as f64;
+    let sites = component.iter().flat_map(|&function| graph.call_sites(function));
+    let inner: f64 = sites.filter(|&&call| graph.is_recursive_call(call)).map(runs).sum();
+    let all: f64 = component.iter().map(runs).sum();
+    (all > inner).then(|| all / (all - inner) / component.len() as f64)
 }
 
 fn repeated_blocks(module: &Module) -> Set<Block> {

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::failure::{Failure, Reporter, Result};
 use super::files;
-use crate::diagnostic::DiagnosticKind;
-use crate::{Budget, Counts, Datum, FaultKind, Rewriter, Run, interp};
+use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::interp::{self, Budget, Counts, Datum, FaultKind, Run, Verdict};
+use crate::rewriter::Rewriter;
 
 /// Raised when a field of the JSON changes its meaning or goes away.
 const FORMAT_VERSION: u32 = 1;
@@ -39,6 +40,9 @@ pub(super) struct RunCommand {
     /// Count leaks, and do not fail for them
     #[arg(long)]
     allow_leaks: bool,
+    /// Write the run's trip counts, branch frequencies and sizes to a file, for the --profile of other commands
+    #[arg(long, value_name = "FILE.json")]
+    write_profile: Option<PathBuf>,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -82,8 +86,15 @@ impl RunCommand {
         let source = files::read(&self.file)?;
         let module = Rewriter::new().parse(&source).map_err(|error| Failure::at(&source, error))?;
         let args: Vec<&str> = self.args.iter().map(String::as_str).collect();
-        let run = interp::run(&module, &self.entry, &args, self.budget.budget()).map_err(|fault| {
-            let (kind, error) = (fault.kind, crate::Diagnostic::from(fault));
+        let (entry, budget) = (&self.entry, self.budget.budget());
+        let ran = match &self.write_profile {
+            Some(path) => {
+                interp::run_profiled(&module, entry, &args, budget).map(|(run, profile)| (run, Some((path, profile))))
+            }
+            None => interp::run(&module, entry, &args, budget).map(|run| (run, None)),
+        };
+        let (run, profile) = ran.map_err(|fault| {
+            let (kind, error) = (fault.kind, Diagnostic::from(fault));
             match kind {
                 FaultKind::Usage => Failure::usage(error.with_help(USAGE_HELP)),
                 FaultKind::Budget => {
@@ -92,6 +103,9 @@ impl RunCommand {
                 _ => Failure::at(&source, error),
             }
         })?;
+        if let Some((path, profile)) = profile {
+            files::write(path, |out| out.write_all(profile.to_json().as_bytes()))?;
+        }
         files::print(&match self.format {
             Format::Text => text(&run),
             Format::Json => {
@@ -129,7 +143,7 @@ fn text(run: &Run) -> String {
 }
 
 /// Says on stderr which functions `opt --verify` ran. Those that it could not run are among the warnings.
-pub(super) fn tell_verified(reporter: Reporter, verdicts: &[crate::Verdict]) {
+pub(super) fn tell_verified(reporter: Reporter, verdicts: &[Verdict]) {
     for verdict in verdicts.iter().filter(|verdict| verdict.obstacle.is_none()) {
         let (name, runs) = (verdict.function.escape_debug(), verdict.runs);
         reporter.note(match &verdict.skipped[..] {

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::failure::{Failure, Result};
 use super::files;
 use crate::diagnostic::DiagnosticKind;
+use crate::profile::Profile;
 use crate::{CostModel, Extractor, Format, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
@@ -44,6 +45,10 @@ pub(super) struct Settings {
     /// The cost model: balanced (the default), speed, memory, or a cost file
     #[arg(long, value_name = "NAME|FILE")]
     cost: Option<PathBuf>,
+    /// Take trip counts, branch frequencies and sizes from a file that `bufsat run --write-profile` wrote. Give one per
+    /// input
+    #[arg(long = "profile", value_name = "FILE.json")]
+    profiles: Vec<PathBuf>,
     /// Pack temporaries of static size into one buffer
     #[arg(long)]
     workspace: bool,
@@ -160,6 +165,7 @@ impl Settings {
     pub fn convention_flag(&self) -> Option<&'static str> {
         let flags = [
             ("--cost", self.cost.is_some()),
+            ("--profile", !self.profiles.is_empty()),
             ("--workspace", self.workspace),
             ("--max-peak", self.max_peak.is_some()),
             ("--modify-public-functions", self.modify_public_functions),
@@ -171,9 +177,11 @@ impl Settings {
     }
 
     pub fn rewriter(&self) -> Result<Rewriter> {
-        Ok(self
-            .input
-            .rewriter()?
+        let mut rewriter: Rewriter = self.input.rewriter()?;
+        for path in &self.profiles {
+            rewriter = rewriter.with_profile(files::parse(path, |source| Profile::parse(source.text()))?);
+        }
+        Ok(rewriter
             .with_rules(self.rules.rule_set()?)
             .with_cost_model(self.cost.as_deref().map(cost_model).transpose()?.unwrap_or_default())
             .with_extractor(self.extractor.unwrap_or_default())

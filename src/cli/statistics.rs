@@ -5,9 +5,9 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::tell;
-use crate::Rewritten;
 use crate::convention::selection::Selection;
 use crate::dialect::Role;
+use crate::rewriter::Rewritten;
 
 /// It is drawn only if stderr is a terminal.
 pub(super) fn progress_bar(unit: &'static str) -> ProgressBar {

@@ -17,7 +17,7 @@ pub(crate) struct Price {
     /// All that the model weighs, in one figure.
     pub cost: f64,
     pub usage: Usage,
-    /// Some allocation or copy has a guessed size, or lies in a loop or recursion with a guessed count.
+    /// Some allocation or copy has a guessed size, or lies in a loop, branch or recursion with a guessed count.
     pub is_guessed: bool,
     /// The ops of the program, without those of scalar bodies.
     pub code_size: usize,
@@ -122,8 +122,9 @@ impl Meter<'_> {
             Role::Copy => module.operands(op),
             _ => return false,
         };
-        self.frequencies.is_guessed(module, function, op)
-            || buffers.iter().all(|&buffer| self.frequencies.is_size_guessed(module, buffer))
+        let is_guessed: bool = self.frequencies.is_guessed(module, function, op)
+            || buffers.iter().all(|&buffer| self.frequencies.is_size_guessed(module, buffer));
+        is_guessed && self.frequencies.of(module, function, op) > 0.0
     }
 
     fn allocate(&mut self, buffer: Value, runs: f64) {

@@ -1,11 +1,12 @@
 //! The rules behind each choice, and why each alternative lost or was illegal.
 
 use super::donors::Overlap;
+use super::losers::{Loser, Losers};
 use super::note::{Note, Topic, merged};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::adapter::Delivery;
 use crate::convention::instance::Instance;
-use crate::convention::pbqp::{Detour, Nearby};
+use crate::convention::pbqp::Nearby;
 use crate::convention::pin::why_fixed;
 use crate::convention::selection::{RESOLUTION, Selection};
 use crate::convention::slot::{Key, Slot};
@@ -24,6 +25,9 @@ pub(super) struct Choices<'a> {
     calls: CallGraph,
     inspection: &'a Inspection,
     overlaps: Map<(Key, usize), Overlap>,
+    losers: Losers,
+    /// Of the output.
+    cost: f64,
     modifies_public: bool,
     rounds: [(&'a Selection, Nearby<'a>); 3],
     slots: Map<Op, Vec<Slot>>,
@@ -36,6 +40,7 @@ impl<'a> Choices<'a> {
         outcome: &'a Outcome,
         inspection: &'a Inspection,
         overlaps: Map<(Key, usize), Overlap>,
+        losers: Losers,
         modifies_public: bool,
     ) -> Choices<'a> {
         let rounds = outcome.rounds().map(|selection| {
@@ -45,7 +50,8 @@ impl<'a> Choices<'a> {
         let mut slots: Map<Op, Vec<Slot>> = Map::default();
         inspection.slots.keys().for_each(|&(function, slot)| slots.entry(function).or_default().push(slot));
         slots.values_mut().for_each(|slots| slots.sort());
-        Choices { input, output, calls: CallGraph::new(input), inspection, overlaps, modifies_public, rounds, slots }
+        let (calls, cost) = (CallGraph::new(input), outcome.price.cost.round());
+        Choices { input, output, calls, inspection, overlaps, losers, cost, modifies_public, rounds, slots }
     }
 
     pub fn explain(&self, function: Op, copies: usize) -> Vec<Note> {
@@ -83,10 +89,17 @@ impl<'a> Choices<'a> {
             {
                 let offer =
                     variable.option(option).map_or(PLAIN.into(), |choice| with_chain(reasoning, &choice.instance));
-                reasons.push(match detour {
+                reasons.push(match (self.losers.get(&(key, option)), detour) {
                     _ if variable.barred.contains(&option) => ("barred", format!("{offer}: a pin rules it out")),
-                    Some(detour) => ("lost", format!("{offer}: {}", self.loss(selection, &detour))),
-                    None => ("illegal", format!("{offer}: it excludes what another slot must have")),
+                    (Some(Ok(loser)), _) => (
+                        if loser.cost < self.cost { "cheaper" } else { "lost" },
+                        format!("{offer}: {}", self.loss(loser)),
+                    ),
+                    (Some(Err(error)), Some(_)) => ("illegal", format!("{offer}: with it, {error}")),
+                    (None, Some(detour)) => ("untried", format!("{offer}: {}", estimate(detour))),
+                    (Some(Err(_)) | None, None) => {
+                        ("illegal", format!("{offer}: it excludes what another slot must have"))
+                    }
                 });
             }
             let refused = variable.refused.iter();
@@ -130,20 +143,13 @@ impl<'a> Choices<'a> {
         format!("in-place.arg{param}: {why}")
     }
 
-    fn loss(&self, selection: &Selection, detour: &Detour) -> String {
-        let extra = (detour.extra as f64 / RESOLUTION).round();
-        let verdict = match extra {
-            1.0.. => format!("the module would cost {extra} more"),
-            ..=-1.0 => format!(
-                "the module would cost {} less, by the estimate, but a pin, a trial or the extractor decided",
-                -extra
-            ),
-            _ => "the module would cost the same, and a tie goes to the earlier offer".into(),
+    fn loss(&self, Loser { pin, cost, changes }: &Loser) -> String {
+        let verdict = match cost - self.cost {
+            extra @ 1.0.. => format!("the module would cost {cost}, which is {extra} more"),
+            extra @ ..=-1.0 => format!("the module would cost {cost}, which is {} less (--pin {pin})", -extra),
+            _ => format!("the module would cost {cost} too"),
         };
-        let changes = detour.changes.iter().filter_map(|&(number, option)| {
-            let (key, variable) = selection.variables.get_index(number)?;
-            Some(format!("{} {}", self.subject(*key), variable.names()[option]))
-        });
+        let changes = changes.iter().map(|(key, choice)| format!("{} {choice}", self.subject(*key)));
         match listed(changes.collect()) {
             changes if changes.is_empty() => verdict,
             changes => format!("{verdict}, with {changes}"),
@@ -208,6 +214,16 @@ impl<'a> Choices<'a> {
         let found = text.match_indices(name).map(|(at, _)| at).find(ends_name).map(|at| span.range().start + at);
         found.map_or(span, |at| Span::new(at, at + name.len()))
     }
+}
+
+/// For an option that the budget of rewrites did not reach.
+fn estimate(detour: i128) -> String {
+    let extra = (detour as f64 / RESOLUTION).round();
+    format!(
+        "the solver estimates {} {}; --function or --pin gives its cost",
+        extra.abs(),
+        if extra < 0.0 { "less" } else { "more" }
+    )
 }
 
 fn chain(reasoning: &Reasoning, choice: &Instance) -> Option<String> {

@@ -4,7 +4,7 @@ use annotate_snippets::Renderer;
 
 use super::egraph::EGraph;
 use super::note::Note;
-use super::{choices, copies, donors, render};
+use super::{choices, copies, donors, losers, render};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::Inspection;
 use crate::convention::pin::{find_function, function_names};
@@ -18,6 +18,8 @@ use crate::source::Source;
 #[derive(Clone, Debug)]
 pub struct Explanation {
     source: Source,
+    cost: u64,
+    is_guessed: bool,
     notes: Vec<Note>,
     warnings: Vec<Diagnostic>,
 }
@@ -44,14 +46,24 @@ impl Rewriter {
         pipeline::run(&mut priced, &Options { stop_after: Some(Step::Forward), ..self.options.clone() })?;
         let overlaps = donors::overlaps(&priced, &inspection);
         let modifies_public = self.options.modify_public_functions;
-        let choices = choices::Choices::new(&input, &output, &outcome, &inspection, overlaps, modifies_public);
+        let losers = losers::price(&input, &self.options, &outcome, &functions)?;
+        let choices = choices::Choices::new(&input, &output, &outcome, &inspection, overlaps, losers, modifies_public);
         let mut notes = Vec::new();
         for function in functions {
             let copies = copies.remove(&function).unwrap_or_default();
             notes.extend(choices.explain(function, copies.len()));
             notes.extend(copies);
         }
-        Ok(Explanation { source: source.clone(), notes, warnings: outcome.warnings })
+        let (cost, is_guessed) = (outcome.price.cost.round() as u64, outcome.price.is_guessed);
+        Ok(Explanation { source: source.clone(), cost, is_guessed, notes, warnings: outcome.warnings })
+    }
+
+    /// Only the notes on copies, which take no rewrite per alternative.
+    pub(crate) fn explain_copies(&self, source: &Source) -> Result<Vec<Note>> {
+        let Inspected { input, functions, output: Rewritten { module: mut output, outcome, .. }, .. } =
+            self.inspect(source, None)?;
+        let mut copies = copies::explain(&input, &mut output, &outcome, &self.options, &functions);
+        Ok(functions.iter().filter_map(|function| copies.remove(function)).flatten().collect())
     }
 
     /// The e-graph of a function, once it is saturated and the rules have made their offers.
@@ -93,6 +105,11 @@ struct Inspected {
 }
 
 impl Explanation {
+    /// What the rewritten module costs.
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
     /// Per function: its signature, then its choices, then its copies.
     pub fn notes(&self) -> &[Note] {
         &self.notes
@@ -109,6 +126,7 @@ impl Explanation {
     }
 
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
-        render::notes(&self.source, &self.notes, renderer)
+        let mark: &str = if self.is_guessed { ", with guessed trip counts, branches or sizes" } else { "" };
+        format!("{}\nThe module costs {}{mark}.\n", render::notes(&self.source, &self.notes, renderer), self.cost)
     }
 }

@@ -5,6 +5,7 @@ mod copies;
 mod donors;
 mod egraph;
 mod explanation;
+mod losers;
 mod note;
 mod render;
 mod touches;

@@ -6,6 +6,7 @@ use super::loans::Terms;
 use super::machine::{Action, Code, CodeBlock, Exit, Function, Machine, Register, Step};
 use super::number::Element;
 use super::symbols::Symbols;
+use super::tally::is_watched;
 use super::value::Val;
 use crate::ir::{AffineMap, AttrKind, Block, DYNAMIC, List, Map, Module, Op, Region, Shape, Value};
 
@@ -180,12 +181,24 @@ impl<'m> Compiler<'m> {
                 None => steps.push(self.step(op)),
             }
         }
-        CodeBlock { args, steps, exit }
+        CodeBlock { region: module.region_of(block), args, steps, exit }
+    }
+
+    /// The same action, which also tells the tally about itself if there is one.
+    fn watched(&mut self, op: Op, action: Action) -> Action {
+        let (results, operands) = (self.results(op), self.operands(op, 0));
+        Box::new(move |machine| {
+            let Some(tally) = &mut machine.tally else { return action(machine) };
+            tally.run(op);
+            machine.watch(op, results.len(), &operands);
+            action(machine).map(|()| machine.watch(op, 0, &results))
+        })
     }
 
     /// An op that cannot be compiled faults only if it is reached.
     pub fn step(&mut self, op: Op) -> Step {
         let action = (self.meanings.action)(self, op).unwrap_or_else(|fault| Box::new(move |_| Err(fault.clone())));
+        let action = if is_watched(self.module, op) { self.watched(op, action) } else { action };
         let dies = |value: &&Value| self.last_uses.get(value).is_some_and(|last| last.0 == op);
         let dying: List<Value> = self.module.operands(op).iter().filter(dies).copied().collect();
         Step { span: self.module.span(op), action, dying: dying.iter().map(|&value| self.register(value)).collect() }

@@ -11,6 +11,7 @@ use super::machine::{MOST_DEPTH, Machine};
 use super::number::Element;
 use super::ops;
 use super::storage::Kind;
+use super::tally::Tally;
 use super::value::Val;
 use crate::diagnostic::Span;
 use crate::ir::{AttrKind, Module, Op, OrderedMap, Type};
@@ -68,6 +69,7 @@ pub(super) struct Observed {
     /// The mutable globals, by name.
     pub globals: OrderedMap<String, Datum>,
     pub trace: Trace,
+    pub tally: Option<Tally>,
 }
 
 impl Input {
@@ -84,10 +86,23 @@ pub(super) fn observe(
     trace: Option<Trace>,
     budget: Budget,
 ) -> Result<Observed> {
+    observe_into(None, module, function, inputs, trace, budget)
+}
+
+/// The `tally` comes back filled in.
+pub(super) fn observe_into(
+    tally: Option<Tally>,
+    module: &Module,
+    function: Op,
+    inputs: &[Input],
+    trace: Option<Trace>,
+    budget: Budget,
+) -> Result<Observed> {
     let work = || {
         let is_repeat = trace.as_ref().is_some_and(|trace| trace.is_complete);
         let mut machine = Machine::new(module, ops::compile_function, Externals::new(trace), budget);
         machine.heap.trusts_arguments = !is_repeat;
+        machine.tally = tally;
         call(&mut machine, function, inputs)
     };
     let observed = std::thread::scope(|scope| {
@@ -151,7 +166,8 @@ fn call(machine: &mut Machine, function: Op, inputs: &[Input]) -> Result<Observe
     let counts = Counts { leaked: machine.heap.live.len() as u64, ..machine.heap.counts };
     let run = Run { results, counts, leaks: leak_sites.iter().map(|(&span, &count)| leak(span, count)).collect() };
     let trace = machine.externals.finish(&machine.heap)?;
-    Ok(Observed { run, homes, result_alignments, arg_alignments, destinations, args, globals, trace })
+    let tally = machine.tally.take();
+    Ok(Observed { run, homes, result_alignments, arg_alignments, destinations, args, globals, trace, tally })
 }
 
 fn leak(span: Span, count: u64) -> Fault {

@@ -3,11 +3,13 @@
 use super::arguments::TRIALS;
 use super::cost::Budget;
 use super::datum::Datum;
-use super::entry::{self, Input, Run};
+use super::entry::{self, Input, Observed, Run};
 use super::fault::{self, Fault, FaultKind};
 use super::symbols::{functions, is_entry};
+use super::tally::Tally;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::ir::{Module, Op};
+use crate::profile::Profile;
 use crate::source::Source;
 use crate::syntax::{self, ParseOptions};
 
@@ -47,10 +49,35 @@ impl Interpreter {
     pub fn run(&self, source: &Source, entry: &str, args: &[&str]) -> Result<Run, Diagnostic> {
         Ok(run(&syntax::parse(source.text.clone(), &ParseOptions::default())?, entry, args, self.budget)?)
     }
+
+    /// The same, with a profile of the run.
+    pub fn profile(&self, source: &Source, entry: &str, args: &[&str]) -> Result<(Run, Profile), Diagnostic> {
+        Ok(run_profiled(&syntax::parse(source.text.clone(), &ParseOptions::default())?, entry, args, self.budget)?)
+    }
 }
 
 /// Calls the function named `entry`. Each argument is in the syntax of `bufsat run --arg`.
 pub(crate) fn run(module: &Module, entry: &str, args: &[&str], budget: Budget) -> Result<Run, Fault> {
+    observe_call(None, module, entry, args, budget).map(|observed| observed.run)
+}
+
+pub(crate) fn run_profiled(
+    module: &Module,
+    entry: &str,
+    args: &[&str],
+    budget: Budget,
+) -> Result<(Run, Profile), Fault> {
+    let Observed { run, tally, .. } = observe_call(Some(Tally::default()), module, entry, args, budget)?;
+    Ok((run, Profile::new(module.source(), tally.unwrap_or_default().observations(module))))
+}
+
+fn observe_call(
+    tally: Option<Tally>,
+    module: &Module,
+    entry: &str,
+    args: &[&str],
+    budget: Budget,
+) -> Result<Observed, Fault> {
     let run = || {
         let function = find_function(module, entry.trim_start_matches('@'))?;
         let params = module.signature(function).0;
@@ -59,9 +86,9 @@ pub(crate) fn run(module: &Module, entry: &str, args: &[&str], budget: Budget) -
         })?;
         let parse = |(&ty, text): (_, &&str)| Datum::parse(module, ty, text, budget).map(Input::of);
         let inputs = params.iter().zip(args).map(parse).collect::<fault::Result<Vec<_>>>()?;
-        entry::observe(module, function, &inputs, None, budget)
+        entry::observe_into(tally, module, function, &inputs, None, budget)
     };
-    run().map(|observed| observed.run).map_err(|fault| *fault)
+    run().map_err(|fault| *fault)
 }
 
 /// Calls each public function that has a body, on arguments that are made up the same way every time.

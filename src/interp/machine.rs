@@ -9,9 +9,10 @@ use super::fault::{FaultKind, Result, malformed};
 use super::heap::Heap;
 use super::loans::Terms;
 use super::symbols::Symbols;
+use super::tally::Tally;
 use super::value::Val;
 use crate::diagnostic::Span;
-use crate::ir::{List, Map, Module, Op, Shape};
+use crate::ir::{List, Map, Module, Op, Region, Shape};
 
 /// How many calls and regions may be open at once.
 pub(super) const MOST_DEPTH: usize = 100_000;
@@ -39,6 +40,7 @@ pub(super) enum Exit {
 }
 
 pub(super) struct CodeBlock {
+    pub region: Region,
     pub args: Vec<Register>,
     pub steps: Vec<Step>,
     pub exit: Exit,
@@ -86,6 +88,8 @@ pub(super) struct Machine<'m> {
     /// The tensors that were materialized in a tensor argument of the entry point, after the part that each went to.
     pub materialized: Vec<[Array; 2]>,
     pub externals: Externals,
+    /// Present if a profile is wanted.
+    pub tally: Option<Tally>,
     tasks: Vec<Task>,
     queues: Map<Queue, Vec<usize>>,
     compile: Compile,
@@ -106,6 +110,7 @@ impl<'m> Machine<'m> {
             stored: Vec::new(),
             materialized: Vec::new(),
             externals,
+            tally: None,
             tasks: Vec::new(),
             queues: Map::default(),
             compile,
@@ -173,7 +178,15 @@ impl<'m> Machine<'m> {
                 self.heap.lend(array, terms)?;
             }
         }
+        let params: usize = values.len();
+        if let Some(tally) = &mut self.tally {
+            tally.run(callee);
+            tally.see(callee, 0, &*values);
+        }
         self.run_in_frame(std::iter::repeat_n(Val::Undefined, function.registers), &function.code, values)?;
+        if let Some(tally) = &mut self.tally {
+            tally.see(callee, params, &*values);
+        }
         self.heap.loans.end(loans, values);
         Ok(())
     }
@@ -246,10 +259,21 @@ impl<'m> Machine<'m> {
             .unless(self.depth <= MOST_DEPTH, || format!("more than {MOST_DEPTH} calls and regions are open"))
     }
 
+    /// Shows the tally, if there is one, the values in `registers`.
+    pub fn watch(&mut self, op: Op, first: usize, registers: &[Register]) {
+        if let Some(tally) = &mut self.tally {
+            let frame: &[Val] = &self.registers[self.frame..];
+            tally.see(op, first, registers.iter().map(|register| &frame[register.number as usize]));
+        }
+    }
+
     /// Replaces `values`, the region's arguments, with what it yields.
     pub fn run(&mut self, code: &Code, values: &mut Vec<Val>) -> Result<()> {
         let Some(mut block) = code.first() else { return Ok(()) };
         self.descend()?;
+        if let Some(tally) = &mut self.tally {
+            tally.enter(block.region);
+        }
         let owner = self.heap.at;
         loop {
             self.heap.spend(block.steps.len() as u64 + 1)?;

@@ -20,6 +20,7 @@ mod race;
 mod scalar;
 mod storage;
 mod symbols;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -32,6 +33,6 @@ pub use fault::{Fault, FaultKind};
 pub use interpreter::Interpreter;
 #[cfg(test)]
 pub(crate) use interpreter::run_with_externals;
-pub(crate) use interpreter::{run, run_public};
+pub(crate) use interpreter::{run, run_profiled, run_public};
 pub use verify::Verdict;
 pub(crate) use verify::{Promises, verify};

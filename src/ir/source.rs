@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::collections::{Map, Set};
 use super::ids::{Attr, Block, Name, Op, Region, Value};
+use super::observation::Observations;
 use super::type_kinds::{Strided, Type};
 use crate::diagnostic::Span;
 
@@ -120,4 +121,6 @@ pub(crate) struct SourceMap {
     pub keeps_alias_uses: bool,
     /// The `{-# … #-}` sections.
     pub resources: Vec<Span>,
+    /// What a profile says of the ops. Empty without one.
+    pub observations: Observations,
 }

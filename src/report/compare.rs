@@ -58,9 +58,11 @@ pub struct Figures {
     pub measured: Option<Usage>,
     /// The overhead that the extractor reckoned with, before anything was rewritten.
     pub priced_overhead: u64,
-    /// What the set's cost model makes of the whole module, at the extractor's prices.
+    /// What the set's cost model makes of the emitted module.
     pub cost: f64,
-    /// No choices among the set's offers cost less.
+    /// `cost` and `predicted` rest on a guessed trip count, branch or size.
+    pub is_guessed: bool,
+    /// `cost`, less what the solver's estimate of its answer may lie above the least estimate. It is no proven bound on costs.
     pub lower_bound: f64,
     /// In all e-graphs, after saturation.
     pub e_nodes: usize,
@@ -205,6 +207,7 @@ fn rewrite(rewriter: &Rewriter, source: &Source) -> Result<(Figures, Rewritten)>
         measured: None,
         priced_overhead: price.usage.overhead(),
         cost: price.cost.round(),
+        is_guessed: price.is_guessed,
         lower_bound: (price.cost - gap).max(0.0).round(),
         e_nodes: saturation.nodes,
         iterations: saturation.iterations,
@@ -230,7 +233,7 @@ fn geometric_mean(pairs: impl Iterator<Item = [u64; 2]>) -> Option<f64> {
 }
 
 impl Figures {
-    /// The share by which the cost may lie above the optimum: 0 if the choices are proven best.
+    /// The share of the cost that the solver may have missed, by its own estimates: 0 if no choices have a lower estimate.
     pub fn gap(&self) -> f64 {
         (self.cost - self.lower_bound).max(0.0) / self.lower_bound.max(1.0)
     }
@@ -240,6 +243,7 @@ impl Figures {
         self.measured = self.measured.into_iter().chain(more.measured).reduce(Usage::plus);
         self.priced_overhead = self.priced_overhead.saturating_add(more.priced_overhead);
         self.cost += more.cost;
+        self.is_guessed |= more.is_guessed;
         self.lower_bound += more.lower_bound;
         self.e_nodes += more.e_nodes;
         self.iterations += more.iterations;

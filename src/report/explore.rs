@@ -5,21 +5,17 @@ use serde::{Serialize, Serializer};
 
 use super::candidates::{Candidates, candidates, open_slots};
 use super::measure::measure;
+use super::obstacles::{Obstacle, obstacles};
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::{Pin, find_function, function_names, why_fixed};
 use crate::cost::{Usage, WorstPoint, worst_point};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Module, Op};
-use crate::pipeline::{self, Options, Outcome, Step};
+use crate::pinned::{Pinner, affordable_rewrites};
+use crate::pipeline::Outcome;
 use crate::rewriter::{Rewriter, Rewritten};
 use crate::source::Source;
 use crate::threads::with_threads;
-
-/// Each alternative takes a rewrite of the module. By default, all of them together rewrite this many ops.
-const OPS_REWRITTEN: usize = 45_000;
-
-/// The rewrites for a function that was asked about by name, however large the module is.
-const LEAST_FOR_ONE_FUNCTION: usize = 7;
 
 /// What to list of a module's conventions.
 ///
@@ -56,6 +52,8 @@ pub struct Exploration {
     pub file: String,
     /// What the module is expected to spend with the chosen conventions.
     pub predicted: Usage,
+    /// The predictions rest on a guessed trip count, branch or size.
+    pub is_guessed: bool,
     /// What it spends in the interpreter, if that was asked for.
     pub measured: Option<Usage>,
     /// The buffers that make the peak, with the chosen conventions.
@@ -86,6 +84,8 @@ pub struct Alternatives {
     pub omitted: usize,
     /// False if there are too many combinations, so that each alternative pins just one slot, or all to plain.
     pub is_exhaustive: bool,
+    /// If the signature is not fixed and yet no other is open to it, what closes each one.
+    pub obstacles: Vec<Obstacle>,
 }
 
 /// One signature, with the rest of the module chosen around it.
@@ -148,7 +148,7 @@ impl Explore {
     pub fn run(&self, rewriter: &Rewriter, source: &Source) -> Result<Exploration> {
         let rewriter = &rewriter.for_reports();
         let input = rewriter.parse(source)?;
-        let (options, mut bufferized) = (rewriter.options.clone(), input.clone());
+        let options = &rewriter.options;
         let output = rewriter.rewrite_module(input.clone())?;
         let graph = CallGraph::new(&output.module);
         let mut names = function_names(&output.module, &graph);
@@ -157,15 +157,14 @@ impl Explore {
             names.retain(|_, function| *function == wanted);
         }
         let (chosen, open) = (self.judge(&output.module, &output.outcome)?, open_slots(&output.outcome));
-        pipeline::run(&mut bufferized, &Options { stop_after: Some(Step::Bufferize), ..options.clone() })?;
+        let pinner = Pinner::new(&input, options)?;
         let slots = |function: &Op| open.get(function).map_or(&[][..], Vec::as_slice);
         let lists: Vec<Candidates> = names.iter().map(|(name, function)| candidates(name, slots(function))).collect();
-        let least = if self.function.is_some() { LEAST_FOR_ONE_FUNCTION } else { 0 };
-        let share = || fair_share(&lists, least.max(OPS_REWRITTEN / input.op_capacity()));
+        let share = || fair_share(&lists, affordable_rewrites(&input, self.function.is_some()));
         let limit = self.limit.map_or_else(share, |limit| limit.saturating_sub(1));
         let list = |((name, &function), list): ((&String, &Op), Candidates)| {
             let tried = list.others[..limit.min(list.others.len())].par_iter();
-            let tried = tried.map(|pin| self.attempt(&options, &bufferized, pin));
+            let tried = tried.map(|pin| self.attempt(&pinner, pin));
             let mut alternatives =
                 vec![Alternative { is_chosen: true, ..chosen.of(&output.module, function, &list.chosen) }];
             alternatives.extend(tried.collect::<Result<Vec<_>>>()?.into_iter().flatten());
@@ -176,16 +175,24 @@ impl Explore {
                 alternatives: ranked(alternatives),
                 omitted: list.others.len().saturating_sub(limit),
                 is_exhaustive: list.is_exhaustive,
+                obstacles: Vec::new(),
             })
         };
         let work: Vec<_> = names.iter().zip(lists).collect();
-        let functions = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
-        let Verdict { predicted, measured, .. } = chosen;
+        let mut functions: Vec<Alternatives> = with_threads(|| work.into_par_iter().map(list).collect::<Result<_>>())??;
+        if functions.iter().any(Alternatives::is_closed) {
+            let mut obstacles = obstacles(&input, options)?;
+            for (function, op) in functions.iter_mut().zip(names.values()).filter(|(it, _)| it.is_closed()) {
+                function.obstacles = obstacles.remove(op).unwrap_or_default();
+            }
+        }
+        let (Verdict { predicted, measured, .. }, is_guessed) = (chosen, output.outcome.price.is_guessed);
         let (source, rewriter) = (source.clone(), rewriter.clone());
         let worst_point = worst_point(&output.module, &output.outcome.price.footprints, &output.outcome.arenas);
         Ok(Exploration {
             file: source.name().into(),
             predicted,
+            is_guessed,
             measured,
             worst_point,
             functions,
@@ -196,10 +203,8 @@ impl Explore {
     }
 
     /// None if the pin's choices exclude each other, or one that the options pin.
-    fn attempt(&self, options: &Options, bufferized: &Module, pin: &Pin) -> Result<Option<Alternative>> {
-        let (mut module, mut options) = (bufferized.clone(), options.clone());
-        options.pins.push(pin.clone());
-        let Ok(outcome) = pipeline::run(&mut module, &options) else { return Ok(None) };
+    fn attempt(&self, pinner: &Pinner, pin: &Pin) -> Result<Option<Alternative>> {
+        let Ok((module, outcome)) = pinner.rewrite(pin) else { return Ok(None) };
         let Ok(function) = find_function(&function_names(&module, &CallGraph::new(&module)), &pin.function) else {
             return Ok(None);
         };
@@ -211,6 +216,13 @@ impl Explore {
     fn judge(&self, module: &Module, outcome: &Outcome) -> Result<Verdict> {
         let (cost, predicted) = (outcome.price.cost.round() as u64, outcome.price.usage);
         Ok(Verdict { cost, predicted, measured: self.measures.then(|| measure(module)).transpose()? })
+    }
+}
+
+impl Alternatives {
+    /// Whether the signature is bufsat's to choose, and yet there is only one.
+    pub(super) fn is_closed(&self) -> bool {
+        self.alternatives.len() == 1 && self.omitted == 0 && self.fixed_because.is_none()
     }
 }
 

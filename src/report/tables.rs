@@ -2,6 +2,7 @@
 
 use super::compare::{Comparison, Figures, Total, Trial};
 use super::explore::{Alternative, Alternatives, Exploration};
+use super::obstacles::Obstacle;
 use super::pareto::{Front, Plan};
 use super::sheet::{Cell, Sheet, number, optional, printable, text};
 use crate::cost::Usage;
@@ -23,7 +24,8 @@ const SIGNATURE_WIDTH: usize = 120;
 const LEGEND: &str =
     "* is the chosen one; + is a trade-off of allocations, copied bytes and peak that no other row dominates.";
 
-pub(super) const GUESS_REMARK: &str = "The figures rest on guessed trip counts or sizes.";
+pub(super) const GUESS_REMARK: &str =
+    "The figures rest on guessed trip counts, branches or sizes; --profile takes them from a run.";
 
 const FRONT_LEGEND: &str = "* is the chosen plan; + is one that no plan tried beats in overhead, peak and code size together.\n\
     overhead is bytes allocated + bytes copied + 256 per allocation. peak is in bytes, and code in ops.";
@@ -57,15 +59,21 @@ fn alternatives(function: &Alternatives) -> Sheet {
 
 /// What a reader must know about a function's list.
 pub(super) fn remarks(function: &Alternatives) -> Vec<String> {
-    let is_alone = function.alternatives.len() == 1 && function.omitted == 0;
     let remarks = [
         function.fixed_because.map(|reason| format!("The signature is fixed: {reason}.")),
-        (is_alone && function.fixed_because.is_none()).then(|| "No other signature is open to it.".into()),
+        function.is_closed().then(|| match function.obstacles.is_empty() {
+            true => "No other signature is open to it: no buffer crosses its boundary.".into(),
+            false => "No other signature is open to it.".into(),
+        }),
         (!function.is_exhaustive)
             .then(|| "There are too many combinations to list, so pins change one slot at a time.".into()),
         (function.omitted > 0).then(|| format!("{} more are left out: use --function or --limit.", function.omitted)),
     ];
-    remarks.into_iter().flatten().collect()
+    let obstacles = function.obstacles.iter().map(|Obstacle { slot, choice, reason }| match choice {
+        Some(choice) => printable(&format!("{slot} cannot be {choice}: {reason}.")),
+        None => format!("{slot} stays plain: {reason}."),
+    });
+    remarks.into_iter().flatten().chain(obstacles).collect()
 }
 
 fn usage_text(Usage { allocations, allocated, copied, peak }: Usage) -> String {
@@ -74,6 +82,7 @@ fn usage_text(Usage { allocations, allocated, copied, peak }: Usage) -> String {
 
 pub(super) fn exploration_text(exploration: &Exploration) -> String {
     let mut out = format!("{}\n  predicted: {}\n", printable(&exploration.file), usage_text(exploration.predicted));
+    out.extend(exploration.is_guessed.then(|| format!("  {GUESS_REMARK}\n")));
     out.extend(exploration.measured.map(|usage| format!("  measured:  {}\n", usage_text(usage))));
     for function in &exploration.functions {
         out += &format!("\n@{} {}\n", printable(&function.name), printable(&cut(&function.old_signature)));
@@ -146,7 +155,7 @@ const FIGURE_COLUMNS: [&str; 10] =
 
 fn figure_cells(figures: &Figures) -> [Cell; 10] {
     [
-        number(figures.cost),
+        number(format!("{}{}", if figures.is_guessed { "~" } else { "" }, figures.cost)),
         number(figures.predicted.overhead()),
         optional(figures.measured.map(Usage::overhead)),
         number(figures.measured.unwrap_or(figures.predicted).peak),
@@ -214,7 +223,7 @@ pub(super) fn faults(comparison: &Comparison) -> Vec<String> {
 
 pub(super) const FIGURES_LEGEND: &str = "cost is by the set's own cost model. predicted and measured are overheads: bytes allocated + bytes copied\n\
     + 256 per allocation. x is the geometric mean of the ratios to the first set.\n\
-    gap is how far the cost may lie above the optimum.";
+    gap is what the solver may have missed, by its own estimates. ~ marks a cost that rests on guesses.";
 
 pub(super) fn comparison_text(comparison: &Comparison) -> String {
     let sheets = [trials(comparison), firings(comparison), totals(comparison)];

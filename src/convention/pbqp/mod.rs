@@ -9,7 +9,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use nearby::{Detour, Nearby};
+pub(crate) use nearby::Nearby;
 pub(crate) use problem::{Cost, DEFAULT_STEPS, Problem, Solution};
 
 use crate::ir::List;

@@ -14,14 +14,6 @@ pub(crate) struct Nearby<'a> {
     neighbours: Vec<List<usize>>,
 }
 
-/// The best assignment that was found with the other option.
-pub(crate) struct Detour {
-    /// What it costs more than the present one.
-    pub extra: i128,
-    /// The other variables that change, with their new options.
-    pub changes: Vec<(usize, usize)>,
-}
-
 impl<'a> Nearby<'a> {
     pub fn new(problem: &'a Problem, options: Vec<usize>) -> Nearby<'a> {
         let mut neighbours = vec![List::new(); problem.variables.len()];
@@ -32,21 +24,15 @@ impl<'a> Nearby<'a> {
         Nearby { problem, options, neighbours }
     }
 
-    /// Per option of the variable. None where no assignment is feasible.
-    pub fn detours(&self, variable: usize) -> Vec<Option<Detour>> {
+    /// Per option of the variable, what the best assignment with it costs more. None where none is feasible.
+    pub fn detours(&self, variable: usize) -> Vec<Option<i128>> {
         let members = self.around(variable);
         let part = self.part(&members);
         let present: Vec<usize> = members.iter().map(|&member| self.options[member]).collect();
         let detour = |option: usize| {
             let mut forced = part.clone();
             forced.force(0, option);
-            let solution = forced.solve(STEPS);
-            let extra = i128::from(solution.cost.amount()?) - i128::from(part.evaluate(&present).amount()?);
-            let changed = members.iter().copied().zip(solution.options).skip(1);
-            Some(Detour {
-                extra,
-                changes: changed.filter(|&(member, option)| self.options[member] != option).collect(),
-            })
+            Some(i128::from(forced.solve(STEPS).cost.amount()?) - i128::from(part.evaluate(&present).amount()?))
         };
         (0..part.variables[0].len()).map(detour).collect()
     }

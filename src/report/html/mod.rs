@@ -16,7 +16,6 @@ use super::tables;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::pin::function_names;
 use crate::cost::Usage;
-use crate::explain::Explanation;
 use crate::rewriter::Rewritten;
 use listing::Listing;
 use page::{page, searchable, unbroken};
@@ -148,8 +147,8 @@ pub(super) fn front(front: &Front) -> String {
 /// The reasons and the plans take further rewrites, which no other format needs.
 pub(super) fn exploration(exploration: &Exploration) -> String {
     let Exploration { rewriter, source, output, .. } = exploration;
-    let (explanation, front) = (rewriter.explain(source, None), Pareto::new().run(rewriter, source));
-    let (notes, mut listing) = (explanation.as_ref().map_or(&[][..], Explanation::notes), Listing::new(source.text()));
+    let (explanation, front) = (rewriter.explain_copies(source), Pareto::new().run(rewriter, source));
+    let (notes, mut listing) = (explanation.as_deref().unwrap_or_default(), Listing::new(source.text()));
     let costs = html! {
         (costs::ranking(&output.module, &output.outcome.price, notes, &mut listing))
         @if let Err(error) = &explanation { p.fault { "The copies cannot be explained: " (error) } }
