@@ -93,3 +93,35 @@ func.func @main() -> f64 {
   %sum = arith.addf %second, %last : f64
   return %sum : f64
 }
+
+// -----
+
+// A public function returns a constant global on one path and a new buffer on the other. It is called once each way.
+// The new buffer must be freed, and the global must not be.
+
+memref.global "private" constant @defaults : memref<4xf64> = dense<2.0>
+
+func.func @settings(%custom: i1, %x: f64) -> memref<4xf64> {
+  %settings = scf.if %custom -> memref<4xf64> {
+    %new = memref.alloc() : memref<4xf64>
+    linalg.fill ins(%x : f64) outs(%new : memref<4xf64>)
+    scf.yield %new : memref<4xf64>
+  } else {
+    %defaults = memref.get_global @defaults : memref<4xf64>
+    scf.yield %defaults : memref<4xf64>
+  }
+  return %settings : memref<4xf64>
+}
+
+func.func @main() -> f64 {
+  %c1 = arith.constant 1 : index
+  %true = arith.constant true
+  %false = arith.constant false
+  %three = arith.constant 3.0 : f64
+  %custom = func.call @settings(%true, %three) : (i1, f64) -> memref<4xf64>
+  %plain = func.call @settings(%false, %three) : (i1, f64) -> memref<4xf64>
+  %x = memref.load %custom[%c1] : memref<4xf64>
+  %y = memref.load %plain[%c1] : memref<4xf64>
+  %sum = arith.addf %x, %y : f64
+  return %sum : f64
+}
