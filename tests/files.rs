@@ -15,6 +15,9 @@ use rayon::prelude::*;
 
 const PREFIX: &str = "// bufsat ";
 
+/// Starts the comment that says why `--verify` cannot judge a case.
+const UNVERIFIABLE: &str = "// Not verifiable: ";
+
 #[test]
 fn cases_print_what_is_expected() {
     let filter = env::var("CASE").unwrap_or_default();
@@ -48,7 +51,7 @@ fn check(case: &Path) -> Result<(), String> {
         }
         let output = run(command, case)?;
         printed += &transcript(&output)?;
-        if output.status.success() && command.split(' ').next() == Some("opt") {
+        if output.status.success() && !text.contains(UNVERIFIABLE) && command.split(' ').next() == Some("opt") {
             let verified = run(&format!("{command} --verify"), case)?;
             if !verified.status.success() {
                 return Err(format!("`{command}` fails with --verify\n{}", String::from_utf8_lossy(&verified.stderr)));

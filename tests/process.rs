@@ -151,7 +151,7 @@ fn deep_nesting_is_refused_on_its_line() {
     let doubling = String::from_iter((0..99).map(|level| format!("!t{} = tuple<!t{level}, !t{level}>\n", level + 1)));
     refuses(&["opt", "deep"], format!("!t0 = i1\n{doubling}"), "more than 1000000 parts");
     for flag in ["--rules", "--ops"] {
-        refuses(&["opt", flag, "deep"], "(".repeat(depth) + &")".repeat(depth), "more than 256 atoms and lists");
+        refuses(&["opt", flag, "deep"], "(".repeat(depth) + &")".repeat(depth), "more than 1024 atoms and lists");
     }
 }
 

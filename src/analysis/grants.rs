@@ -27,9 +27,24 @@ pub(crate) fn record(module: &mut Module, graph: &CallGraph, context: &Context) 
     }
 }
 
+/// What is granted to recursive functions, whose grants depend on each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outlook {
+    /// Nothing.
+    Certain,
+    /// What one look at each call allows. It is good for estimates, and not for legality.
+    Hopeful,
+}
+
 /// Grants the parameters of `function` all that its contract allows. Its call sites then take back
 /// what they cannot promise.
-pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut Context, function: Op) {
+pub(crate) fn grant_hopefully(
+    module: &Module,
+    graph: &CallGraph,
+    context: &mut Context,
+    function: Op,
+    outlook: Outlook,
+) {
     let is_internal = graph.is_internal(function);
     for (index, &param) in module.params(function).iter().enumerate().filter(|(_, param)| module.is_memref(**param)) {
         let was_tensor: bool = module.param_has(function, index, notes::TENSOR);
@@ -38,8 +53,7 @@ pub(crate) fn grant_hopefully(module: &Module, graph: &CallGraph, context: &mut 
         let disposable = (is_writable || is_called)
             && !graph.is_named_elsewhere(function)
             && !is_marked_read_only(module, function, index);
-        // The grants of a recursive function would depend on each other.
-        let is_known = !graph.is_recursive(function);
+        let is_known = outlook == Outlook::Hopeful || !graph.is_recursive(function);
         context.grants.insert(
             param,
             Grant {

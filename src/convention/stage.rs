@@ -16,7 +16,7 @@ use super::survey::{self, Disposal, Survey, Surveys};
 use super::variables::{Choice, Variable};
 use super::workers;
 use crate::analysis::call_graph::CallGraph;
-use crate::analysis::grants;
+use crate::analysis::grants::{self, Outlook};
 use crate::analysis::layouts::proven_layouts;
 use crate::analysis::summary::summarize;
 use crate::diagnostic::{DiagnosticKind, Result};
@@ -160,12 +160,12 @@ impl Stage<'_> {
     pub fn choose(&mut self, module: &mut Module) -> Result<(Selection, Map<Op, Adapted>)> {
         let (graph, mut snippets) = (self.graph, Snippets::default());
         let mut context = summarize(module, graph);
-        let mut demands = survey::survey_callers(module, graph, &mut context);
+        let mut demands = survey::survey_callers(module, graph, &mut context, Outlook::Certain);
         grants::record(module, graph, &context);
         // It is good for estimates, and not for legality.
         let mut hoped = survey::with_results_detached(module, graph, &context);
         if let Some(hoped) = &mut hoped {
-            demands = survey::survey_callers(module, graph, hoped);
+            demands = survey::survey_callers(module, graph, hoped, Outlook::Hopeful);
         }
         let (mut selection, mut surveys, mut hints) = (Selection::default(), Surveys::default(), Hints::default());
         for component in graph.components() {

@@ -21,10 +21,11 @@ pub(in crate::convention) fn survey_callers(
     module: &mut Module,
     graph: &CallGraph,
     context: &mut Context,
+    outlook: grants::Outlook,
 ) -> OrderedMap<Op, Few<Demand>> {
     let mut demands: OrderedMap<Op, Few<Demand>> = OrderedMap::default();
     for &function in graph.functions() {
-        grants::grant_hopefully(module, graph, context, function);
+        grants::grant_hopefully(module, graph, context, function, outlook);
         let is_read = !graph.is_internal(function) || graph.call_sites(function).is_empty();
         demands.insert(
             function,

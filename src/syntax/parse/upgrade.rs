@@ -135,12 +135,7 @@ impl Parser<'_> {
         for attr in &spec.signature.attrs {
             match attr.holds {
                 Holds::Iterators(dialect) => self.upgrade_iterators(op, attr.name, dialect),
-                Holds::Flags(_) if attr.is_optional => {
-                    let is_default = |kind: &AttrKind| matches!(kind, AttrKind::Opaque(text) if self.module.text(*text).ends_with("<none>"));
-                    if self.module.kind_of_attr(op, attr.name).is_some_and(is_default) {
-                        self.module.remove_attr(op, attr.name);
-                    }
-                }
+                Holds::Flags(_) if attr.is_optional => self.drop_empty_flags(op, attr.name),
                 Holds::Ints(_) if attr.name == "static_output_shape" && self.module.attr(op, attr.name).is_none() => {
                     self.evidence.until(MlirVersion::V15);
                     let result = self.module.results(op).first().map(|&result| self.module.type_of(result));
@@ -162,6 +157,14 @@ impl Parser<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    pub(super) fn drop_empty_flags(&mut self, op: Op, name: &str) {
+        let is_empty =
+            |kind: &AttrKind| matches!(kind, AttrKind::Opaque(text) if self.module.text(*text).ends_with("<none>"));
+        if self.module.kind_of_attr(op, name).is_some_and(is_empty) {
+            self.module.remove_attr(op, name);
+        }
     }
 
     fn upgrade_iterators(&mut self, op: Op, name: &str, dialect: &str) {

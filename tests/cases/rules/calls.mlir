@@ -1,6 +1,7 @@
 // bufsat opt --effort 0 --rules tests/cases/rules/calls.rules
 // bufsat opt --effort 0
 // Each private function keeps its result without the rules, and @unmarked with them too.
+// Not verifiable: the rules state facts about external functions, which the interpreter does not know.
 
 func.func private @sort(memref<?xf32>, i1) -> memref<?xf32>
 func.func private @shuffle(memref<?xf32>) -> memref<?xf32>

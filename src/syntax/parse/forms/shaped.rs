@@ -45,6 +45,7 @@ impl Parser<'_> {
         operands.insert_many(0, output.filter(|_| draft.spec.signature.attr("dimensions").is_some()));
         let payload = self.imply(block, &name, &operands, &types[types.len().saturating_sub(1)..]);
         self.module.set_attrs(payload, &attrs);
+        ["overflowFlags", "fastmath"].into_iter().for_each(|flags| self.drop_empty_flags(payload, flags));
         let results = List::from_slice(self.module.results(payload));
         self.imply(block, "linalg.yield", &results, &[]);
         Ok(())
