@@ -82,6 +82,8 @@ pub enum DiagnosticKind {
     Fault,
     /// Warnings were denied, and there were some.
     DeniedWarnings,
+    /// The errors and warnings are not those that the input announces.
+    Expectation,
     /// Some of the rewrites of a comparison failed.
     FailedTrials,
     /// A fault in bufsat itself.
@@ -130,6 +132,7 @@ impl DiagnosticKind {
             DiagnosticKind::WrongRewrite => "wrong-rewrite",
             DiagnosticKind::Fault => "fault",
             DiagnosticKind::DeniedWarnings => "denied-warnings",
+            DiagnosticKind::Expectation => "expectation",
             DiagnosticKind::FailedTrials => "failed-trials",
             DiagnosticKind::Internal => "internal",
         }

@@ -12,12 +12,13 @@ use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
 use crate::convention::{Inspection, RuleSet, Saturator, Statistics};
 use crate::cost::{Arena, CostModel, Price, highest, price};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::notes;
 use crate::ir::{Map, Module, Op, OrderedMap, Set, Type};
 use crate::memory::policy::Policy;
 use crate::memory::scratch::Temporary;
 use crate::memory::{self, cleanup, coalesce, free};
+use crate::syntax;
 
 /// The weight of an allocation when the entry point is to make none.
 const FORBIDDING_ALLOCATION: f64 = 1e7;
@@ -74,6 +75,17 @@ pub(crate) struct Options {
     pub stop_after: Option<Step>,
     /// Comes back filled in, in the outcome.
     pub inspection: Option<Inspection>,
+    /// Whether the module is verified after each step or pass.
+    pub verifies_each: bool,
+}
+
+impl Options {
+    pub fn verify_after(&self, step: &str, module: &Module) -> Result<()> {
+        let verified = if self.verifies_each { syntax::verify(module) } else { Ok(()) };
+        verified.map_err(|error| {
+            DiagnosticKind::WrongRewrite.error(error.span, format!("the module is not valid after `{step}`: {error}"))
+        })
+    }
 }
 
 /// What the pipeline found and chose.
@@ -123,6 +135,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
         let started: Instant = Instant::now();
         module.begin_stage();
         run_step(step, module, options, &mut outcome)?;
+        options.verify_after(step.name(), module)?;
         outcome.timings.push((step.name(), started.elapsed()));
     }
     if last < Step::Free {

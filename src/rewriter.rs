@@ -16,7 +16,7 @@ use crate::peak_limit;
 use crate::pipeline::{self, Outcome, Step};
 use crate::profile::{self, Profile};
 use crate::source::Source;
-use crate::syntax::{self, ParseOptions, PrintStyle};
+use crate::syntax::{self, ParseOptions, PrintFlags, PrintStyle};
 
 /// The settings of a rewrite. The default is what `bufsat opt` does with no flag.
 #[derive(Clone, Default)]
@@ -37,6 +37,7 @@ pub struct Rewritten {
     pub(crate) module: Module,
     pub(crate) outcome: Outcome,
     pub(crate) style: PrintStyle,
+    pub(crate) print_flags: PrintFlags,
     verdicts: Vec<Verdict>,
 }
 
@@ -169,13 +170,19 @@ impl Rewriter {
             None => (peak_limit::run(&mut module, &self.options)?, PrintStyle::Lossless),
             Some(list) => {
                 let version = self.parsing.version.unwrap_or_default();
-                (passes::run(&mut module, list, &self.options.rules, version)?, PrintStyle::Normal)
+                (passes::run(&mut module, list, &self.options, version)?, PrintStyle::Normal)
             }
         };
         self.copy_op.apply(&mut module, parsed);
         let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
         outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
-        Ok(Rewritten { module, outcome, style: self.style.unwrap_or(style), verdicts })
+        Ok(Rewritten {
+            module,
+            outcome,
+            style: self.style.unwrap_or(style),
+            print_flags: PrintFlags::default(),
+            verdicts,
+        })
     }
 
     pub(crate) fn promises(&self) -> Promises {
@@ -225,6 +232,6 @@ impl Rewritten {
 
     /// Writes the text without building it in memory first. `out` should be buffered.
     pub fn write_to(&self, mut out: impl io::Write) -> io::Result<()> {
-        syntax::print(&self.module, self.style, &mut out)
+        syntax::print(&self.module, self.style, &self.print_flags, &mut out)
     }
 }

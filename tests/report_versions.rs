@@ -24,7 +24,8 @@ fn the_fields_of_version_1_remain() {
     for name in ["explore", "explain", "compare", "run", "abi"] {
         let abi = folder.path().join("abi.json");
         let flags = if name == "abi" { ["opt", "--abi", abi.to_str().unwrap()] } else { [name, "--format", "json"] };
-        let output = Command::new(env!("CARGO_BIN_EXE_bufsat")).args(flags).arg("examples/decay.mlir").output().unwrap();
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_bufsat")).args(flags).arg("examples/decay.mlir").output().unwrap();
         let written = if name == "abi" { fs::read(abi).unwrap() } else { output.stdout };
         let sample = fs::read(format!("tests/cases/version-1/{name}.json")).unwrap();
         let [now, then] = [written, sample].map(|bytes| serde_json::from_slice::<Value>(&bytes).expect(name));

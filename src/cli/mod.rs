@@ -2,7 +2,9 @@
 
 mod compare;
 mod completions;
+mod driver_flags;
 mod egraph;
+mod expected;
 mod explain;
 mod explore;
 mod failure;
@@ -11,6 +13,7 @@ mod man;
 mod opt;
 mod pass_flags;
 mod pieces;
+mod pipe;
 mod rules;
 mod run;
 mod settings;

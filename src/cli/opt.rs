@@ -1,16 +1,17 @@
 //! `bufsat opt`.
 
-use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::driver_flags::DriverFlags;
 use super::failure::{Failure, Reporter, Result};
 use super::pass_flags::PassFlags;
+use super::pieces::Piece;
 use super::settings::{Settings, one_of};
-use super::{files, pieces, run, statistics};
+use super::{expected, files, pieces, run, statistics};
 use crate::diagnostic::DiagnosticKind;
 use crate::pipeline::Step;
 use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
@@ -62,6 +63,8 @@ pub(super) struct Opt {
     budget: run::BudgetFlags,
     #[command(flatten)]
     passes: PassFlags,
+    #[command(flatten)]
+    driver: DriverFlags,
 }
 
 fn step() -> impl TypedValueParser<Value = Step> {
@@ -75,11 +78,11 @@ impl Opt {
         let started = Instant::now();
         let source = files::read(&self.file)?;
         let reading = ("read", started.elapsed());
-        let whole = 0..source.text().len();
+        let whole = Piece { range: 0..source.text().len(), lines_before: 0 };
         let pieces = if self.split_input_file { pieces::split(source.text()) } else { vec![whole] };
-        let results: Vec<Result<Rewritten>> =
-            pieces.iter().map(|piece| self.rewrite(reporter, &rewriter, &source, piece.clone())).collect();
-        let rewritten = || results.iter().flatten();
+        let results: Vec<Result<Option<Rewritten>>> =
+            pieces.iter().map(|piece| self.rewrite(reporter, &rewriter, &source, piece)).collect();
+        let rewritten = || results.iter().flatten().flatten();
         // Before the output, which any failure must leave as it was.
         if let Some((path, abi)) = self.abi.as_ref().and_then(|path| Some((path, rewritten().next()?.abi()?))) {
             files::write(path, |out| out.write_all(abi.to_json().as_bytes()))?;
@@ -102,19 +105,31 @@ impl Opt {
         failures.reduce(Failure::and).map_or(Ok(()), Err)
     }
 
+    /// None if the piece has the error that it announces.
     fn rewrite(
         &self,
         reporter: Reporter,
         rewriter: &Rewriter,
         source: &Source,
-        piece: Range<usize>,
-    ) -> Result<Rewritten> {
-        let rewritten = pieces::rewrite(rewriter, source, piece).map_err(|error| Failure::at(source, error))?;
-        reporter.warn(source, rewritten.warnings())?;
+        piece: &Piece,
+    ) -> Result<Option<Rewritten>> {
+        let result = pieces::rewrite(rewriter, source, piece.range.clone());
+        if let Some(checked) = self.driver.verify_diagnostics {
+            let diagnostics = result.as_ref().map_or_else(std::slice::from_ref, Rewritten::warnings);
+            expected::check(source, piece.range.clone(), diagnostics, checked)?;
+            if result.is_err() {
+                return Ok(None);
+            }
+        }
+        let mut rewritten = result.map_err(|error| Failure::at(source, error))?;
+        if self.driver.verify_diagnostics.is_none() {
+            reporter.warn(source, rewritten.warnings())?;
+        }
         if self.verify {
             run::tell_verified(reporter, rewritten.verdicts());
         }
-        Ok(rewritten)
+        self.driver.prepare_printing(&mut rewritten, source, piece.lines_before)?;
+        Ok(Some(rewritten))
     }
 
     fn rewriter(&self) -> Result<Rewriter> {
@@ -131,6 +146,7 @@ impl Opt {
         rewriter.options.stop_after = self.stop_after;
         rewriter.options.prices = self.stats;
         rewriter.verification = self.verify.then(|| self.budget.budget());
+        self.driver.configure(&mut rewriter)?;
         Ok(rewriter)
     }
 }

@@ -1,14 +1,18 @@
 //! mlir-opt's way to name passes: a flag each, in order, with one dash or two.
 
+use std::error::Error;
 use std::ffi::OsString;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::failure::{Failure, Result};
-use crate::passes::{PASSES, Pass, unknown};
+use super::pipe::{self, PIPELINE};
+use crate::diagnostic::{Diagnostic, DiagnosticKind, nearest};
+use crate::passes::{PASSES, Pass, named_passes, unknown};
 
-const PIPELINE: &str = "pass-pipeline";
+/// A word that is so few edits from a known one is taken for a slip.
+const SLIP_EDITS: usize = 3;
 
 /// The pass flags that were given, each with its text, in order.
 pub(super) struct PassFlags(Vec<(&'static str, String)>);
@@ -44,7 +48,8 @@ impl Args for PassFlags {
                 flag.long_help(format!("{}. Options: {}", pass.summary, options.join(", ")))
             }
         });
-        command.args(passes).arg(flag(PIPELINE).value_name("PIPELINE").help("Passes as in builtin.module(a{b=c},d)"))
+        let pipeline = flag(PIPELINE).short('p').alias("p").value_name("PIPELINE").value_parser(own_pipeline);
+        command.args(passes).arg(pipeline.help("Passes as in builtin.module(a{b=c},d)"))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -68,13 +73,40 @@ impl FromArgMatches for PassFlags {
     }
 }
 
-/// Names the nearest flag, however far it is, if the error is an unknown flag of `bufsat opt`.
+/// Refuses a pipeline with a pass that bufsat lacks, so that `refusal` gets to see the whole command line.
+fn own_pipeline(text: &str) -> std::result::Result<String, Diagnostic> {
+    let passes = named_passes(text).unwrap_or_default();
+    let Some(foreign) = passes.iter().find(|pass| pipe::is_foreign(pass)) else { return Ok(text.to_owned()) };
+    Err(match foreign.foreign_anchor() {
+        Some(anchor) => DiagnosticKind::Usage.error(None, format!("bufsat cannot run passes on `{anchor}` alone")),
+        None => lacking("pass", foreign.name, &PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>()),
+    })
+}
+
+/// It has help only if the word looks like a slip.
+fn lacking(kind: &str, word: &str, known: &[&str]) -> Diagnostic {
+    let is_near = |meant: &str| strsim::damerau_levenshtein(word, meant) <= SLIP_EDITS;
+    let error = unknown(kind, word, known.iter().copied());
+    if nearest(word, known.iter().copied()).is_some_and(is_near) { error } else { Diagnostic { help: None, ..error } }
+}
+
+/// If `bufsat opt` was given a pass or flag that it lacks, names the one that was meant or shows the pipe to use.
 pub(super) fn refusal(command: &Command, arguments: &[OsString], error: &clap::Error) -> Option<Failure> {
+    let mut command = command.clone();
+    // Hands the global flags down.
+    command.build();
     let opt = command.find_subcommand(arguments.get(1).filter(|&name| name == "opt")?)?;
-    let given = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?.to_string();
-    let visible = opt.get_arguments().filter(|flag| !flag.is_hide_set());
-    let flags: Vec<String> = visible.filter_map(Arg::get_long).map(|name| format!("--{name}")).collect();
-    given.starts_with("--").then(|| Failure::usage(unknown("pass or flag", &given, flags.iter().map(String::as_str))))
+    let mut refused = if error.kind() == ErrorKind::UnknownArgument {
+        let given = Some(error.get(ContextKind::InvalidArg)?.to_string()).filter(|given| given.starts_with("--"))?;
+        let visible = opt.get_arguments().filter(|flag| !flag.is_hide_set());
+        let flags: Vec<String> = visible.filter_map(Arg::get_long).map(|name| format!("--{name}")).collect();
+        lacking("pass or flag", &given, &flags.iter().map(String::as_str).collect::<Vec<_>>())
+    } else {
+        error.source()?.downcast_ref::<Diagnostic>()?.clone()
+    };
+    let words: Vec<String> = arguments[2..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    refused.help.get_or_insert_with(|| pipe::advice(opt, &words));
+    Some(Failure::usage(refused))
 }
 
 /// Gives a second dash to each long flag of `bufsat opt` that has only one.

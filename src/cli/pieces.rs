@@ -9,17 +9,22 @@ use crate::{PrintStyle, Rewriter, Rewritten, Source};
 
 const MARKER: &str = "// -----";
 
+pub(super) struct Piece {
+    pub range: Range<usize>,
+    pub lines_before: usize,
+}
+
 /// The text between marker lines. A longer run of dashes is a marker too.
-pub(super) fn split(text: &str) -> Vec<Range<usize>> {
-    let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
-    for line in text.split_inclusive('\n') {
+pub(super) fn split(text: &str) -> Vec<Piece> {
+    let (mut pieces, mut start, mut lines_before, mut at) = (Vec::new(), 0, 0, 0);
+    for (index, line) in text.split_inclusive('\n').enumerate() {
         if line.trim_start_matches('\u{feff}').trim_start().starts_with(MARKER) {
-            pieces.push(start..at);
-            start = at + line.len();
+            pieces.push(Piece { range: start..at, lines_before });
+            (start, lines_before) = (at + line.len(), index + 1);
         }
         at += line.len();
     }
-    pieces.push(start..at);
+    pieces.push(Piece { range: start..at, lines_before });
     pieces
 }
 
@@ -43,15 +48,17 @@ pub(super) fn rewrite(rewriter: &Rewriter, source: &Source, piece: Range<usize>)
 /// Writes the pieces that did not fail, with the markers between all of them.
 pub(super) fn write(
     source: &Source,
-    pieces: &[Range<usize>],
-    results: &[failure::Result<Rewritten>],
+    pieces: &[Piece],
+    results: &[failure::Result<Option<Rewritten>>],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let is_lossless = results.iter().flatten().all(|rewritten| rewritten.style == PrintStyle::Lossless);
+    let is_lossless = results.iter().flatten().flatten().all(|rewritten| rewritten.style == PrintStyle::Lossless);
     for (index, result) in results.iter().enumerate() {
-        result.iter().try_for_each(|rewritten| rewritten.write_to(&mut *out))?;
+        result.iter().flatten().try_for_each(|rewritten| rewritten.write_to(&mut *out))?;
         match pieces.get(index + 1) {
-            Some(next) if is_lossless => out.write_all(&source.text().as_bytes()[pieces[index].end..next.start])?,
+            Some(next) if is_lossless => {
+                out.write_all(&source.text().as_bytes()[pieces[index].range.end..next.range.start])?
+            }
             Some(_) => writeln!(out, "{MARKER}")?,
             None => {}
         }

@@ -7,6 +7,8 @@ use crate::diagnostic::{Diagnostic, DiagnosticKind, Result, nearest};
 pub(super) enum Kind {
     Flag,
     Number,
+    /// A number, or -1 for none.
+    Limit,
     /// Zero or a power of two.
     Alignment,
     Word(&'static [&'static str]),
@@ -94,6 +96,9 @@ fn setting(name: &str, kind: Kind, value: &str) -> Result<Setting> {
             (flag.map(Setting::Flag), "true or false".into())
         }
         Kind::Number => (number.map(Setting::Number), format!("a whole number from 0 to {}", u32::MAX)),
+        Kind::Limit => {
+            (number.or((value == "-1").then_some(u64::MAX)).map(Setting::Number), "a whole number, or -1".into())
+        }
         Kind::Alignment => {
             (number.filter(|number| number.count_ones() <= 1).map(Setting::Number), "0 or a power of two".into())
         }

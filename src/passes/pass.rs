@@ -27,6 +27,6 @@ impl Pass {
 
     /// Whether no buffer leaks after this pass.
     pub(crate) fn frees(&self) -> bool {
-        self.definition.name.starts_with("buffer-deallocation")
+        self.definition.name.trim_end_matches("-pipeline").ends_with("buffer-deallocation")
     }
 }

@@ -1,9 +1,9 @@
 //! Every pass: its name, its options and what it runs.
 
 use super::context::Context;
-use super::one_shot;
 use super::options::{Arguments, Kind};
 use super::placement::{self, StackLimits};
+use super::{clones, deallocs, one_shot, realloc, tensors};
 use crate::bufferize::eliminate_empty_tensors;
 use crate::convention::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 use crate::diagnostic::Result;
@@ -24,6 +24,15 @@ impl Definition {
     }
 }
 
+/// They tune MLIR's pattern driver, which bufsat lacks. Pipelines that mlir-opt has printed spell them out.
+const CANONICALIZER_OPTIONS: &[(&str, Kind)] = &[
+    ("max-iterations", Kind::Limit),
+    ("max-num-rewrites", Kind::Limit),
+    ("region-simplify", Kind::Word(&["disabled", "normal", "aggressive"])),
+    ("test-convergence", Kind::Flag),
+    ("top-down", Kind::Flag),
+];
+
 pub(crate) static PASSES: &[Definition] = &[
     Definition {
         name: "one-shot-bufferize",
@@ -36,6 +45,24 @@ pub(crate) static PASSES: &[Definition] = &[
         summary: "Build tensors in the place that they are inserted into",
         options: &[],
         run: |module, _, _| eliminate_empty_tensors(module),
+    },
+    Definition {
+        name: "empty-tensor-to-alloc-tensor",
+        summary: "Write tensor.empty as bufferization.alloc_tensor",
+        options: &[],
+        run: |module, _, _| {
+            tensors::allocate_empty_tensors(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "convert-elementwise-to-linalg",
+        summary: "Write arith and math ops on tensors as linalg.generic",
+        options: &[],
+        run: |module, _, _| {
+            tensors::elementwise_to_linalg(module);
+            Ok(())
+        },
     },
     Definition {
         name: "drop-equivalent-buffer-results",
@@ -90,7 +117,63 @@ pub(crate) static PASSES: &[Definition] = &[
         options: &[("private-function-dynamic-ownership", Kind::Flag)],
         run: deallocation_pipeline,
     },
-    Definition { name: "canonicalize", summary: "Clean up casts, views and dead buffers", options: &[], run: clean_up },
+    Definition {
+        name: "expand-realloc",
+        summary: "Write memref.realloc as a conditional allocation and a copy",
+        options: &[("emit-deallocs", Kind::Flag)],
+        run: |module, arguments, _| {
+            realloc::expand(module, arguments.flag("emit-deallocs").unwrap_or(true));
+            Ok(())
+        },
+    },
+    Definition {
+        name: "ownership-based-buffer-deallocation",
+        summary: "Free every buffer with bufferization.dealloc; the caller owns all that a function returns",
+        options: &[("private-function-dynamic-ownership", Kind::Flag)],
+        run: ownership_based,
+    },
+    Definition {
+        name: "buffer-deallocation-simplification",
+        summary: "Settle what bufferization.dealloc would compare at run time",
+        options: &[],
+        run: |module, _, _| {
+            deallocs::simplify(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "bufferization-lower-deallocations",
+        summary: "Lower bufferization.dealloc to memref.dealloc",
+        options: &[],
+        run: |module, _, _| {
+            deallocs::lower(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "convert-bufferization-to-memref",
+        summary: "Lower bufferization.clone and bufferization.dealloc",
+        options: &[],
+        run: |module, _, _| {
+            deallocs::lower(module);
+            clones::lower(module)
+        },
+    },
+    Definition {
+        name: "optimize-allocation-liveness",
+        summary: "Move each deallocation up to the last use of its buffer",
+        options: &[],
+        run: |module, _, _| {
+            placement::free_after_last_use(module);
+            Ok(())
+        },
+    },
+    Definition {
+        name: "canonicalize",
+        summary: "Clean up casts, views and dead buffers",
+        options: CANONICALIZER_OPTIONS,
+        run: clean_up,
+    },
     Definition { name: "cse", summary: "The same as --canonicalize", options: &[], run: clean_up },
 ];
 
@@ -127,6 +210,13 @@ fn deallocation_pipeline(module: &mut Module, arguments: &Arguments, context: &m
     let clones_results =
         |module: &Module, function| !is_dynamic || !module.is_private(function) || module.is_external(function);
     free::run(module, context.rules.offers("flagged"), clones_results)
+}
+
+fn ownership_based(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {
+    let earlier = module.op_capacity();
+    deallocation_pipeline(module, arguments, context)?;
+    deallocs::raise(module, earlier);
+    Ok(())
 }
 
 fn clean_up(module: &mut Module, _: &Arguments, _: &mut Context) -> Result<()> {

@@ -14,11 +14,12 @@ mod versions;
 
 use std::sync::Arc;
 
-pub(crate) use options::ParseOptions;
 pub use options::PrintStyle;
+pub(crate) use options::{ParseOptions, Place, PrintFlags};
 pub(crate) use parse::MOST_BYTES;
 
 use crate::diagnostic::Result;
+use crate::dialect::Role;
 use crate::ir::source::Written;
 use crate::ir::{Module, Op, Type, TypeKind};
 
@@ -35,13 +36,18 @@ pub(crate) fn verify(module: &Module) -> Result<()> {
 }
 
 /// Writes the module. Long runs of the source go to `out` without being copied first.
-pub(crate) fn print(module: &Module, style: PrintStyle, out: &mut dyn std::io::Write) -> std::io::Result<()> {
-    print::print(module, style, out)
+pub(crate) fn print(
+    module: &Module,
+    style: PrintStyle,
+    flags: &PrintFlags,
+    out: &mut dyn std::io::Write,
+) -> std::io::Result<()> {
+    print::print(module, style, flags, out)
 }
 
 pub(crate) fn print_to_string(module: &Module, style: PrintStyle) -> String {
     let mut bytes = Vec::new();
-    print(module, style, &mut bytes).expect("writing to memory cannot fail");
+    print(module, style, &PrintFlags::default(), &mut bytes).expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("the printer writes whole characters")
 }
 
@@ -56,6 +62,16 @@ impl Module {
     pub fn hides_types(&self, op: Op) -> bool {
         let mut values = self.results(op).iter().chain(self.blocks_in(op).flat_map(|block| self.args(block)));
         self.is_verbatim(op) && values.any(|&value| self.is_unknown_type(self.type_of(value)))
+    }
+
+    /// Whether all is known that the op's generic form shows: its attributes, its types and its regions.
+    pub fn has_generic_form(&self, op: Op) -> bool {
+        let lacks_body = matches!(self.role(op), Role::Structured(_))
+            && self.regions(op).is_empty()
+            && format::spec_of(self, op).is_some_and(|spec| !spec.signature.regions.is_empty());
+        !self.is_verbatim(op)
+            && !lacks_body
+            && !self.operands(op).iter().any(|&operand| self.is_unknown_type(self.type_of(operand)))
     }
 
     fn is_unknown_type(&self, ty: Type) -> bool {

@@ -1,6 +1,7 @@
 //! The `linalg` dialect.
 
 pub(crate) mod axes;
+mod bodies;
 pub(crate) mod movement;
 pub(super) mod tensors;
 

@@ -137,7 +137,7 @@ impl Builder<'_> {
     }
 
     /// A `linalg.generic`, still without its region, that visits the same element of each operand.
-    pub(in crate::dialect) fn pointwise(&mut self, inputs: &[Value], output: Value) -> Op {
+    pub fn pointwise(&mut self, inputs: &[Value], output: Value) -> Op {
         let rank = self.module.shape(self.module.type_of(output)).map_or(0, <[i64]>::len);
         let op = self.op("linalg.generic", &[inputs, &[output]].concat(), &[]);
         let module = &mut *self.module;

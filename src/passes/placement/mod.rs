@@ -4,9 +4,11 @@
 //! The default pipeline has a hoisting of its own, which moves sizes too and weighs the cost.
 
 mod blocks;
+mod liveness;
 mod reach;
 
 use blocks::BlockTree;
+pub(super) use liveness::free_after_last_use;
 use reach::{Reach, reaches};
 
 use crate::analysis::buffers::{Buffers, Context};

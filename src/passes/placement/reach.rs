@@ -59,14 +59,19 @@ pub(super) fn reaches(module: &Module, buffers: &Buffers, tree: &BlockTree) -> V
     all
 }
 
-/// As in mlir-opt, an external function or an unknown op that gives no token is done with a buffer when it ends.
 fn gives_away(module: &Module, buffers: &Buffers, at: Use) -> bool {
     let access: Access = buffers.access_at(module, at);
-    let is_kept: bool = match buffers.graph.callee(at.op) {
-        Some(callee) => access.lasts && !module.is_external(callee),
+    access.escapes || access.frees || is_kept(module, buffers, at)
+}
+
+/// As in mlir-opt, an external function or an unknown op that gives no token is done with a buffer when it ends.
+pub(super) fn is_kept(module: &Module, buffers: &Buffers, at: Use) -> bool {
+    let access: Access = buffers.access_at(module, at);
+    match buffers.graph.callee(at.op) {
+        Some(callee) if !module.is_external(callee) => access.lasts,
+        Some(_) => access.lasts && module.results(at.op).iter().any(|&result| module.is_token(result)),
         None => module.gives_handle(at.op) && access.touches(),
-    };
-    access.escapes || access.frees || is_kept
+    }
 }
 
 fn home(module: &Module, value: Value) -> Block {

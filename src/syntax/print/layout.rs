@@ -7,7 +7,7 @@ use super::names::shown_args;
 use super::output::Printer;
 use crate::dialect::Role;
 use crate::ir::source::{Item, RegionText, Written};
-use crate::ir::{Block, Op, Region, Value};
+use crate::ir::{Block, Op, Region};
 use crate::syntax::options::PrintStyle;
 
 impl<'m> Printer<'m> {
@@ -177,10 +177,6 @@ impl<'m> Printer<'m> {
             out.argument_location(argument);
         });
         self.put(")");
-    }
-
-    pub fn argument_location(&mut self, argument: Value) {
-        self.location(self.module.source_map.argument_locations.get(&argument));
     }
 
     pub fn ops(&mut self, block: Block, hidden: Option<Op>) {

@@ -1,10 +1,12 @@
 //! The printer.
 
+mod aliases;
 mod changes;
 mod entries;
 mod forms;
 mod generic;
 mod layout;
+mod locations;
 mod names;
 mod numbers;
 mod ops;
@@ -18,14 +20,19 @@ use entries::{Entry, Layout};
 use self::changes::Changes;
 use self::names::Names;
 use self::output::Printer;
-use super::options::PrintStyle;
+use super::options::{PrintFlags, PrintStyle};
 use crate::dialect::Role;
 use crate::ir::{Attr, Module, Op, OrderedMap, Type, Value};
 
-pub(super) fn print(module: &Module, style: PrintStyle, writer: &mut dyn io::Write) -> io::Result<()> {
-    let mut out = Printer::to(writer, module, style);
+pub(super) fn print(
+    module: &Module,
+    style: PrintStyle,
+    flags: &PrintFlags,
+    writer: &mut dyn io::Write,
+) -> io::Result<()> {
+    let mut out = Printer::to(writer, module, style, flags);
     if style == PrintStyle::Normal {
-        out.normal_file();
+        out.normal_file(flags);
         return out.finish();
     }
     out.changes = Changes::of(module);
@@ -40,16 +47,16 @@ pub(super) fn print(module: &Module, style: PrintStyle, writer: &mut dyn io::Wri
 }
 
 impl Printer<'_> {
-    fn normal_file(&mut self) {
+    fn normal_file(&mut self, flags: &PrintFlags) {
         let (module, map) = (self.module, &self.module.source_map);
-        (self.names, self.layout) = (Names::numbered(module), Layout::normal());
-        if map.keeps_alias_uses {
+        (self.names, self.layout) = (Names::numbered(module, flags.generic), Layout::normal());
+        if self.keeps_aliases {
             for alias in &map.aliases {
                 self.new_line();
                 self.copy(alias.definition.start, alias.definition.end);
             }
-        } else {
-            self.made_definitions();
+        } else if !flags.local_scope {
+            self.made_definitions(flags);
         }
         self.top_module();
         for resources in &map.resources {
@@ -60,9 +67,9 @@ impl Printer<'_> {
     }
 
     /// The maps and sets are defined before their uses, so a dry run has to find them.
-    fn made_definitions(&mut self) {
+    fn made_definitions(&mut self, flags: &PrintFlags) {
         let mut sink = io::sink();
-        let mut rehearsal = Printer::to(&mut sink, self.module, self.style);
+        let mut rehearsal = Printer::to(&mut sink, self.module, self.style, flags);
         (rehearsal.made_aliases, rehearsal.layout) = (Some(OrderedMap::default()), Layout::normal());
         rehearsal.names = self.names.clone();
         rehearsal.top_module();
@@ -83,8 +90,14 @@ impl Printer<'_> {
         match module.first_op(block) {
             Some(op) if module.last_op(block) == Some(op) && module.role(op) == Role::Module => self.op(op),
             _ => {
-                self.put("module ");
-                self.region(region, Entry::Labelled, None);
+                let (opening, entry, closing) = match self.is_generic {
+                    true => ("\"builtin.module\"() (", Entry::Generic, ") : () -> ()"),
+                    false => ("module ", Entry::Labelled, ""),
+                };
+                self.put(opening);
+                self.region(region, entry, None);
+                self.put(closing);
+                self.op_location(module.root());
             }
         }
     }

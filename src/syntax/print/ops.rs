@@ -2,7 +2,6 @@
 
 use super::entries::Entry;
 use super::output::Printer;
-use crate::diagnostic::Span;
 use crate::dialect::Role;
 use crate::ir::source::{Hole, Written};
 use crate::ir::{Attr, AttrKind, List, MlirVersion, Name, Op, Region, Value};
@@ -41,7 +40,8 @@ impl<'m> Printer<'m> {
         if self.unnamed != Some(op) {
             self.definitions(module.results(op));
         }
-        let stays_generic = is_kept && text.written == Written::Generic && module.version != MlirVersion::V15;
+        let stays_generic = (is_kept && text.written == Written::Generic && module.version != MlirVersion::V15)
+            || (self.is_generic && module.has_generic_form(op));
         match spec_of(module, op)
             .filter(|_| !stays_generic)
             .and_then(|spec| Some((spec, Grouped::new(module, op, spec)?)))
@@ -57,13 +57,7 @@ impl<'m> Printer<'m> {
             }
             None => self.generic_op(op),
         }
-        self.location(map.locations.get(&module.span(op).start));
-    }
-
-    pub fn location(&mut self, location: Option<&Span>) {
-        if let Some(location) = location.filter(|_| self.style == PrintStyle::Lossless) {
-            self.put_all([" ", &self.module.source()[location.range()]]);
-        }
+        self.op_location(op);
     }
 
     /// Copies the op's text around its regions, if that is still true.
@@ -111,7 +105,7 @@ impl<'m> Printer<'m> {
             module.source()[..location.start as usize].trim_ascii_end().len() as u32
         });
         self.copy_words(at, end);
-        self.location(location);
+        self.op_location(op);
     }
 
     /// In the normal style, the text comes on one line and without comments.
@@ -129,7 +123,7 @@ impl<'m> Printer<'m> {
             if !lexer.sees("\"") || lexer.string().is_err() {
                 lexer.advance(lexer.token().len());
             }
-            self.put_long(&lexer.text[start..lexer.end]);
+            self.put_kept(&lexer.text[start..lexer.end]);
         }
     }
 

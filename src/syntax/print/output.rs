@@ -2,12 +2,14 @@
 
 use std::io;
 
+use super::aliases::Definitions;
 use super::changes::Changes;
 use super::entries::Layout;
+use super::locations::{self, Lines};
 use super::names::table::Names;
 use crate::ir::source::{Alias, Aliased};
 use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap, Type};
-use crate::syntax::options::PrintStyle;
+use crate::syntax::options::{PrintFlags, PrintStyle};
 
 /// The buffer is emptied when it is this full, and longer text passes it by.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -32,6 +34,14 @@ pub(super) struct Printer<'m> {
     pub layout: Layout<'m>,
     /// An op whose results need no names.
     pub unnamed: Option<Op>,
+    /// Ops are in generic form wherever their types are known.
+    pub is_generic: bool,
+    /// The source's aliases are defined in the output.
+    pub keeps_aliases: bool,
+    /// The aliases that are written out where kept text names them.
+    pub inlined: Definitions<'m>,
+    /// Present if every op gets a location.
+    pub lines: Option<Lines>,
 }
 
 impl<'m> Printer<'m> {
@@ -53,12 +63,27 @@ impl<'m> Printer<'m> {
             changes: Changes::default(),
             layout: Layout::default(),
             unnamed: None,
+            is_generic: false,
+            keeps_aliases: false,
+            inlined: Definitions::default(),
+            lines: None,
         }
     }
 
-    pub fn to(writer: &'m mut dyn io::Write, module: &'m Module, style: PrintStyle) -> Printer<'m> {
+    pub fn to(writer: &'m mut dyn io::Write, module: &'m Module, style: PrintStyle, flags: &PrintFlags) -> Printer<'m> {
         let mut out = Printer { writer: Some(writer), style, ..Printer::new(module) };
-        let keeps_aliases = style == PrintStyle::Lossless || module.source_map.keeps_alias_uses;
+        if style == PrintStyle::Normal {
+            out.is_generic = flags.generic;
+            out.lines = flags.locations.as_ref().map(|place| Lines::new(module.source(), place));
+            if flags.local_scope {
+                out.inlined = Definitions::of(module);
+                return out;
+            }
+        }
+        let keeps_aliases = style == PrintStyle::Lossless
+            || module.source_map.keeps_alias_uses
+            || (out.lines.is_some() && locations::name_aliases(module));
+        out.keeps_aliases = keeps_aliases;
         for &alias in module.source_map.aliases.iter().rev().filter(|_| keeps_aliases) {
             match alias.meaning {
                 Aliased::Attr(attr) => match module.attr_kind(attr) {

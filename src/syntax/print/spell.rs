@@ -47,7 +47,8 @@ impl<'m> Printer<'m> {
                 });
                 return self.number(width);
             }
-            &TypeKind::Float { keyword: name, .. } | &TypeKind::Opaque(name) => return self.put(module.str(name)),
+            &TypeKind::Float { keyword, .. } => return self.put(module.str(keyword)),
+            &TypeKind::Opaque(name) => return self.put_kept(module.str(name)),
             TypeKind::Function { inputs, results } => return self.function_type(inputs, results),
             &TypeKind::Complex(part) => self.shaped("complex<", Some(&[]), &[], part),
             TypeKind::Tuple(members) => {
@@ -209,7 +210,7 @@ impl<'m> Printer<'m> {
                 self.elements(text, ty);
                 self.typed(ty);
             }
-            &AttrKind::Opaque(text) => self.kept(text),
+            &AttrKind::Opaque(text) => self.put_kept(module.text(text)),
         }
     }
 

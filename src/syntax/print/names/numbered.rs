@@ -50,8 +50,9 @@ fn meet_in_subscripts(module: &Module, results: &[Value]) -> bool {
 }
 
 impl<'m> Names<'m> {
-    pub fn numbered(module: &'m Module) -> Names<'m> {
-        let mut names = Names::default();
+    /// The generic form has only numbers, and `arg` for the arguments of entry blocks.
+    pub fn numbered(module: &'m Module, is_generic: bool) -> Names<'m> {
+        let mut names = Names { is_generic, ..Names::default() };
         names.number_region(module, module.regions(module.root())[0], Counts::default());
         names
     }
@@ -59,11 +60,11 @@ impl<'m> Names<'m> {
     fn number_region(&mut self, module: &'m Module, region: Region, mut counts: Counts) {
         let outer = self.bound.len();
         for (position, &block) in module.blocks(region).iter().enumerate() {
-            if position > 0 || module.source_map.blocks[block].label.is_some() {
+            if position > 0 || self.is_generic || module.source_map.blocks[block].label.is_some() {
                 self.labels.insert(block, position);
             }
             for (index, argument) in shown_args(module, block).chunks(1).enumerate() {
-                let name = match argument_name(module, block, index) {
+                let name = match argument_name(module, block, index).filter(|_| !self.is_generic) {
                     None if position == 0 => Some(format!("arg{}", next(&mut counts.arguments)).into()),
                     name => name.map(Cow::from),
                 };
@@ -82,6 +83,7 @@ impl<'m> Names<'m> {
     fn number_results(&mut self, module: &'m Module, op: Op, counts: &mut Counts) {
         let results = module.results(op);
         let name = match (module.role(op), spec_of(module, op).and_then(|spec| spec.row.result_name)) {
+            _ if self.is_generic && !meet_in_subscripts(module, results) => None,
             (Role::Constant, _) => Some(constant_name(module, op)),
             (Role::View(View::Metadata), _) => {
                 let (sizes, strides) = results[2..].split_at(results.len() / 2 - 1);

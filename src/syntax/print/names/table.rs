@@ -31,6 +31,7 @@ pub(in crate::syntax::print) struct Names<'m> {
     /// Functions use the same hints and numbers over and over, so each is spelt once.
     pub(super) spellings: Map<(Option<Name>, bool), (Option<NameId>, NameId)>,
     pub(super) numbered: Map<(NameId, u32), NameId>,
+    pub(super) is_generic: bool,
 }
 
 /// The arguments that the module's release of MLIR knows of.
