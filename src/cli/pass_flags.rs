@@ -11,8 +11,8 @@ use super::pipe::{self, PIPELINE};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, nearest};
 use crate::passes::{PASSES, Pass, named_passes, unknown};
 
-/// A word that is so few edits from a known one is taken for a slip.
-const SLIP_EDITS: usize = 3;
+/// A word is taken for a slip if a known one is at most one edit away for so many of its letters.
+const LETTERS_PER_SLIP: usize = 4;
 
 /// The pass flags that were given, each with its text, in order.
 pub(super) struct PassFlags(Vec<(&'static str, String)>);
@@ -85,7 +85,7 @@ fn own_pipeline(text: &str) -> std::result::Result<String, Diagnostic> {
 
 /// It has help only if the word looks like a slip.
 fn lacking(kind: &str, word: &str, known: &[&str]) -> Diagnostic {
-    let is_near = |meant: &str| strsim::damerau_levenshtein(word, meant) <= SLIP_EDITS;
+    let is_near = |meant: &str| strsim::damerau_levenshtein(word, meant) <= word.len() / LETTERS_PER_SLIP;
     let error = unknown(kind, word, known.iter().copied());
     if nearest(word, known.iter().copied()).is_some_and(is_near) { error } else { Diagnostic { help: None, ..error } }
 }
