@@ -1,7 +1,10 @@
 //! The scalar body that a named op stands for. Its custom form leaves that out, and its generic form shows it.
 
+use super::axes::implied_maps;
 use crate::dialect::{Role, Structured};
-use crate::ir::{AttrKind, Builder, List, Module, Op, Point, Signedness, Type, TypeKind, Value};
+use crate::ir::{
+    AffineMap, AttrKind, Builder, List, MlirVersion, Module, Op, Point, Signedness, Type, TypeKind, Value,
+};
 
 /// What the arithmetic of a body tells apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +53,45 @@ impl Module {
         if let Some(result) = result {
             body.builder.op("linalg.yield", &[result], &[]);
             self.move_regions(holder, op);
+            if self.version >= MlirVersion::V22 && self.attr(op, "indexing_maps").is_none() {
+                self.add_default_maps(op, &name);
+            }
         }
+    }
+
+    /// For the ops whose maps are an attribute, which only the custom form may leave out.
+    fn add_default_maps(&mut self, op: Op, name: &str) -> Option<()> {
+        let of_product = |name: &str| implied_maps(name, |_, _| Err(())).ok().flatten();
+        let maps: Vec<AffineMap> = match name {
+            "elementwise" => {
+                let rank = self.shape(self.type_of(*self.operands(op).last()?))?.len();
+                vec![AffineMap::identity(rank); self.operands(op).len()]
+            }
+            "matmul" | "batch_matmul" => of_product(name)?,
+            // Its batch is the first loop, though the output lacks it.
+            "batch_reduce_matmul" => {
+                let mut maps = of_product("batch_matmul")?;
+                maps.last_mut()?.results.remove(0);
+                maps
+            }
+            _ => return None,
+        };
+        let maps = maps.into_iter().map(|map| self.intern_attr(AttrKind::AffineMap(map))).collect();
+        self.set_attr_kind(op, "indexing_maps", AttrKind::Array(maps));
+        Some(())
+    }
+
+    /// Whether the attribute belongs to the definition of a named op, though one row serves many such ops.
+    pub fn is_parameter_of_named_op(&self, op: Op, attr: &str) -> bool {
+        let name = self.op_name(op).trim_start_matches("linalg.");
+        let has_window = ["conv_", "depthwise_", "pooling_"].iter().any(|kind| name.starts_with(kind))
+            && !["conv_1d", "conv_2d", "conv_3d"].contains(&name);
+        matches!(self.role(op), Role::Structured(_))
+            && match attr {
+                "strides" | "dilations" => has_window,
+                "cast" => ["copy", "contract", "matmul", "batch_matmul", "batch_reduce_matmul"].contains(&name),
+                _ => false,
+            }
     }
 
     /// The word in an attribute such as `#linalg.type_fn<cast_signed>`.

@@ -1,24 +1,7 @@
 //! Writes out the aliases in text that is kept as written, for output that defines none.
 
 use super::output::Printer;
-use crate::ir::{Map, Module};
 use crate::syntax::lexer::Lexer;
-
-/// By name, where an alias is defined and the text that it stands for.
-#[derive(Default)]
-pub(super) struct Definitions<'m>(Map<&'m str, (u32, &'m str)>);
-
-impl<'m> Definitions<'m> {
-    pub fn of(module: &'m Module) -> Definitions<'m> {
-        let source = module.source().as_str();
-        let definitions = module.source_map.aliases.iter().map(|alias| {
-            let mut lexer = Lexer::new(&source[..alias.definition.end as usize], alias.name.end as usize);
-            lexer.eat("=");
-            (&source[alias.name.range()], (alias.name.start, &lexer.text[lexer.at..]))
-        });
-        Definitions(definitions.collect())
-    }
-}
 
 impl Printer<'_> {
     /// Text of the source that may name aliases.

@@ -36,6 +36,7 @@ impl Printer<'_> {
     fn is_property(&self, op: Op, key: Name) -> bool {
         let (module, key) = (self.module, self.module.str(key));
         module.source_map.properties.get(&op).is_some_and(|&written| module.entry(written, key).is_some())
+            || (self.is_generic && module.is_parameter_of_named_op(op, key))
             || spec_of(module, op).is_some_and(|spec| key == SEGMENTS || spec.signature.attr(key).is_some())
     }
 

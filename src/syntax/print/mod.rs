@@ -11,6 +11,7 @@ mod names;
 mod numbers;
 mod ops;
 mod output;
+mod places;
 mod spell;
 
 use std::io;

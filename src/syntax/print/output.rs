@@ -2,11 +2,10 @@
 
 use std::io;
 
-use super::aliases::Definitions;
 use super::changes::Changes;
 use super::entries::Layout;
-use super::locations::{self, Lines};
 use super::names::table::Names;
+use super::places::{Definitions, Lines, locations_name_aliases};
 use crate::ir::source::{Alias, Aliased};
 use crate::ir::{Attr, AttrKind, List, Map, MlirVersion, Module, Name, Op, OrderedMap, Type};
 use crate::syntax::options::{PrintFlags, PrintStyle};
@@ -82,7 +81,7 @@ impl<'m> Printer<'m> {
         }
         let keeps_aliases = style == PrintStyle::Lossless
             || module.source_map.keeps_alias_uses
-            || (out.lines.is_some() && locations::name_aliases(module));
+            || (out.lines.is_some() && locations_name_aliases(module));
         out.keeps_aliases = keeps_aliases;
         for &alias in module.source_map.aliases.iter().rev().filter(|_| keeps_aliases) {
             match alias.meaning {

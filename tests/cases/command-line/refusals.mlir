@@ -1,5 +1,7 @@
 // bufsat opt -buffer-hoist
 // bufsat opt --convert-linalg-to-loops
+// bufsat opt %s -one-shot-bufferize="allow-unknown-ops copy-before-write" -convert-linalg-to-loops -cse -buffer-hoisting -split-input-file -o out.mlir
+// bufsat opt -p "builtin.module(func.func(linalg-generalize-named-ops),one-shot-bufferize{allow-unknown-ops})"
 // bufsat opt -one-shot-bufferize=allow-unknown-op
 // bufsat opt -one-shot-bufferize="analysis-heuristic=sideways"
 // bufsat opt -one-shot-bufferize="buffer-alignment=48"
