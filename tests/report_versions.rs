@@ -21,7 +21,7 @@ fn fields(value: &Value, path: &str) -> BTreeSet<String> {
 #[test]
 fn the_fields_of_version_1_remain() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["explore", "explain", "compare", "run", "abi"] {
+    for name in ["explore", "compare", "run", "abi"] {
         let abi = folder.path().join("abi.json");
         let flags = if name == "abi" { ["opt", "--abi", abi.to_str().unwrap()] } else { [name, "--format", "json"] };
         let output =

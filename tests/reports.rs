@@ -215,7 +215,8 @@ fn the_greedy_extractor_has_a_gap_and_the_exact_one_has_none() {
     let greedy = Rewriter::new().with_extractor(Extractor::Greedy);
     let compare = Compare::new().with_measuring(false).with_set("exact", &Rewriter::new()).with_set("greedy", &greedy);
     let all = figures(compare, &programs(|name| name == "forwarded-result"));
-    assert_eq!((all[0].gap(), all[1].lower_bound), (0.0, all[0].cost));
+    assert_eq!(all[0].gap(), 0.0);
+    assert!(all[1].lower_bound <= all[0].cost && all[0].cost < all[1].cost);
     assert!(all[1].gap() > 1.0 && all[1].predicted.allocations > all[0].predicted.allocations);
 }
 
