@@ -1,12 +1,11 @@
 //! Errors and warnings on their way to stderr.
 
 use std::fmt::Display;
-use std::io::Write;
-use std::process::ExitCode;
 
 use annotate_snippets::Renderer;
 use clap::{Args, ValueEnum};
 
+use super::streams;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Severity};
 use crate::source::{self, Source};
 
@@ -76,9 +75,10 @@ pub(super) struct Reporter {
 }
 
 impl Reporter {
-    pub fn fail(self, failure: Failure) -> ExitCode {
+    /// Gives the exit status.
+    pub fn fail(self, failure: Failure) -> u8 {
         failure.errors.iter().for_each(|(error, source)| self.show(error, source.as_ref()));
-        ExitCode::from(failure.status)
+        failure.status
     }
 
     pub fn warn(self, source: &Source, warnings: &[Diagnostic]) -> Result<()> {
@@ -136,5 +136,5 @@ fn json(diagnostic: &Diagnostic, source: Option<&Source>) -> serde_json::Value {
 /// Writes a line to stderr, in colour if that is a terminal and `NO_COLOR` is not set.
 pub(super) fn tell(message: impl Display) {
     // If stderr cannot be written, there is nowhere to say so.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    let _ = streams::with_stderr(|out| writeln!(out, "{message}"));
 }

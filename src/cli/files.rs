@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::failure::{Failure, Result};
+use super::streams;
 use crate::diagnostic::{DiagnosticKind, Span};
 use crate::source::Source;
 
@@ -17,6 +18,9 @@ pub(super) fn is_standard(path: &Path) -> bool {
 }
 
 pub(super) fn read(path: &Path) -> Result<Source> {
+    if let Some(source) = streams::given(path) {
+        return Ok(source);
+    }
     let name = if is_standard(path) { "<stdin>".into() } else { path.display().to_string() };
     let bytes =
         read_bytes(path).map_err(|error| Failure::new(DiagnosticKind::Io, format!("cannot read {name}: {error}")))?;
@@ -79,7 +83,7 @@ pub(super) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
         contents(&mut out)?;
         out.flush()
     };
-    let written = if is_standard(path) { fill(&mut io::stdout().lock()) } else { replace(path, fill) };
+    let written = if is_standard(path) { streams::with_stdout(fill) } else { replace(path, fill) };
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             let name = if is_standard(path) { Path::new("the output") } else { path };

@@ -11,7 +11,7 @@ use super::failure::{Failure, Reporter, Result};
 use super::pass_flags::PassFlags;
 use super::pieces::Piece;
 use super::settings::{Settings, one_of};
-use super::{expected, files, pieces, run, statistics};
+use super::{expected, files, pieces, run, statistics, streams};
 use crate::diagnostic::DiagnosticKind;
 use crate::pipeline::Step;
 use crate::{CopyOp, PrintStyle, Rewriter, Rewritten, Source};
@@ -100,8 +100,7 @@ impl Opt {
         if self.stats {
             rewritten().for_each(statistics::tell_statistics);
         }
-        // The process is about to end, which frees a large module much faster.
-        let failures = results.into_iter().filter_map(|result| result.map(std::mem::forget).err());
+        let failures = results.into_iter().filter_map(|result| result.map(streams::discard).err());
         failures.reduce(Failure::and).map_or(Ok(()), Err)
     }
 
