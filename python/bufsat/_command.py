@@ -18,7 +18,9 @@ class Command:
 
     def __init__(self, name: str, modules: Sequence[object], flags: Mapping[str, Flag], words: Iterable[str] = ()):
         self.texts: list[tuple[str, str]] = []
-        files = [self._file(module, "<text>" if len(modules) == 1 else f"<text {n}>") for n, module in enumerate(modules)]
+        files = [
+            self._file(module, "<text>" if len(modules) == 1 else f"<text {n}>") for n, module in enumerate(modules)
+        ]
         spelled = [word for flag, value in flags.items() for word in _spell(flag, value)]
         self.arguments = ["bufsat", name, *files, "--diagnostics-format=json", *words, *spelled]
 

@@ -9,6 +9,10 @@ use super::command::{execute, on_deep_stack};
 use super::streams::{REPLACED, Streams};
 use crate::Source;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn detached<T: Send + 'static>(python: Python<'_>, work: impl FnOnce() -> T + Send + 'static) -> PyResult<T> {
     python.detach(|| on_deep_stack(work).map_err(|_| PyOSError::new_err("cannot start a thread")))
 }

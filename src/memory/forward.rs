@@ -6,7 +6,7 @@ use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::analysis::refinement::is_identity;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{Block, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
+use crate::ir::{DYNAMIC, Block, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
 
 /// A copy of the whole of one base.
 #[derive(Clone, Copy)]
@@ -269,7 +269,12 @@ pub(crate) fn unshaping(
             Role::View(View::Collapse)
                 if fits && (is_static || (source == built && module.stated_sizes(built).is_some())) =>
             {
-                Some(module.expanded_type(place, &module.reassociation(op), &shape)?)
+                let groups = module.reassociation(op);
+                // `expand-strided-metadata` cannot lower an expansion into several dynamic sizes.
+                if groups.iter().any(|axes| axes.iter().filter(|&&axis| shape[axis] == DYNAMIC).count() > 1) {
+                    return None;
+                }
+                Some(module.expanded_type(place, &groups, &shape)?)
             }
             Role::View(View::Reinterpret) if is_static && is_identity => Some(module.type_of(source)),
             _ => return None,

@@ -107,4 +107,8 @@ def test_threads_keep_their_outputs_apart():
 
 
 def test_the_command_has_its_exit_statuses():
-    assert [command(*words).returncode for words in (["--version"], ["opt", "missing.mlir"], ["opt", "--no"])] == [0, 1, 2]
+    assert [command(*words).returncode for words in (["--version"], ["opt", "missing.mlir"], ["opt", "--no"])] == [
+        0,
+        1,
+        2,
+    ]

@@ -18,6 +18,7 @@ mod planner;
 mod results;
 mod strip;
 mod threading;
+mod uncompared;
 
 pub(crate) use results::Handing;
 
@@ -43,6 +44,7 @@ pub(crate) fn prepare(module: &mut Module) -> Result<()> {
 pub(crate) fn place(module: &mut Module) -> Result<(Context, Set<(Op, usize)>)> {
     let graph: &CallGraph = &CallGraph::new(module);
     handover::free_owned_params(module, graph);
+    uncompared::copy_unclear_results(module, graph);
     let context: Context = summarize(module, graph);
     let flags = results::add_flags(module, graph, &context);
     for &function in graph.functions() {
