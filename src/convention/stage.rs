@@ -29,6 +29,8 @@ use crate::memory::policy::Policy;
 
 /// At an effort of one, the trials of a round rewrite about this many ops in all.
 const OPS_TRIED: usize = 30_000;
+/// Fewer trials than this seldom find a gain, and each takes as long as the rest of the rewrite.
+const FEWEST_TRIALS: usize = 8;
 /// A trial of workers runs more stages, and counts for this many.
 const WORKER_TRIAL: usize = 4;
 /// What a trial takes besides its ops.
@@ -357,7 +359,8 @@ impl Stage<'_> {
 
     /// How many trials a round may make.
     fn budget(&self, module: &Module) -> usize {
-        OPS_TRIED.saturating_mul(self.effort as usize) / (module.ops_with_buffers(module.root()).len() + OPS_PER_TRIAL)
+        let size: usize = module.ops_with_buffers(module.root()).len() + OPS_PER_TRIAL;
+        Some(OPS_TRIED.saturating_mul(self.effort as usize) / size).filter(|&count| count >= FEWEST_TRIALS).unwrap_or(0)
     }
 
     fn refine(

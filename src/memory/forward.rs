@@ -6,7 +6,7 @@ use crate::analysis::buffers::{BaseId, Buffers, Kind, Touch};
 use crate::analysis::refinement::is_identity;
 use crate::dialect::views::Extent;
 use crate::dialect::{Role, View};
-use crate::ir::{DYNAMIC, Block, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
+use crate::ir::{Block, DYNAMIC, Def, Layout, List, Module, Op, RegionKind, Shape, Type, Value};
 
 /// A copy of the whole of one base.
 #[derive(Clone, Copy)]

@@ -151,7 +151,11 @@ pub(super) fn make_ownership_plain(module: &mut Module) {
 
 fn fits_copy(module: &mut Module, declared: Type, origin: &Origin) -> bool {
     let is_usual: bool = origin.allocators[..] == [Allocator::Heap] && origin.alignment <= Some(DEFAULT_ALIGNMENT);
-    is_usual && module.memref(declared).is_some_and(|memref| memref.shape.is_some()) && {
+    is_usual && takes_plain_buffer(module, declared)
+}
+
+pub(super) fn takes_plain_buffer(module: &mut Module, declared: Type) -> bool {
+    module.memref(declared).is_some_and(|memref| memref.shape.is_some()) && {
         let plain: Type = module.with_layout(declared, Layout::Identity);
         module.always_casts(plain, declared)
     }

@@ -1,6 +1,7 @@
 //! MLIR 15 cannot compare two buffers, so a caller may be unable to tell whether a result is its argument.
 
 use super::planner;
+use super::results::takes_plain_buffer;
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::summarize;
@@ -22,7 +23,8 @@ pub(super) fn copy_unclear_results(module: &mut Module, graph: &CallGraph) {
     let callees: OrderedSet<Op> = losers.flat_map(|function| graph.callees(function)).collect();
     for callee in callees {
         for (index, origin) in context.summaries[&callee].results.iter().enumerate() {
-            if origin.fresh && !origin.is_unique() && notes::returns_tensor(module, callee, index) {
+            let is_unclear: bool = origin.fresh && !origin.is_unique() && notes::returns_tensor(module, callee, index);
+            if is_unclear && takes_plain_buffer(module, module.signature(callee).1[index]) {
                 edit::detach_result(module, callee, index);
             }
         }
