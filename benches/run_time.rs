@@ -1,6 +1,8 @@
 //! How fast bufsat's output runs on `mlir-runner -O3`, beside that of the best mlir-opt pipeline.
 
 mod common;
+#[path = "common/pipelines.rs"]
+mod pipelines;
 
 use std::collections::HashSet;
 use std::fs;
@@ -8,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use common::{Options, Result, bufsat_opt, output_of, print_table};
+use pipelines::pipelines;
 
 const DRIVER: &str = include_str!("programs/driver.mlir");
 
@@ -66,32 +69,6 @@ fn compare(options: &Options, input: &Path) -> Result<(Program, Program)> {
         std::iter::once(&mut ours).chain(&mut rivals).try_for_each(|program| program.run(options))?;
     }
     Ok((ours, rivals.into_iter().min_by(by_time).ok_or("no mlir-opt pipeline computes bufsat's value")?))
-}
-
-/// The 72 ways to take one option of each stage.
-fn pipelines() -> Vec<Vec<String>> {
-    let bufferize = |layout: &str| {
-        format!(
-            "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops \
-             function-boundary-type-conversion={layout}-layout-map"
-        )
-    };
-    let (identity, infer) = (bufferize("identity"), bufferize("infer"));
-    let drop = "--drop-equivalent-buffer-results";
-    let out_params = "--buffer-results-to-out-params=hoist-static-allocs hoist-dynamic-allocs";
-    let stages: [&[&[&str]]; 7] = [
-        &[&[], &["--canonicalize"], &["--canonicalize", "--cse", "--eliminate-empty-tensors"]],
-        &[&[&identity], &[&infer]],
-        &[&["--cse", "--canonicalize"]],
-        &[&[], &[drop, "--canonicalize"], &[drop, "--canonicalize", out_params]],
-        &[&[], &["--buffer-hoisting", "--buffer-loop-hoisting"]],
-        &[&["--buffer-deallocation-pipeline"], &["--buffer-deallocation-pipeline=private-function-dynamic-ownership"]],
-        &[&["--optimize-allocation-liveness"]],
-    ];
-    let pipelines = stages.iter().fold(vec![Vec::new()], |starts, stage| {
-        starts.iter().flat_map(|start| stage.iter().map(move |flags| [start, *flags].concat())).collect()
-    });
-    pipelines.into_iter().map(|flags| flags.into_iter().map(String::from).collect()).collect()
 }
 
 /// A file in the LLVM dialect that has run at least once.

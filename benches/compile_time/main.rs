@@ -1,8 +1,10 @@
 //! The CPU time and peak memory of `bufsat opt`: beside mlir-opt, as inputs grow in length and in width, on a file of
-//! weights, and on a small file. It fails if a time misses its bar.
+//! weights, and on small models. It fails if a time misses its bar.
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/models.rs"]
+mod models;
 mod wide;
 
 use std::fs::{self, File};
@@ -34,7 +36,7 @@ fn main() -> Result<()> {
     misses.extend(growth_in_length(&options, &input)?);
     misses.extend(growth_in_width(&options, &input)?);
     weights(&options, &input)?;
-    small_file(&options)?;
+    small_models(&options)?;
     // The sizes of a quick run are too small to judge.
     if misses.is_empty() || options.quick { Ok(()) } else { Err(format!("over the bar: {}", misses.join(", ")).into()) }
 }
@@ -154,12 +156,17 @@ fn weights(options: &Options, input: &Path) -> Result<()> {
     Ok(())
 }
 
-fn small_file(options: &Options) -> Result<()> {
-    if options.selects("small") {
-        let input = format!("{SHARED}/corpus/conventions/double-buffer.mlir");
-        let [usage] = Usage::best(options, [10], [bufsat_opt().arg(input)])?;
-        print_table(&["small file", "ms"], vec![vec!["double-buffer".into(), format!("{:.2}", usage.wall * 1e3)]]);
+/// These have no bar: most of their time is the fixed budget of trials.
+fn small_models(options: &Options) -> Result<()> {
+    let mut rows = Vec::new();
+    for (name, path) in models::BUNDLED.into_iter().filter(|(name, _)| options.selects(&format!("small/{name}"))) {
+        let [mut ours, mut untried, mut theirs] = [bufsat_opt(), bufsat_opt(), options.mlir_opt()];
+        let commands = [ours.arg(path), untried.args(["--effort", "0", path]), theirs.arg(path)];
+        let [ours, untried, theirs] = Usage::best(options, [2, 5, 5], commands)?.map(|usage| usage.cpu);
+        let figures = [ours, ours / theirs, untried / theirs].map(|figure| format!("{figure:.2}"));
+        rows.push([name.into()].into_iter().chain(figures).collect());
     }
+    print_table(&["model", "CPU, s", "ratio", "with --effort 0"], rows);
     Ok(())
 }
 
