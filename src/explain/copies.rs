@@ -157,6 +157,12 @@ impl Inquiry<'_> {
         }
     }
 
+    /// Whether the next to write the copy is a call.
+    fn donates(&self, copy: Copy) -> bool {
+        let writer: Option<Span> = self.touches.next_write(copy.target, copy.op);
+        writer.is_some_and(|span| self.roles.get(&span) == Some(&Role::Call))
+    }
+
     fn of_later_step(&self, copy: Copy) -> Story {
         if self.touches.module.role(copy.op) == Role::Clone {
             return Story::new("who must free the buffer is not known until the program runs")
@@ -168,9 +174,10 @@ impl Inquiry<'_> {
             .base_of(copy.target)
             .is_some_and(|base| matches!(self.touches.buffers.base(base).kind, Kind::Param(_)));
         match self.roles.get(&self.touches.module.span(copy.op)) {
-            Some(Role::Call) => {
+            Some(Role::Call) if self.donates(copy) => {
                 self.overwritten(copy, "the callee works in place, and this caller cannot give its operand away")
             }
+            Some(Role::Call) => self.unforwarded(copy, "the callee's convention has its caller copy this"),
             Some(Role::Loop(_)) => {
                 self.overwritten(copy, "the loop overwrites its buffers in turn, and cannot have its initial value's")
             }

@@ -1,6 +1,6 @@
 //! Runs a module and its rewrite on the same arguments, and compares what a caller sees.
 
-use super::arguments::TRIALS;
+use super::arguments::{TRIALS, Trial};
 use super::cost::Budget;
 use super::datum::Datum;
 use super::entry::{self, Home, Input, Observed};
@@ -101,8 +101,8 @@ impl Pair<'_> {
         let params = self.before.signature(self.old).0;
         self.compare_signatures()?;
         let (mut runs, mut skipped, mut obstacle) = (0, Vec::new(), None);
-        for trial in &TRIALS[..if params.is_empty() { 1 } else { TRIALS.len() }] {
-            let run_both = || {
+        for &trial in &TRIALS[..if params.is_empty() { 1 } else { TRIALS.len() }] {
+            let run_both = |trial: Trial| {
                 let (places, inputs) = (self.places()?, trial.inputs(self.before, params, budget)?);
                 let mut expected = entry::observe(self.before, self.old, &inputs, Some(Trace::default()), budget)?;
                 let inputs = self.adapt(inputs, &places, &expected)?;
@@ -115,7 +115,8 @@ impl Pair<'_> {
                         .and_then(|found| self.compare(&expected, &found, &places))),
                 }
             };
-            match run_both().map_err(|fault: Box<Fault>| fault.at(self.before.span(self.old))) {
+            let ran = run_both(trial).or_else(|fault| trial.even().map_or(Err(fault), run_both));
+            match ran.map_err(|fault: Box<Fault>| fault.at(self.before.span(self.old))) {
                 Ok(compared) => compared.map(|()| runs += 1)?,
                 Err(fault) if fault.is_limitation() => {
                     obstacle = Some(*fault);

@@ -9,7 +9,7 @@ use super::item::Item;
 use super::language::{Node, Tree};
 use super::slice::Slice;
 use crate::convention::rules::program::{Among, Program, Register, Step, Template};
-use crate::convention::rules::vocabulary::Head;
+use crate::convention::rules::vocabulary::{Head, Symbol};
 use crate::ir::{List, Map};
 
 pub(super) struct Matcher<'s, 'a> {
@@ -99,6 +99,17 @@ impl<'s, 'a> Matcher<'s, 'a> {
                         parents.all(|(parent, node)| node.head != head || visit(self, parent, &node.children))
                     }),
                 };
+            }
+            // A list claims nothing about the program, so a rule may name any.
+            Step::Lookup { head: head @ Head::Symbol(Symbol::Cons | Symbol::Nil), ref children, class } => {
+                let tree = |&child: &Register| match self.registers[child] {
+                    Item::Class(class) => Tree::Class(class),
+                    Item::Literal(head) => Tree::Node(head, Vec::new()),
+                };
+                if let Some(list) = self.term(Tree::Node(head, children.iter().map(tree).collect())) {
+                    self.registers[class] = list;
+                    self.run(rest);
+                }
             }
             Step::Lookup { head, ref children, class } => {
                 let children = children.iter().map(|&child| self.class(self.registers[child])).collect::<Option<_>>();

@@ -76,7 +76,20 @@ impl Rule {
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
-        DEFAULT.rules.get(&self.name).is_some_and(|rule| rule.text == self.text)
+        DEFAULT.rules.get(&self.name).is_some_and(|rule| rule.is_same_as(self))
+    }
+
+    fn offered(&self) -> &[Arc<Convention>] {
+        match &self.program.action {
+            Action::Offer(conventions, _) => conventions,
+            Action::Equate(_) | Action::Assert(_) => &[],
+        }
+    }
+
+    /// The same words mean another rule if they name another convention.
+    fn is_same_as(&self, other: &Rule) -> bool {
+        let [ours, theirs] = [self, other].map(|rule| rule.offered().iter().map(|convention| &convention.text));
+        self.text == other.text && ours.eq(theirs)
     }
 }
 
@@ -172,10 +185,7 @@ impl RuleSet {
 
     /// Every convention that some rule offers.
     pub(crate) fn conventions(&self) -> impl Iterator<Item = &Arc<Convention>> {
-        self.rules().flat_map(|rule| match &rule.program.action {
-            Action::Offer(conventions, _) => &conventions[..],
-            Action::Equate(_) | Action::Assert(_) => &[],
-        })
+        self.rules().flat_map(Rule::offered)
     }
 
     pub(crate) fn offers(&self, convention: &str) -> bool {
@@ -206,8 +216,9 @@ impl RuleSet {
             span,
             program,
         };
-        let kept = self.rules.entry(rule.name.clone()).or_insert_with(|| Arc::new(rule));
-        if kept.text != form.text {
+        let rule: Arc<Rule> = Arc::new(rule);
+        let kept = self.rules.entry(rule.name.clone()).or_insert_with(|| rule.clone());
+        if !kept.is_same_as(&rule) {
             let error = DiagnosticKind::RuleFile.error(span, format!("{} has another rule named `{name}`", kept.file));
             return Err(error.with_help("rename one of them, or leave the other file out"));
         }
