@@ -10,10 +10,11 @@ use crate::syntax::sexpr::{self, Expr, Kind};
 
 const VERSION: &str = "1";
 
-const CLAUSES: [(&str, &str); 5] = [
+const CLAUSES: [(&str, &str); 6] = [
     ("reads", "(reads OPERAND ...)"),
     ("writes", "(writes OPERAND ...)"),
     ("result", "(result RESULT is OPERAND)"),
+    ("drops-results", "(drops-results)"),
     ("regions", "(regions once), (regions repeat) or (regions parallel)"),
     ("yields", "(yields)"),
 ];
@@ -75,6 +76,7 @@ fn read_clause(description: &mut OpDescription, clause: &Expr) -> Result<()> {
         ("regions", ["once"]) => description.regions = RegionKind::Once,
         ("regions", ["repeat"]) => description.regions = RegionKind::Repeat,
         ("regions", ["parallel"]) => description.regions = RegionKind::Parallel,
+        ("drops-results", []) => description.drops_results = true,
         ("yields", []) => description.yields = true,
         _ => {
             let meant = nearest(word, CLAUSES.map(|clause| clause.0));

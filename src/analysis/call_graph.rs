@@ -221,7 +221,8 @@ fn imports_function(module: &Module, op: Op) -> bool {
     }
 }
 
-fn collect_symbols(module: &Module, attr: Attr, seen: &mut Set<Attr>, found: &mut Set<Name>) {
+/// Adds the symbols in `attr` to `found`, unless it has been `seen`.
+pub(crate) fn collect_symbols(module: &Module, attr: Attr, seen: &mut Set<Attr>, found: &mut Set<Name>) {
     match module.attr_kind(attr) {
         AttrKind::SymbolRef(path) => found.extend(path),
         AttrKind::Array(items) if seen.insert(attr) => {

@@ -39,6 +39,8 @@ pub(crate) struct Timeline {
     intervals: Map<Op, Interval>,
     /// Some op has a region that nothing is known about.
     pub has_unknown_region: bool,
+    /// The parallel ops whose threads may wait for each other. Their regions count as unknown.
+    pub synchronizing: Set<Op>,
     /// For each block that may lie on a cycle of branches, a stretch that holds the whole cycle.
     cycles: Map<Block, Cycle>,
     /// For some blocks, the end of the last block that follows without a branch back to them or before them.
@@ -58,6 +60,7 @@ impl Timeline {
             function,
             ops: Vec::new(),
             has_unknown_region: false,
+            synchronizing: Set::default(),
             intervals: Map::default(),
             cycles,
             reaches,
@@ -72,7 +75,7 @@ impl Timeline {
 
     /// Recurses over the nesting of regions, which the parser limits.
     fn number(&mut self, module: &Module, op: Op) {
-        let start = self.now;
+        let (start, first) = (self.now, self.ops.len());
         self.now += 1;
         let regions = if module.has_scalar_body(op) { &[] } else { module.regions(op) };
         for &region in regions {
@@ -81,6 +84,10 @@ impl Timeline {
                 [] => {}
                 &[block] => self.number_block(module, block),
                 blocks => self.number_graph(module, blocks),
+            }
+            if module.may_synchronize(op, &self.ops[first..]) {
+                self.has_unknown_region = true;
+                self.synchronizing.insert(op);
             }
             if module.role(op) == Role::Conditional {
                 self.region_ends.insert(region, self.now - 1);

@@ -14,14 +14,14 @@ use crate::ir::{Map, Module, Op, Use, Value};
 const LONGEST_CHAIN: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Memory {
+pub(super) enum Memory {
     Constant,
     Global(Op),
     Stack(Value),
     Other(Value),
 }
 
-fn memory_of(module: &Module, context: &Context, buffer: Value) -> Memory {
+pub(super) fn memory_of(module: &Module, context: &Context, buffer: Value) -> Memory {
     let views = std::iter::successors(Some(buffer), |&view| module.viewed(view));
     let root = views.take(LONGEST_CHAIN).last().unwrap_or(buffer);
     match module.defining_op(root).map(|op| (op, module.role(op))) {
@@ -40,11 +40,16 @@ impl Analysis<'_> {
         let graph = &self.graph;
         let lender = |id: TensorId| {
             let op = module.defining_op(graph.tensors[id].value).filter(|&op| module.role(op) == Role::ToTensor)?;
-            Some((id, memory_of(module, context, module.operand(op, 0)))).filter(|found| found.1 != Memory::Constant)
+            let memory = memory_of(module, context, module.operand(op, 0));
+            (memory != Memory::Constant && graph.tensors[id].storage != Storage::Ours).then_some((id, memory))
         };
         let mut borrowed: Vec<(TensorId, Memory)> = graph.tensors.ids().filter_map(lender).collect();
-        if self.options.conventions && !borrowed.is_empty() {
-            self.take_snapshots(module, context, &borrowed);
+        let is_watched = |found: &(TensorId, Memory)| {
+            self.options.conventions || matches!(found.1, Memory::Global(global) if context.state.contains(&global))
+        };
+        let watched: Vec<(TensorId, Memory)> = borrowed.iter().copied().filter(is_watched).collect();
+        if !watched.is_empty() {
+            self.take_snapshots(module, context, &watched);
         }
         // As in mlir-opt, a pass leaves other memrefs to the program.
         borrowed.retain(|&(id, memory)| {
@@ -120,6 +125,10 @@ impl Analysis<'_> {
     fn writes_back(&self, module: &Module, place: Place, buffer: Value) -> bool {
         let source = self.graph.nodes[place].operands.clone().next().and_then(|source| self.buffer_of(source));
         let lender = source.and_then(|source| module.defining_op(self.graph.tensors.get(source)?.value));
-        module.offers_destination(self.graph.op(place)) && lender.is_some_and(|op| module.operands(op) == [buffer])
+        let lends_it = |op: Op| {
+            module.role(op) == Role::ToTensor
+                && module.strip_renames(module.operand(op, 0)) == module.strip_renames(buffer)
+        };
+        module.offers_destination(self.graph.op(place)) && lender.is_some_and(lends_it)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::options::Options;
 use super::signatures::{Summary, stated_access};
+use super::untouched::Survey;
 use crate::analysis::call_graph::CallGraph;
-use crate::diagnostic::{Diagnostic, DiagnosticKind};
+use crate::diagnostic::Diagnostic;
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{AttrKind, Map, Module, Op, OrderedMap, Set, Type, TypeKind};
+use crate::ir::{Module, Op, OrderedMap, Set, Type, TypeKind};
 
 pub(super) struct Context<'o> {
     pub options: &'o Options,
@@ -13,6 +14,8 @@ pub(super) struct Context<'o> {
     pub summaries: OrderedMap<Op, Summary>,
     /// The functions, and perhaps the root, that stay as they are.
     pub untouched: Set<Op>,
+    /// The globals that held tensors.
+    pub state: Set<Op>,
     /// The functions whose signature stays as it is.
     fixed: Set<Op>,
     /// The functions whose address is taken.
@@ -24,56 +27,18 @@ pub(super) struct Context<'o> {
 }
 
 impl<'o> Context<'o> {
-    pub fn new(module: &mut Module, options: &'o Options, warnings: &mut Vec<Diagnostic>) -> Context<'o> {
-        let (calls, (untouched, fixed, values)) = (CallGraph::new(module), Default::default());
-        let summaries: OrderedMap<Op, Summary> = OrderedMap::default();
-        let (converts_values, may_call_writer) = (false, false);
+    /// With `stores_integers`, only ops that keep their tensors have quantized ones.
+    pub fn new(
+        module: &mut Module,
+        options: &'o Options,
+        stores_integers: bool,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Context<'o> {
+        let (calls, (fixed, values, state, summaries)) = (CallGraph::new(module), Default::default());
+        let Survey { untouched, function_values } = Survey::new(module, &calls, options, stores_integers, warnings);
+        let (root, converts_values, may_call_writer) = (module.root(), false, false);
         let mut context =
-            Context { options, calls, summaries, untouched, fixed, values, converts_values, may_call_writer };
-        let (root, mut function_values) = (module.root(), Vec::new());
-        let mut verdicts: Map<Type, Option<&str>> = Map::default();
-        for op in module.nested_ops(root) {
-            let arguments = module.blocks_in(op).flat_map(|block| module.args(block));
-            let mut trouble = None;
-            for &value in module.results(op).iter().chain(arguments) {
-                match module.type_kind(module.type_of(value)) {
-                    TypeKind::Function { .. } => function_values.push(value),
-                    TypeKind::Tensor { .. } => {
-                        let ty = module.type_of(value);
-                        trouble = trouble.or(*verdicts.entry(ty).or_insert_with(|| unbufferizable(module, ty)));
-                    }
-                    _ => {}
-                }
-            }
-            if module.is_external(op) && module.role(op) == crate::dialect::Role::Function {
-                let (inputs, results) = module.signature(op);
-                trouble = inputs.iter().chain(results).find_map(|&ty| unbufferizable(module, ty));
-            }
-            let mut named = module.operands(op).iter().chain(module.results(op));
-            let hides = module.hides_types(op) && named.any(|&value| module.is_tensor(value));
-            if trouble.is_none() && !hides {
-                continue;
-            }
-            let is_function = |op: &Op| module.role(*op) == crate::dialect::Role::Function;
-            if context
-                .untouched
-                .insert(std::iter::once(op).chain(module.ancestors(op)).find(is_function).unwrap_or(root))
-            {
-                warnings.push(match trouble {
-                    Some(trouble) => DiagnosticKind::NotBufferized
-                        .warning(module.span(op), format!("this function keeps its tensors: {trouble}")),
-                    None => {
-                        let message = format!(
-                            "this function keeps its tensors: the syntax of `{}` hides its types",
-                            module.op_name(op)
-                        );
-                        DiagnosticKind::NotBufferized
-                            .warning(module.span(op), message)
-                            .with_help("print the input with `--mlir-print-op-generic`")
-                    }
-                });
-            }
-        }
+            Context { options, calls, summaries, untouched, state, fixed, values, converts_values, may_call_writer };
         let functions = context.calls.functions();
         let is_fixed = |function: &Op| {
             let is_untouched = |call: &Op| context.untouched.contains(&context.calls.caller(*call).unwrap_or(root));
@@ -155,7 +120,7 @@ impl<'o> Context<'o> {
             Behaviour::Calls => has_boundary(self.calls.callee(op)),
             Behaviour::Returns => has_boundary(module.parent_op(op)),
             Behaviour::CallsIndirectly => self.converts_values,
-            _ => self.is_in_filter(module, op),
+            _ => self.is_in_filter(module, op) && (self.options.conventions || !module.stays_on_tensors(op)),
         };
         if is_allowed { behaviour } else { Behaviour::Unknown }
     }
@@ -184,26 +149,5 @@ fn with_plain_buffers(module: &mut Module, ty: Type) -> Type {
             module.intern_type(TypeKind::Function { inputs, results })
         }
         _ => ty,
-    }
-}
-
-/// Why no memref can stand for a tensor of type `ty`.
-fn unbufferizable(module: &Module, ty: Type) -> Option<&'static str> {
-    let TypeKind::Tensor { element, encoding, .. } = module.type_kind(ty) else { return None };
-    let is_sparse = encoding.is_some_and(|encoding| {
-        matches!(module.attr_kind(encoding), AttrKind::Opaque(text) if module.text(*text).starts_with("#sparse_tensor"))
-    });
-    match module.type_kind(*element) {
-        _ if is_sparse => Some("a sparse tensor is not one buffer"),
-        // Only a dialect knows which of its types a memref can hold.
-        TypeKind::Opaque(name)
-            if !module.str(*name).starts_with("!ptr.ptr") && !module.source_map.memref_elements.contains(element) =>
-        {
-            Some("no memref in this file shows that one can hold elements of this type")
-        }
-        TypeKind::Tuple(_) | TypeKind::Function { .. } | TypeKind::Tensor { .. } => {
-            Some("a memref cannot hold elements of this type")
-        }
-        _ => None,
     }
 }

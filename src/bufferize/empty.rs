@@ -14,7 +14,7 @@ use crate::ir::{Def, Map, Module, Op, Value};
 /// Builds each tensor that starts empty and ends up inserted somewhere in that place instead.
 pub(crate) fn eliminate_empty_tensors(module: &mut Module) -> Result<()> {
     let options = Options::for_pass(module.version);
-    let context = Context::new(module, &options, &mut Vec::new());
+    let context = Context::new(module, &options, false, &mut Vec::new());
     for &function in context.calls.functions().iter().filter(|function| !context.untouched.contains(function)) {
         let graph = Graph::new(module, &context, function);
         let places: Map<Op, Place> = graph.body.places();
@@ -69,7 +69,7 @@ fn starts(module: &Module, graph: &Graph, source: OperandId, seen: &mut Numbered
 }
 
 /// Whether `value`, which a later op uses, can be used at `place` too.
-fn is_ready(module: &Module, graph: &Graph, places: &Map<Op, Place>, value: Value, place: Place) -> bool {
+pub(super) fn is_ready(module: &Module, graph: &Graph, places: &Map<Op, Place>, value: Value, place: Place) -> bool {
     let owner = places.get(&module.block_owner(module.defining_block(value)));
     let is_earlier = match module.def(value) {
         Def::Result(op, _) => places.get(&op).is_some_and(|&made| graph.body.sites[made].end < place),
@@ -82,7 +82,7 @@ fn is_ready(module: &Module, graph: &Graph, places: &Map<Op, Place>, value: Valu
 
 impl Graph {
     /// Whether the loop at `place` yields nothing but updates of the argument for `result`.
-    fn stays_in_lane(&self, place: Place, result: TensorId) -> bool {
+    pub(super) fn stays_in_lane(&self, place: Place, result: TensorId) -> bool {
         let slots = &self.slots[&place];
         let is_update = |feed: OperandId, argument| self.facts[self.operands[feed].tensor].anchor == argument;
         slots.iter().any(|slot| slot.result == Some(result) && self.lane(slots, slot, is_update).is_some())

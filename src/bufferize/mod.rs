@@ -22,9 +22,14 @@ mod outcome;
 mod plan;
 mod prepare;
 mod provenance;
+mod quantized;
+mod restricted;
 mod rewrite;
 mod signatures;
+mod slices;
+mod state;
 mod summary;
+mod untouched;
 
 use analysis::Analysis;
 use context::Context;
@@ -32,6 +37,7 @@ pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
 use signatures::Summary;
+pub(crate) use slices::merge_equal_slices;
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::form::Contents;
@@ -42,10 +48,13 @@ use crate::ir::{Map, Module, Op, OrderedSet, Set};
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
 pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
+    let state = state::lower_globals(module, options);
+    let stores_integers = quantized::store_as_integers(module, options);
     if options.conventions {
         provenance::note_tensors(module);
     }
-    let mut context = Context::new(module, options, &mut outcome.warnings);
+    let mut context = Context::new(module, options, stores_integers, &mut outcome.warnings);
+    context.state = state;
     let mut components = context.calls.components().to_vec();
     components.push([module.root()][..].into());
     let mut to = Lowering::new(module, options.buffer_alignment, !options.conventions);
@@ -54,7 +63,11 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
         members.retain(|member| !context.untouched.contains(member));
         assume_summaries(to.module, &mut context, &members, &mut wary);
         for &member in &members {
+            if options.conventions && member != to.module.root() {
+                merge_equal_slices(to.module, member);
+            }
             prepare::prepare(to.module, options, member);
+            restricted::build_in_destinations(to.module, &context, member);
         }
         let mut analyses = analyse(to.module, &mut context, &members)?;
         analyses.iter_mut().for_each(|analysis| outcome.warnings.append(&mut analysis.warnings));

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::graph::{Choice, Graph, Link, OperandId, Storage, TensorId};
 use super::numbered::Numbered;
 use crate::diagnostic::{DiagnosticKind, Result};
+use crate::dialect::Role;
 use crate::dialect::form::{Form, Relation};
 use crate::dialect::tensors::Behaviour;
 use crate::ir::{Def, Layout, Module, Op, Set, Type};
@@ -181,7 +182,7 @@ impl Planner<'_> {
             return Ok(self.as_copied(id, ty));
         }
         if let Some(&borrowed) = self.module.operands(op).first().filter(|&&value| self.module.is_memref(value))
-            && tensor.storage != Storage::Ours
+            && self.module.role(op) == Role::ToTensor
         {
             let ty = self.module.type_of(borrowed);
             let is_copied = self.snapshots.contains(&tensor.place);

@@ -43,7 +43,7 @@ pub(super) fn is_insertion(module: &Module, op: Op) -> bool {
     form(module, op).is_some_and(|form| form.inserts_slice)
 }
 
-fn is_extraction(module: &Module, at: Use) -> bool {
+pub(super) fn is_extraction(module: &Module, at: Use) -> bool {
     effect(module, at).is_some_and(|effect| effect.results.iter().any(|result| result.1 == Relation::Slice))
 }
 

@@ -68,6 +68,13 @@ pub(super) fn is_materialization(module: &Module, op: Op) -> bool {
     module.op_name(op) == "bufferization.materialize_in_destination"
 }
 
+impl Module {
+    /// Whether the op takes a tensor from a memref or puts one there, and says that no other op does so for that memory.
+    pub fn is_restricted(&self, op: Op) -> bool {
+        (self.role(op) == Role::ToTensor || is_materialization(self, op)) && self.attr(op, "restrict").is_some()
+    }
+}
+
 impl Builder<'_> {
     /// A tensor for the memref that `materialization` writes, which takes over its `restrict`.
     pub(super) fn borrow_destination(&mut self, materialization: Op) -> Option<Value> {
@@ -126,7 +133,7 @@ fn lower_alloc_tensor(to: &mut Lowering, op: Op) {
 
 fn lower_materialize(to: &mut Lowering, op: Op) {
     let (source, target) = (to.module.operand(op, 0), to.module.operand(op, 1));
-    if source != target || to.mimics {
+    if to.mimics || to.module.strip_renames(source) != to.module.strip_renames(target) {
         to.copy(op, source, target);
     }
     to.replace(op, target);

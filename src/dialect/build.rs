@@ -135,6 +135,11 @@ impl Builder<'_> {
         self.value("bufferization.clone", &[source], self.module.type_of(source))
     }
 
+    pub fn load(&mut self, buffer: Value, position: &[Value]) -> Value {
+        let element = self.module.element_type(self.module.type_of(buffer));
+        self.value("memref.load", &[&[buffer], position].concat(), element)
+    }
+
     pub fn copy(&mut self, source: Value, target: Value) -> Op {
         self.op("memref.copy", &[source, target], &[])
     }

@@ -47,7 +47,8 @@ impl Access {
 
 impl Module {
     pub fn description(&self, op: Op) -> Option<&OpDescription> {
-        if self.descriptions.is_empty() { None } else { self.descriptions.get(self.op_name(op)) }
+        let given = if self.descriptions.is_empty() { None } else { self.descriptions.get(self.op_name(op)) };
+        given.or_else(|| self.row(op)?.description.filter(|_| !self.is_asynchronous(op)).map(|known| known()))
     }
 
     /// What the op itself does to the operand. A call counts as an update; summaries know better.
@@ -111,7 +112,7 @@ impl Module {
 
     /// Whether the op may go on using its operands, and what its regions name, after it has ended.
     pub fn outlasts(&self, op: Op) -> bool {
-        self.role(op) != Role::Described && self.row(op).is_none_or(|row| row.lasts)
+        self.role(op) != Role::Described && self.row(op).is_none_or(|row| row.lasts || self.is_asynchronous(op))
     }
 
     fn is_comparison(&self, op: Op) -> bool {
@@ -280,6 +281,14 @@ impl Module {
     /// `value` without the casts that made it.
     pub fn strip_casts(&self, mut value: Value) -> Value {
         while let Some(op) = self.defining_op(value).filter(|&op| self.role(op) == Role::View(View::Cast)) {
+            value = self.operand(op, 0);
+        }
+        value
+    }
+
+    /// `value` without the casts that made it, also of its memory space, and without what was assumed of it.
+    pub fn strip_renames(&self, mut value: Value) -> Value {
+        while let Some(op) = self.defining_op(value).filter(|&op| self.row(op).is_some_and(|row| row.renames)) {
             value = self.operand(op, 0);
         }
         value

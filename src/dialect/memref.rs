@@ -60,14 +60,17 @@ pub(super) const OPS: &[Row] = &[
         "source:memref -> base:memref offset:index extents*:index &metadata",
         INSPECT,
     ),
-    ops("cast", Role::View(View::Cast), "source:any_memref -> result:any_memref &cast", CAST).result_named_alike(),
+    ops("cast", Role::View(View::Cast), "source:any_memref -> result:any_memref &cast", CAST)
+        .result_named_alike()
+        .renaming(),
     ops(
         "memory_space_cast",
         Role::View(View::Other),
         "source:any_memref -> result:any_memref &same_shape &elements(source,result)",
         CAST,
     )
-    .result_named("memspacecast"),
+    .result_named("memspacecast")
+    .renaming(),
     ops(
         "subview",
         Role::View(View::Subview),
@@ -127,7 +130,8 @@ pub(super) const OPS: &[Row] = &[
         "source:memref #alignment:int32 -> result?=source &alignment",
         " %source, #alignment$attrs : !source",
     )
-    .result_named("assume_align"),
+    .result_named("assume_align")
+    .renaming(),
     ops("distinct_objects", Role::Unknown, "buffers*:memref -> results*=buffers", " %buffers$attrs : !buffers"),
     ops(
         "global",

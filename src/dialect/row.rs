@@ -2,7 +2,7 @@
 
 use super::form::Form;
 use super::role::{Allocator, Role};
-use crate::ir::{MlirVersion, Module, Op};
+use crate::ir::{MlirVersion, Module, Op, OpDescription};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
@@ -22,6 +22,12 @@ pub(crate) struct Row {
     pub form: Option<&'static Form>,
     /// The op only starts its work, and uses its buffers until a later wait.
     pub lasts: bool,
+    /// The op lasts if it takes or gives a token or a stream.
+    pub is_queued: bool,
+    /// What an op that is otherwise unknown does, unless it lasts.
+    pub description: Option<fn() -> &'static OpDescription>,
+    /// The op's result is its operand's very memory, in the same shape.
+    pub renames: bool,
     /// When the op cannot trap, if its role does not settle that.
     pub is_safe: Option<fn(&Module, Op) -> bool>,
     /// What allocates the first result of an op that is otherwise unknown.
@@ -50,6 +56,9 @@ pub(super) const fn ops(names: &'static str, role: Role, signature: &'static str
         former: None,
         form: None,
         lasts: false,
+        is_queued: false,
+        description: None,
+        renames: false,
         is_safe: None,
         allocator: None,
         frees: false,
@@ -112,6 +121,10 @@ impl Row {
 
     pub(super) const fn lasting(self) -> Row {
         Row { lasts: true, ..self }
+    }
+
+    pub(super) const fn renaming(self) -> Row {
+        Row { renames: true, ..self }
     }
 
     pub(super) const fn safe_if(self, is_safe: fn(&Module, Op) -> bool) -> Row {

@@ -21,6 +21,8 @@ const DIALECTS: &[(&str, &[Row])] = &[
     ("linalg", super::linalg::OPS),
     ("math", super::math::OPS),
     ("memref", super::memref::OPS),
+    ("ml_program", super::ml_program::OPS),
+    ("quant", super::quant::OPS),
     ("scf", super::scf::OPS),
     ("shape", super::shape::OPS),
     ("tensor", super::tensor::OPS),
@@ -32,6 +34,9 @@ const DIALECTS: &[(&str, &[Row])] = &[
     ("vector", super::vector::OPS),
     ("vector", super::vector::tensors::OPS),
 ];
+
+/// The dialects of which the table has only some ops.
+const PARTLY_KNOWN: [&str; 4] = ["gpu", "ml_program", "quant", "shape"];
 
 /// By `classify` of an op's name. Every stage asks this of every op, so it is no lazy table.
 static ROLES: [Role; 512] = {
@@ -89,7 +94,7 @@ pub(crate) fn classify(name: &str) -> u16 {
 
 /// The ops of a dialect, if the table has them all.
 pub(crate) fn all_ops_of(dialect: &str) -> Option<impl Iterator<Item = &'static str>> {
-    let tables = DIALECTS.iter().filter(move |&&(name, _)| name == dialect && !matches!(name, "gpu" | "shape"));
+    let tables = DIALECTS.iter().filter(move |&&(name, _)| name == dialect && !PARTLY_KNOWN.contains(&name));
     let mut names = tables.flat_map(|(_, rows)| *rows).flat_map(|row| row.names.split_whitespace()).peekable();
     names.peek().is_some().then_some(names)
 }

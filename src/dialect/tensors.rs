@@ -1,9 +1,9 @@
 //! The part that each op plays in bufferization: a form from its table row, or control flow.
 
-use super::form::{Effect, Form, Relation};
+use super::form::Form;
 use super::lowering::Lowering;
 use super::role::{Loop, Role, Structured};
-use super::{arith, bufferization, linalg, scf, table, vector};
+use super::{arith, bufferization, described, linalg, quant, scf, table, vector};
 use crate::ir::{Layout, List, MlirVersion, Module, Op, RegionKind, Type, Use, Value};
 
 #[derive(Clone, Copy)]
@@ -90,16 +90,13 @@ impl Module {
 
     /// A described op bufferizes if the description accounts for every tensor that it makes.
     fn described_behaviour(&self, op: Op) -> Behaviour {
-        let Some(described) = self.description(op) else { return Behaviour::Unknown };
-        let is_paired = |result: usize| {
-            let is_tensor = |operand: usize| self.operands(op).get(operand).is_some_and(|&value| self.is_tensor(value));
-            described.result_operands.iter().any(|&(paired, operand)| paired == result && is_tensor(operand))
-        };
-        if self.blocks_in(op).any(|block| self.args(block).iter().any(|&arg| self.is_tensor(arg))) {
+        let Some(description) = self.description(op) else { return Behaviour::Unknown };
+        let has_tensor_argument = self.blocks_in(op).any(|block| self.args(block).iter().any(|&it| self.is_tensor(it)));
+        if has_tensor_argument || !described::can_retype(self, op) {
             Behaviour::Unknown
-        } else if (0..self.results(op).len()).all(|at| !self.is_tensor(self.result(op, at)) || is_paired(at)) {
-            Behaviour::Computes(&DESCRIBED)
-        } else if described.regions == RegionKind::Once
+        } else if (described::FORM.applies)(self, op) {
+            Behaviour::Computes(&described::FORM)
+        } else if description.regions == RegionKind::Once
             && !self.regions(op).is_empty()
             && self.has_known_exits(op)
             && !self.operands(op).iter().any(|&value| self.is_tensor(value))
@@ -131,9 +128,9 @@ impl Module {
         self.op_name(op) == "bufferization.alloc_tensor" && self.version > MlirVersion::V15
     }
 
-    /// Whether the op has no form on buffers in any release, and so keeps its tensors without being unknown.
+    /// Whether the op has no form on buffers in any release. A pass leaves it on tensors, though it is not unknown.
     pub fn stays_on_tensors(&self, op: Op) -> bool {
-        matches!(self.op_name(op), "linalg.pack" | "linalg.unpack")
+        matches!(self.op_name(op), "linalg.pack" | "linalg.unpack") || quant::is_cast(self, op)
     }
 
     /// Whether the op writes operand 0 to operand 1, or to a slice of that.
@@ -171,31 +168,4 @@ impl Module {
     pub fn preparation_point(&self, op: Op) -> Op {
         self.parent_op(op).filter(|&owner| self.holds_single_ops(owner)).unwrap_or(op)
     }
-}
-
-static DESCRIBED: Form = Form { effect: described_effect, result_type: described_type, ..Form::READER };
-
-fn described_effect(module: &Module, at: Use) -> Effect {
-    let Some(described) = module.description(at.op) else { return Effect::read() };
-    let relation = |result: usize| {
-        let result = module.results(at.op).get(result).filter(|&&result| module.is_tensor(result))?;
-        let is_same = module.type_of(*result) == module.type_of(module.used(at));
-        Some(if is_same { Relation::Same } else { Relation::Maybe })
-    };
-    let paired = described.result_operands.iter().filter(|pair| pair.1 == at.index());
-    Effect {
-        reads: described.reads.contains(&at.index()),
-        writes: described.writes.contains(&at.index()),
-        results: paired.filter_map(|&(result, _)| Some((result, relation(result)?))).collect(),
-        ..Effect::default()
-    }
-}
-
-fn described_type(module: &mut Module, op: Op, result: usize, source: Type) -> Option<Type> {
-    let result = module.type_of(module.result(op, result));
-    if module.shape(result) == module.shape(source) && module.element_type(result) == module.element_type(source) {
-        return Some(source);
-    }
-    let plain = module.plain_buffer_type(result, module.memref(source)?.space);
-    Some(module.with_dynamic_layout(plain))
 }

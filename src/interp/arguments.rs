@@ -40,6 +40,11 @@ impl Trial {
         (self.steps != (0, 0)).then_some(Trial { steps: (0, 0), ..self })
     }
 
+    /// The same trial, with a buffer for each memref if `are_apart`.
+    pub fn apart_if(self, are_apart: bool) -> Trial {
+        Trial { aliases: self.aliases && !are_apart, ..self }
+    }
+
     pub fn inputs(self, module: &Module, params: &[Type], budget: Budget) -> Result<Vec<Input>> {
         let mut random = Rng::with_seed(self.size as u64);
         let mut inputs: Vec<Input> = Vec::new();

@@ -208,9 +208,15 @@ fn take_down(machine: &mut Machine, ty: Type, value: &Val) -> Result<Datum> {
 /// One that cannot be set up was not used either, or the run would have ended there.
 fn mutable_globals(machine: &mut Machine) -> Result<OrderedMap<String, Datum>> {
     let (module, mut globals) = (machine.module, OrderedMap::default());
-    let is_mutable = |&op: &Op| module.op_name(op) == "memref.global" && module.attr(op, "constant").is_none();
+    let is_mutable = |&op: &Op| match module.op_name(op) {
+        "memref.global" => module.attr(op, "constant").is_none(),
+        name => name == "ml_program.global" && module.attr(op, "is_mutable").is_some(),
+    };
     for global in module.nested_ops(module.root()).into_iter().filter(is_mutable) {
         let Some(&AttrKind::Type(ty)) = module.kind_of_attr(global, "type") else { return Err(malformed()) };
+        if module.element_count(ty).is_none() {
+            continue;
+        }
         let buffer = Form::of(module, ty).and_then(|form| ops::global_buffer(machine, global, &form));
         if let Ok(datum) = buffer.and_then(|buffer| machine.heap.contents(&buffer)) {
             globals.insert(module.symbol_name(global).into(), datum);

@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 
 use super::fault::{FaultKind, Result};
+use crate::dialect::quant::storage_width;
 use crate::ir::{Module, Type, TypeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +33,7 @@ impl Element {
                 "f64" => Some(Element::F64),
                 _ => None,
             },
-            _ => None,
+            _ => storage_width(module, module.element_type(ty)).map(Element::Int),
         };
         element.ok_or_else(|| FaultKind::Unsupported.because(format!("values of type `{}`", module.type_text(ty))))
     }

@@ -59,10 +59,13 @@ pub(crate) fn verify(
     let rewrites: Map<_, _> = functions(after).into_iter().map(|function| (path(after, function), function)).collect();
     let public = functions(before).into_iter().filter(|&function| is_entry(before, function));
     let stored = &stored_sites(after);
+    let has_restrict = before.nested_ops(before.root()).into_iter().any(|op| {
+        before.op_name(op) == "bufferization.materialize_in_destination" && before.attr(op, "restrict").is_some()
+    });
     let verdict = |old| {
         let (name, span) = (before.symbol_name(old), before.span(old));
         let verdict = match rewrites.get(&path(before, old)) {
-            Some(&new) => Pair { before, after, old, new, promises, stored }.verdict(budget),
+            Some(&new) => Pair { before, after, old, new, promises, stored, has_restrict }.verdict(budget),
             None => Err(DiagnosticKind::WrongRewrite.error(None, "the function is gone")),
         };
         verdict.map_err(|error| {
@@ -87,6 +90,8 @@ struct Pair<'a> {
     promises: Promises,
     /// Where the rewrite makes buffers that it may store in memory.
     stored: &'a Set<Span>,
+    /// The original promises that some destination overlaps no tensor, which aliased arguments could break.
+    has_restrict: bool,
 }
 
 /// Where the rewrite puts a result of the original.
@@ -103,7 +108,8 @@ impl Pair<'_> {
         let (mut runs, mut skipped, mut obstacle) = (0, Vec::new(), None);
         for &trial in &TRIALS[..if params.is_empty() { 1 } else { TRIALS.len() }] {
             let run_both = |trial: Trial| {
-                let (places, inputs) = (self.places()?, trial.inputs(self.before, params, budget)?);
+                let (places, inputs) =
+                    (self.places()?, trial.apart_if(self.has_restrict).inputs(self.before, params, budget)?);
                 let mut expected = entry::observe(self.before, self.old, &inputs, Some(Trace::default()), budget)?;
                 let inputs = self.adapt(inputs, &places, &expected)?;
                 let budget =

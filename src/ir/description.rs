@@ -21,6 +21,8 @@ pub(crate) struct OpDescription {
     pub writes: Vec<usize>,
     /// Pairs of a result and the operand whose buffer it is.
     pub result_operands: Vec<(usize, usize)>,
+    /// On buffers, the op has no results.
+    pub drops_results: bool,
     pub regions: RegionKind,
     /// The op ends a region and hands its operands to the enclosing op's results.
     pub yields: bool,

@@ -79,6 +79,12 @@ pub(crate) enum Hole {
     Successor(usize),
     /// Between the braces.
     Region(Region),
+    /// The function type that states all operands and results.
+    Signature,
+    /// The type of an operand in `ins(…)` or `outs(…)`.
+    OperandType(usize),
+    /// The results' types after `outs(…)`, from the white space before their `->` on.
+    Arrow,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

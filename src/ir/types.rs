@@ -21,6 +21,11 @@ impl Module {
         &self.types[ty.0 as usize]
     }
 
+    /// Every type that has been read or made.
+    pub fn all_types(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.types.len() as u32).map(Type)
+    }
+
     pub fn index_type(&mut self) -> Type {
         self.intern_type(TypeKind::Index)
     }

@@ -32,17 +32,19 @@ impl Carried {
         base: BaseId,
         def: Op,
     ) -> impl Iterator<Item = Op> + 'a {
-        let family = buffers.family(base);
-        let is_confined = buffers.is_ours(base) && !family.is_returned;
+        let (family, is_stack) = (buffers.family(base), module.role(def) == Role::StackAlloc);
+        // A stack buffer only moves, so it is enough that nothing has kept it for a later iteration.
+        let is_unkept = is_stack && !family.is_exposed && !buffers.group(base).is_shared;
+        let is_confined = (buffers.is_ours(base) || is_unkept) && !family.is_returned;
         let step = move |&op: &Op| {
             let (block, owner) = (module.block_of(op), module.parent_op(op)?);
             let entry = module.blocks(module.region_of(block))[0];
             if block != entry {
                 return module.last_op(entry).filter(|_| !family.has_branch || buffers.timeline.cycle(block).is_none());
             }
-            let is_carried = self.by(buffers, owner, base);
+            let is_bound = self.by(buffers, owner, base) || is_stack && module.frees_stack(owner);
             Some(owner)
-                .filter(|_| matches!(module.region_kind(owner), RegionKind::Once | RegionKind::Repeat) && !is_carried)
+                .filter(|_| matches!(module.region_kind(owner), RegionKind::Once | RegionKind::Repeat) && !is_bound)
         };
         std::iter::successors(Some(def).filter(|_| is_confined), step).skip(1)
     }
@@ -82,15 +84,39 @@ pub(crate) fn best_exit(
     policy.pays((here - there) / there.max(1.0), bytes, bytes).then_some(exit)
 }
 
+/// A stack buffer lasts until its function returns, so each run of `def` would take more of the stack. It leaves
+/// every loop that it can, whatever the frequencies.
+fn outside_loops(
+    module: &Module,
+    buffers: &Buffers,
+    carried: &Carried,
+    base: BaseId,
+    def: Op,
+    can_stand: impl Fn(Op) -> bool,
+) -> Option<Op> {
+    let (mut inner, mut found) = (def, None);
+    for exit in carried.exits(module, buffers, base, def).take_while(|&exit| can_stand(exit)) {
+        if module.region_kind(exit) == RegionKind::Repeat || buffers.timeline.cycle(module.block_of(inner)).is_some() {
+            found = Some(exit);
+        }
+        inner = exit;
+    }
+    found
+}
+
 /// Returns whether anything moved.
 pub(crate) fn hoist(module: &mut Module, buffers: &mut Buffers, policy: Policy) -> bool {
     let carried = Carried::new(module, buffers);
     let mut changed = false;
-    for base in buffers.ids() {
-        let is_alloc: bool = buffers.base(base).kind == Kind::Alloc;
-        let Some(alloc) = is_alloc.then(|| module.defining_op(buffers.base(base).value)).flatten() else { continue };
+    for base in buffers.ids().skip(1) {
+        let Some(alloc) = module.defining_op(buffers.base(base).value) else { continue };
         let can_stand = |exit: Op| size_motion(module, buffers, alloc, exit).is_some();
-        let Some(exit) = best_exit(module, buffers, policy, &carried, base, alloc, can_stand) else { continue };
+        let exit = match (buffers.base(base).kind, module.role(alloc)) {
+            (Kind::Alloc, _) => best_exit(module, buffers, policy, &carried, base, alloc, can_stand),
+            (_, Role::StackAlloc) => outside_loops(module, buffers, &carried, base, alloc, can_stand),
+            _ => None,
+        };
+        let Some(exit) = exit else { continue };
         let Some((moved, guards)) = size_motion(module, buffers, alloc, exit) else { continue };
         motion::move_before(module, buffers, &moved, exit);
         guard_sizes(module, alloc, &guards, exit);

@@ -308,9 +308,9 @@ impl<'a> Buffers<'a> {
         }
         let defined = self.timeline.defined_at(module, self.base(base).value);
         let around = self.timeline.outwards(module, user).skip(1);
-        around
-            .filter(|&op| module.region_kind(op) == RegionKind::Unknown && defined < self.timeline.of(op).start)
-            .collect()
+        let is_unknown =
+            |op: Op| module.region_kind(op) == RegionKind::Unknown || self.timeline.synchronizing.contains(&op);
+        around.filter(|&op| is_unknown(op) && defined < self.timeline.of(op).start).collect()
     }
 
     pub fn source_bases(&self, module: &Module, id: BaseId) -> List<BaseId> {

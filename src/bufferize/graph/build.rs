@@ -32,6 +32,9 @@ impl Graph {
             reasons,
         };
         graph.add_tensors(module, context);
+        if context.options.conventions {
+            graph.adopt_buffers(module);
+        }
         if !graph.tensors.is_empty() {
             graph.operands.reserve(graph.tensors.iter().map(|tensor| module.uses(tensor.value).len()).sum());
             graph.facts.reserve(graph.tensors.len());

@@ -1,5 +1,6 @@
 //! The tensors of one function, their uses, and what each use would do if it kept its buffer.
 
+mod adopt;
 mod build;
 
 use std::ops::Range;

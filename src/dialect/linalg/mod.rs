@@ -3,6 +3,7 @@
 pub(crate) mod axes;
 mod bodies;
 pub(crate) mod movement;
+mod packing;
 pub(super) mod tensors;
 
 use self::tensors::STRUCTURED;
@@ -125,7 +126,8 @@ pub(super) const OPS: &[Row] = &[
          : !source -> !dest",
     )
     .formerly(V19, "tensor.pack")
-    .result_named_alike(),
+    .result_named_alike()
+    .on_tensors(&packing::PACK),
     ops(
         "unpack",
         Role::Structured(Structured::Overwrite),
@@ -135,7 +137,8 @@ pub(super) const OPS: &[Row] = &[
          inner_tiles = [$mixed(tiles,static_inner_tiles)] into %dest$attrs : !source -> !dest",
     )
     .formerly(V19, "tensor.unpack")
-    .result_named_alike(),
+    .result_named_alike()
+    .on_tensors(&packing::UNPACK),
     ops(
         "winograd_filter_transform winograd_input_transform winograd_output_transform",
         Role::Guarded,

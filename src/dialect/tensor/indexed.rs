@@ -63,7 +63,7 @@ impl Packing {
                 rest.next();
             }
             let (column, index) = (builder.index(column as i64), builder.module.index_type());
-            let stored = load(builder, self.indices, &[batch, &[column]].concat());
+            let stored = builder.load(self.indices, &[batch, &[column]].concat());
             Some(if builder.module.type_of(stored) == index {
                 stored
             } else {
@@ -72,11 +72,6 @@ impl Packing {
         };
         (0..self.whole_rank).filter_map(coordinate).collect()
     }
-}
-
-fn load(builder: &mut Builder, buffer: Value, position: &[Value]) -> Value {
-    let element = builder.module.element_type(builder.module.type_of(buffer));
-    builder.value("memref.load", &[&[buffer], position].concat(), element)
 }
 
 /// Opens a loop over each axis of `buffer`, leaves the builder in the innermost, and returns the position.
@@ -107,7 +102,7 @@ fn lower_gather(to: &mut Lowering, op: Op) {
     let mut builder = to.before(op);
     let position = enter_loops(&mut builder, packed);
     let source = packing.position_in_whole(&mut builder, &position);
-    let element = load(&mut builder, whole, &source);
+    let element = builder.load(whole, &source);
     builder.op("memref.store", &[&[element, packed], &position[..]].concat(), &[]);
     to.replace(op, packed);
 }
@@ -118,7 +113,7 @@ fn lower_scatter(to: &mut Lowering, op: Op) {
     let mut builder = to.before(op);
     let position = enter_loops(&mut builder, packed);
     let target = packing.position_in_whole(&mut builder, &position);
-    let element = load(&mut builder, packed, &position);
+    let element = builder.load(packed, &position);
     builder.op("memref.store", &[&[element, whole], &target[..]].concat(), &[]);
     to.replace(op, whole);
 }

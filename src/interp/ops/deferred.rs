@@ -38,13 +38,19 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, _name: &str) -> Result<Ac
             let sizes = Mixed::new(form.ranked()?, compiler.uses(op, &sizes))?;
             compiler.value(op, move |machine| machine.heap.allocate_as(Kind::Device, &form, &sizes.get(machine)?, 0))
         }
-        "gpu.wait" | "gpu.memcpy" | "gpu.dealloc" => action(move |machine| {
-            let (buffers, tokens): (Vec<_>, _) =
+        "gpu.terminator" => action(|_| Ok(())),
+        "gpu.wait" | "gpu.memcpy" | "gpu.memset" | "gpu.dealloc" => action(move |machine| {
+            let (buffers, mut tokens): (Vec<_>, Vec<_>) =
                 machine.take_all(&operands).into_iter().partition(|it| it.array().is_some());
+            let element = tokens.pop_if(|_| machine.module.op_name(op) == "gpu.memset");
             let work = move |machine: &mut Machine| {
                 wait(machine, op, &tokens)?;
                 match &buffers[..] {
                     [Val::Array(target), Val::Array(source)] => machine.heap.transfer(source, target)?,
+                    [Val::Array(target)] if let Some(element) = &element => {
+                        let source = machine.heap.splat(target.element, &target.sizes, element.content())?;
+                        machine.heap.transfer(&source, target)?
+                    }
                     [Val::Array(buffer)] => machine.heap.free_from(Kind::Device, buffer)?,
                     _ => {}
                 }

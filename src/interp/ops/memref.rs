@@ -146,11 +146,17 @@ pub(in crate::interp) fn global_buffer(machine: &mut Machine, global: Op, form: 
     }
     let (module, heap) = (machine.module, &mut machine.heap);
     let external = || FaultKind::Unsupported.because(format!("`@{}` is defined elsewhere", module.symbol_name(global)));
-    let value = module.attr(global, "initial_value").ok_or_else(external)?;
+    let value = match module.op_name(global) {
+        "ml_program.global" => module.attr(global, "value"),
+        _ => Some(module.attr(global, "initial_value").ok_or_else(external)?),
+    };
+    if value.is_some_and(|value| matches!(module.attr_kind(value), AttrKind::Opaque(_))) {
+        return Err(external());
+    }
     let (user, running) = (std::mem::replace(&mut heap.at, module.span(global)), std::mem::take(&mut heap.parallel));
     let buffer =
         aligned(heap.allocate_as(Kind::Global, form, form.ranked()?, 0)?, module.int_attr(global, "alignment"));
-    if *module.attr_kind(value) != AttrKind::Unit {
+    if let Some(value) = value.filter(|&value| *module.attr_kind(value) != AttrKind::Unit) {
         let elements = constants::elements(module, heap, value)?;
         heap.transfer(&elements, &buffer)?;
     }

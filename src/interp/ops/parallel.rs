@@ -21,6 +21,7 @@ pub(super) fn compile(compiler: &mut Compiler, op: Op, _name: &str) -> Result<Ac
         "scf.forall" => forall(compiler, op),
         "scf.parallel" => reducing(compiler, op),
         "affine.parallel" => affine(compiler, op),
+        "gpu.launch" => launch(compiler, op),
         _ => Ok(super::control::one_of(compiler, op, |_| Ok(0))),
     }
 }
@@ -52,6 +53,24 @@ fn iterate(
     })?;
     machine.heap.parallel.pop();
     Ok(())
+}
+
+/// Each thread of each block is an iteration. Tokens, clusters and memory of a block's own are not covered.
+fn launch(compiler: &mut Compiler, op: Op) -> Result<Action> {
+    let (module, sizes) = (compiler.module, compiler.operands(op, 0));
+    let args = module.entry_block(op, 0).map_or(&[][..], |body| module.args(body));
+    let is_plain = sizes.len() == 6 && args.len() == 12 && module.results(op).is_empty();
+    FaultKind::Unsupported.unless(is_plain, || "a `gpu.launch` with more than its grid and blocks".into())?;
+    let (mut body, is_custom) = (compiler.region(op, 0), module.is_verbatim(op));
+    // The custom form names the grid's sizes before the threads.
+    if is_custom {
+        body[0].args[3..9].rotate_left(3);
+    }
+    action(move |machine| {
+        let upper = machine.indices(&sizes)?;
+        let shared: Vec<Val> = upper.iter().map(|&size| Val::from(size)).collect();
+        iterate(machine, [Shape::from_elem(0, 6), upper, Shape::from_elem(1, 6)], &body, &shared, |_, _| Ok(()))
+    })
 }
 
 /// The body reads the shared tensors as they were at the start. `parallel_insert_slice` writes the results.

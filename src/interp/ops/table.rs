@@ -1,6 +1,9 @@
 //! Which file has the meaning of an op.
 
-use super::{affine, arith, bufferization, control, deferred, linalg, memref, parallel, tensor, vector};
+use super::{
+    affine, arith, bufferization, control, deferred, linalg, memref, ml_program, packing, parallel, quant, tensor,
+    vector,
+};
 use crate::interp::compile::{Compiler, Meanings, unknown};
 use crate::interp::fault::Result;
 use crate::interp::machine::{Action, Function};
@@ -14,7 +17,10 @@ pub(in crate::interp) fn compile_function(module: &Module, symbols: &Symbols, fu
 fn compile(compiler: &mut Compiler, op: Op) -> Result<Action> {
     let (dialect, name) = compiler.module.op_name(op).split_once('.').unwrap_or_default();
     let compile = match (dialect, name) {
-        ("scf" | "affine", "forall" | "forall.in_parallel" | "parallel") => parallel::compile,
+        ("scf" | "affine", "forall" | "forall.in_parallel" | "parallel") | ("gpu", "launch") => parallel::compile,
+        ("linalg", "pack" | "unpack") => packing::compile,
+        ("ml_program", "global_load" | "global_load_const" | "global_store") => ml_program::compile,
+        ("quant", "dcast" | "qcast" | "scast") => quant::compile,
         ("async" | "omp" | "gpu", _) | ("memref", "dma_start" | "dma_wait") => deferred::compile,
         ("llvm", "inttoptr") => arith::compile,
         ("arith" | "math" | "index" | "ub", _) => arith::compile,

@@ -10,6 +10,7 @@ mod ops;
 mod parser;
 mod regions;
 mod scope;
+mod shown;
 mod types;
 mod upgrade;
 mod verbatim;
@@ -76,6 +77,7 @@ impl<'s> Parser<'s> {
             depends_on_version: false,
 
             passed: Vec::new(),
+            shown: parser::Shown::default(),
         };
         parser.file()?;
         Ok(parser)
@@ -96,6 +98,7 @@ impl<'s> Parser<'s> {
         self.source_map.regions[region] = RegionText { open, head, tail, close };
         self.check_labels()?;
         self.check_defined_since(0)?;
+        self.settle_shown_types();
         self.check_passed()
     }
 

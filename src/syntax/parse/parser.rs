@@ -5,7 +5,7 @@ use super::super::versions::Evidence;
 use super::bindings::Scope;
 use crate::diagnostic::Span;
 use crate::ir::source::{Aliased, SourceMap};
-use crate::ir::{Block, Map, Module, Type};
+use crate::ir::{Block, Map, Module, Type, Value};
 
 /// How deep regions, types, attributes and parentheses may nest, all counted together.
 pub(super) const DEEPEST_NESTING: usize = 200;
@@ -32,6 +32,17 @@ pub(in crate::syntax) struct Parser<'s> {
 
     /// How many values each branch passes to a block, which may not be defined yet.
     pub(super) passed: Vec<(Block, usize, Span)>,
+    pub(super) shown: Shown,
+}
+
+/// By value, the first type that the text of a verbatim op has shown for it.
+#[derive(Default)]
+pub(super) struct Shown(pub(super) Map<Value, Type>);
+
+impl Shown {
+    pub fn extend(&mut self, types: impl IntoIterator<Item = (Value, Type)>) {
+        types.into_iter().for_each(|(value, ty)| _ = self.0.entry(value).or_insert(ty));
+    }
 }
 
 #[derive(Clone, Copy, Default)]

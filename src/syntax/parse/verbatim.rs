@@ -2,10 +2,11 @@
 
 use super::bindings::{Argument, Reference};
 use super::parser::Parser;
+use super::shown::Marks;
 use crate::diagnostic::{Result, Span};
 use crate::dialect::{Role, table};
 use crate::ir::source::Hole;
-use crate::ir::{Attr, AttrKind, Block, Name, Op, OrderedMap};
+use crate::ir::{Attr, AttrKind, Block, Map, Name, Op, OrderedMap, Type};
 use crate::syntax::lexer::Lexer;
 
 /// The attribute that lists the symbols in a verbatim op's text.
@@ -19,6 +20,8 @@ struct Scan {
     holes: Vec<(Span, Hole)>,
     /// Values that are not defined yet: arguments of the next region, or else used early.
     undefined: Vec<Reference>,
+    /// What the text shows of their types.
+    types: Map<Name, Type>,
     successors: Vec<Block>,
     symbols: Vec<Attr>,
 }
@@ -52,8 +55,9 @@ impl Parser<'_> {
         let column = self.module.parent_op(op).filter(may_shorten).and(self.lexer.indentation(results.range().start));
         let name = &self.lexer.text[results.range().end..self.lexer.end];
         let mut progress = Progress { name, column, ..Progress::default() };
+        let mut marks = Marks::default();
         while !progress.ends(self.lexer, !scan.undefined.is_empty()) {
-            let start = self.lexer.at;
+            let (start, opening) = (self.lexer.at, self.lexer);
             match self.lexer.peek() {
                 _ if self.lexer.is_done() => return Err(self.lexer.expected("a closing bracket")),
                 b'{' if progress.starts_region(self.lexer, !scan.undefined.is_empty()) => {
@@ -72,6 +76,9 @@ impl Parser<'_> {
                 _ => {
                     let token = self.lexer.take(self.lexer.token().len());
                     self.keep(token);
+                    if progress.depth + progress.angles == 0 {
+                        marks.note(token, opening);
+                    }
                 }
             }
             progress.pass(&self.lexer.text[start..self.lexer.end]);
@@ -91,6 +98,12 @@ impl Parser<'_> {
             self.module.set_attr_kind(op, SYMBOLS, AttrKind::Array(scan.symbols));
         }
         scan.holes.sort_by_key(|&(span, _)| span);
+        let types = self.show_types(op, &marks, &scan.holes);
+        // No other op's types are ever changed.
+        if self.module.descriptions.contains_key(self.module.op_name(op)) {
+            scan.holes.extend(types);
+            scan.holes.sort_by_key(|&(span, _)| span);
+        }
         self.source_map.holes.insert(op, scan.holes);
         Ok(())
     }
@@ -100,6 +113,7 @@ impl Parser<'_> {
         if self.scope.is_defined(reference.name) {
             return self.verbatim_operand(op, reference, scan);
         }
+        scan.types.extend(self.argument_type().map(|ty| (reference.name, ty)));
         scan.undefined.push(reference);
         Ok(())
     }
@@ -131,6 +145,7 @@ impl Parser<'_> {
             let value =
                 self.module.args(self.module.blocks(region)[0])[arguments.get_index_of(&mention.name).unwrap_or(0)];
             scan.holes.push((mention.span, Hole::Argument(value)));
+            self.shown.extend(scan.types.get(&mention.name).map(|&ty| (value, ty)));
         }
         let text = self.source_map.regions[region];
         scan.holes.push((Span { start: text.open, end: text.close }, Hole::Region(region)));

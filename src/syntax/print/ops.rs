@@ -97,6 +97,12 @@ impl<'m> Printer<'m> {
                 Hole::Argument(value) => self.value(value),
                 Hole::Successor(index) => self.label(module.successors(op)[index]),
                 Hole::Region(region) => self.region(region, Entry::Kept, None),
+                Hole::Signature => {
+                    self.function_type(&module.types_of(module.operands(op)), &module.types_of(module.results(op)))
+                }
+                Hole::OperandType(index) => self.ty(module.type_of(module.operand(op, index))),
+                Hole::Arrow if module.results(op).is_empty() => {}
+                Hole::Arrow => self.copy_words(span.start, span.end),
             }
             at = span.end + braces;
         }

@@ -29,6 +29,7 @@ impl Parser<'_> {
             ("select_types", _) => self.select_types(draft),
             ("callee_types", _) => self.callee_types(draft),
             ("initial_value", [attr]) => self.initial_value(draft, attr),
+            ("qualifiers", [visibility, mutable]) => self.qualifiers(draft, visibility, mutable),
 
             ("function", _) => self.function(draft),
             ("successor", _) => self.successor(draft),
@@ -166,6 +167,17 @@ impl Parser<'_> {
         };
         draft.add_types("args", inputs);
         self.add_results(draft, &results)
+    }
+
+    /// `private mutable`.
+    fn qualifiers(&mut self, draft: &mut Draft, visibility: &str, mutable: &str) -> Result<()> {
+        let word = ["public", "private", "nested"].into_iter().find(|word| self.lexer.eat(word));
+        let word = self.module.intern(word.ok_or_else(|| self.lexer.expected("`public`, `private` or `nested`"))?);
+        self.add_attr(draft, visibility, AttrKind::String(word));
+        if self.lexer.eat("mutable") {
+            self.add_attr(draft, mutable, AttrKind::Unit);
+        }
+        Ok(())
     }
 
     fn initial_value(&mut self, draft: &mut Draft, name: &str) -> Result<()> {

@@ -34,6 +34,10 @@ impl<'m> Printer<'m> {
                 self.types_of(&operands[usize::from(is_scalar)..2]);
             }
             ("initial_value", [attr]) => self.initial_value(op, attr),
+            ("qualifiers", [visibility, mutable]) => self.put_all([
+                module.str_attr(op, visibility).unwrap_or("public"),
+                module.attr(op, mutable).map_or("", |_| " mutable"),
+            ]),
 
             ("function", _) => self.function(custom),
             ("successor", _) => self.successor(custom),
