@@ -1,7 +1,7 @@
 // bufsat opt --split-input-file
 // No place is known at which to free these buffers.
 func.func @gpu() {
-  %m = gpu.alloc () : memref<4xf32>
+  %m = gpu.alloc ()
   return
 }
 // -----

@@ -13,7 +13,7 @@ func.func private @custom_form_on_buffers(%x: f32) {
 }
 
 func.func private @custom_form_hides_a_type(%t: tensor<4xf32>) {
-  %v = vendor.smooth %t : tensor<4xf32>
+  %v = vendor.smooth %t
   vendor.show %v
   return
 }
