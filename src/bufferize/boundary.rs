@@ -6,7 +6,7 @@ use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::function::Side;
 use crate::dialect::{Role, View, notes};
 use crate::edit::SignatureEdit;
-use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, Module, Op, Type, TypeKind};
+use crate::ir::{AffineMap, Attr, AttrKind, Layout, Mask, MemRef, Module, Op, Type, TypeKind};
 
 const WRITABLE: &str = "bufferization.writable";
 const LAYOUT: &str = "bufferization.buffer_layout";
@@ -104,6 +104,13 @@ impl Context<'_> {
         }
         for (ty, _) in results.iter_mut().zip(&tensor_results).filter(|(_, is_tensor)| **is_tensor) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;
+        }
+        for (side, types) in [(Side::Params, &mut inputs), (Side::Results, &mut results)] {
+            for (index, ty) in types.iter_mut().enumerate() {
+                if let Some((&space, memref)) = self.spaces.get(&(function, side, index)).zip(module.memref(*ty)) {
+                    *ty = module.memref_type(MemRef { space: Some(space), ..memref.clone() });
+                }
+            }
         }
         let mut edit = SignatureEdit::new(module, function, &[]);
         inputs.into_iter().enumerate().for_each(|(index, ty)| edit.retype(Side::Params, index, ty));

@@ -2,11 +2,12 @@
 
 use super::options::Options;
 use super::signatures::{Summary, stated_access};
+use super::spaces::Slot;
 use super::untouched::Survey;
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{Module, Op, OrderedMap, Set, Type, TypeKind};
+use crate::ir::{Attr, Map, Module, Op, OrderedMap, Set, Type, TypeKind};
 
 pub(super) struct Context<'o> {
     pub options: &'o Options,
@@ -16,6 +17,8 @@ pub(super) struct Context<'o> {
     pub untouched: Set<Op>,
     /// The globals that held tensors.
     pub state: Set<Op>,
+    /// The parameters and results that lie in another memory space than the default.
+    pub spaces: Map<Slot, Attr>,
     /// The functions whose signature stays as it is.
     fixed: Set<Op>,
     /// The functions whose address is taken.
@@ -34,11 +37,21 @@ impl<'o> Context<'o> {
         stores_integers: bool,
         warnings: &mut Vec<Diagnostic>,
     ) -> Context<'o> {
-        let (calls, (fixed, values, state, summaries)) = (CallGraph::new(module), Default::default());
+        let (calls, (fixed, values, state, spaces, summaries)) = (CallGraph::new(module), Default::default());
         let Survey { untouched, function_values } = Survey::new(module, &calls, options, stores_integers, warnings);
         let (root, converts_values, may_call_writer) = (module.root(), false, false);
-        let mut context =
-            Context { options, calls, summaries, untouched, state, fixed, values, converts_values, may_call_writer };
+        let mut context = Context {
+            options,
+            calls,
+            summaries,
+            untouched,
+            state,
+            spaces,
+            fixed,
+            values,
+            converts_values,
+            may_call_writer,
+        };
         let functions = context.calls.functions();
         let is_fixed = |function: &Op| {
             let is_untouched = |call: &Op| context.untouched.contains(&context.calls.caller(*call).unwrap_or(root));

@@ -26,9 +26,10 @@ mod quantized;
 mod restricted;
 mod rewrite;
 mod signatures;
-mod slices;
+mod spaces;
 mod state;
 mod summary;
+mod tiles;
 mod untouched;
 
 use analysis::Analysis;
@@ -37,7 +38,7 @@ pub(crate) use empty::eliminate_empty_tensors;
 pub(crate) use options::{Heuristic, LayoutChoice, Options};
 pub(crate) use outcome::{InsertedCopy, Outcome, Reason};
 use signatures::Summary;
-pub(crate) use slices::merge_equal_slices;
+pub(crate) use tiles::merge_equal_tiles;
 
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::form::Contents;
@@ -55,6 +56,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     }
     let mut context = Context::new(module, options, stores_integers, &mut outcome.warnings);
     context.state = state;
+    context.spaces = spaces::of_signatures(module, &context);
     let mut components = context.calls.components().to_vec();
     components.push([module.root()][..].into());
     let mut to = Lowering::new(module, options.buffer_alignment, !options.conventions);
@@ -64,7 +66,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
         assume_summaries(to.module, &mut context, &members, &mut wary);
         for &member in &members {
             if options.conventions && member != to.module.root() {
-                merge_equal_slices(to.module, member);
+                merge_equal_tiles(to.module, member);
             }
             prepare::prepare(to.module, options, member);
             restricted::build_in_destinations(to.module, &context, member);

@@ -5,14 +5,19 @@ use crate::dialect::form::{Contents, Effect, Form, Relation};
 use crate::dialect::tensors::Behaviour;
 use crate::dialect::views::{Extent, Slice};
 use crate::dialect::{Loop, Role};
-use crate::ir::{List, Module, Op, Use, Value};
+use crate::ir::{DYNAMIC, List, Module, Op, Shape, Use, Value};
+
+/// A larger bound on a tile of a dynamic tensor may be far above the size of that tensor.
+const LONGEST_TILE: i64 = 512;
+/// How many updates of a tile are followed.
+const LONGEST_CHAIN: usize = 32;
 
 pub(super) fn prepare(module: &mut Module, options: &Options, owner: Op) {
     if owner == module.root() || !options.conventions && options.always_aliasing_with_dest {
         return;
     }
     for op in module.nested_ops(owner) {
-        if !module.results(op).iter().any(|&result| module.is_tensor(result)) {
+        if module.is_erased(op) || !module.results(op).iter().any(|&result| module.is_tensor(result)) {
             continue;
         }
         match module.role(op) {
@@ -53,7 +58,12 @@ fn split_empty(module: &mut Module, op: Op) {
     let uses = module.uses(empty).to_vec();
     let is_sliced = uses.iter().any(|&at| is_extraction(module, at));
     let is_alone = uses.len() == 1 && module.block_of(uses[0].op) == home;
+    let is_assembled = uses.iter().any(|at| at.index == 1 && is_insertion(module, at.op));
     for at in uses.into_iter().filter(|_| !is_alone) {
+        if !is_assembled && module.block_of(at.op) != home && is_extraction(module, at) {
+            bound_tile(module, at.op);
+            continue;
+        }
         let takes_buffer = match module.behaviour(at.op) {
             Behaviour::Computes(form) => (form.effect)(module, at).writes && !(form.inserts_slice && is_sliced),
             Behaviour::Unknown => false,
@@ -65,6 +75,42 @@ fn split_empty(module: &mut Module, op: Op) {
             module.name_value(module.result(own, 0), "alloc");
             module.set_operand(at, module.result(own, 0));
         }
+    }
+}
+
+/// Cuts a tile of an empty tensor whose size varies from an empty tensor of its largest size, which all iterations can share.
+fn bound_tile(module: &mut Module, extraction: Op) -> Option<()> {
+    let mut tile: Slice = module.constant_slice(extraction);
+    let largest = |size: &Extent| size.value().map_or(Some(size.number()), |size| module.constant_upper_bound(size));
+    let shape: Shape = tile.sizes.iter().map(largest).collect::<Option<_>>()?;
+    let whole: &[i64] = module.shape(module.type_of(module.operand(extraction, 0)))?;
+    let fits = |(&part, &whole): (&i64, &i64)| part >= 0 && (part <= whole || whole == DYNAMIC && part <= LONGEST_TILE);
+    if tile.sizes.iter().all(|size| size.value().is_none()) || !shape.iter().zip(whole).all(fits) {
+        return None;
+    }
+    // Only a buffer of the very size can be built where it is inserted.
+    let update = |&tile: &Value| module.uses(tile).iter().find_map(|&at| updated(module, at));
+    let mut versions = std::iter::successors(Some(module.result(extraction, 0)), update).take(LONGEST_CHAIN);
+    if versions.any(|tile| module.uses(tile).iter().any(|at| at.index == 0 && module.offers_destination(at.op))) {
+        return None;
+    }
+    tile = module.slice(extraction);
+    tile.offsets.fill(Extent::Static(0));
+    tile.strides.fill(Extent::Static(1));
+    let old: Value = module.result(extraction, 0);
+    let (ty, name) = (module.type_of(old), module.value_name(old));
+    let new: Value = module.before(extraction).slice_of_empty(shape, &tile, ty);
+    module.set_value_name(new, name);
+    module.replace_uses(old, new);
+    module.erase(extraction);
+    Some(())
+}
+
+/// The result that is the operand with new contents.
+fn updated(module: &Module, at: Use) -> Option<Value> {
+    match effect(module, at) {
+        Some(effect) => module.results(at.op).get(effect.results.first().filter(|_| effect.writes)?.0).copied(),
+        None => module.flow_targets(at).last().copied(),
     }
 }
 

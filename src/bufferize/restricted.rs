@@ -33,7 +33,7 @@ pub(super) fn build_in_destinations(module: &mut Module, context: &Context, func
     let hazards: Vec<Place> = graph.body.sites.ids().filter(|&place| may_see_memory(module, graph.op(place))).collect();
     let start = |(op, buffer): (Op, Value)| {
         let place: Place = *places.get(&op)?;
-        let start = &graph.operands[empty_start(module, &graph, place).filter(|_| is_alone(buffer))?];
+        let start = &graph.operands[empty_start(module, &graph, &places, place).filter(|_| is_alone(buffer))?];
         let is_quiet = hazards.get(hazards.partition_point(|&it| it < start.place)).is_none_or(|&it| it > place);
         (is_quiet && start.place < place && is_ready(module, &graph, &places, buffer, start.place))
             .then_some((op, start.at))
@@ -63,8 +63,8 @@ fn may_see_memory(module: &Module, op: Op) -> bool {
 }
 
 /// The use of an empty tensor that ops of one block update, one after another, into the source of the op at `place`.
-/// Their results are otherwise only read.
-fn empty_start(module: &Module, graph: &Graph, place: Place) -> Option<OperandId> {
+/// Their results are otherwise only read, and before that op.
+fn empty_start(module: &Module, graph: &Graph, places: &Map<Op, Place>, place: Place) -> Option<OperandId> {
     let (mut id, block) = (graph.nodes[place].operands.clone().next()?, module.block_of(graph.op(place)));
     loop {
         let (operand, tensor) = (&graph.operands[id], &graph.tensors[graph.operands[id].tensor]);
@@ -72,7 +72,10 @@ fn empty_start(module: &Module, graph: &Graph, place: Place) -> Option<OperandId
         if is_empty(module, maker) && !module.asks_for_buffer(maker) {
             return Some(id);
         }
-        let is_read = |&at: &Use| effect(module, at).is_some_and(|it| !it.writes && !it.lends && it.results.is_empty());
+        let is_read = |&at: &Use| {
+            places.get(&at.op).is_some_and(|&read| read < place)
+                && effect(module, at).is_some_and(|it| !it.writes && !it.lends && it.results.is_empty())
+        };
         let &[(source, link)] = &tensor.sources[..] else { return None };
         let is_update = match graph.nodes[tensor.place].behaviour {
             Behaviour::Computes(_) => link == Link::Is(Relation::Same) && graph.operands[source].writes,

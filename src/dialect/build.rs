@@ -175,6 +175,16 @@ impl Builder<'_> {
         op
     }
 
+    /// A slice of type `ty`, from a new empty tensor of the static `shape`.
+    pub fn slice_of_empty(&mut self, shape: Shape, slice: &Slice, ty: Type) -> Value {
+        let element = self.module.element_type(ty);
+        let whole = self.module.intern_type(TypeKind::Tensor { shape: Some(shape), element, encoding: None });
+        let empty = self.op("tensor.empty", &[], &[whole]);
+        let empty = self.named(empty, "tile");
+        let op = self.sliced("tensor.extract_slice", &[empty], slice, ty);
+        self.module.result(op, 0)
+    }
+
     /// A subview of the possibly rank-reduced `shape`. None if `source` is not strided.
     pub fn subview(&mut self, source: Value, slice: &Slice, shape: &[i64]) -> Option<Value> {
         let ty = self.module.subview_type(self.module.type_of(source), slice, shape)?;

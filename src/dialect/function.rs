@@ -8,7 +8,7 @@ pub(crate) const ALIASING_OUTPUT: &str = "tf.aliasing_output";
 pub(crate) const HOLDS_RESULT: &str = "bufsat.result";
 
 /// One side of a signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Side {
     Params,
     Results,

@@ -59,7 +59,8 @@ func.func @parallel_or_scoped(%out: memref<4xindex>) {
     memref.alloca_scope {
       %scoped = memref.alloca() : memref<4xindex>
       linalg.fill ins(%i : index) outs(%scoped : memref<4xindex>)
-      linalg.add ins(%scoped, %out : memref<4xindex>, memref<4xindex>) outs(%out : memref<4xindex>)
+      %last = affine.load %scoped[3] : memref<4xindex>
+      affine.store %last, %out[%i] : memref<4xindex>
     }
   }
   return
