@@ -71,15 +71,19 @@ impl<'m> Indices<'m> {
     pub fn slice(&mut self, module: &'m Module, op: Op) -> Slice {
         let mut slice = module.slice(op);
         for extent in slice.offsets.iter_mut().chain(&mut slice.sizes).chain(&mut slice.strides) {
-            let Some(value) = extent.value() else { continue };
-            let sum = self.sum(module, value, LONGEST_CHAIN);
-            *extent = match (sum.constant, &sum.terms[..]) {
-                (constant, []) => Extent::Static(constant),
-                (0, &[(only, 1)]) => Extent::Dynamic(only),
-                _ => Extent::Dynamic(*self.firsts.entry(sum).or_insert(value)),
-            };
+            *extent = extent.value().map_or(*extent, |value| self.index(module, value));
         }
         slice
+    }
+
+    /// The index as a number, or as the first value that was seen to equal it.
+    pub fn index(&mut self, module: &'m Module, value: Value) -> Extent {
+        let sum = self.sum(module, value, LONGEST_CHAIN);
+        match (sum.constant, &sum.terms[..]) {
+            (constant, []) => Extent::Static(constant),
+            (0, &[(only, 1)]) => Extent::Dynamic(only),
+            _ => Extent::Dynamic(*self.firsts.entry(sum).or_insert(value)),
+        }
     }
 
     fn sum(&mut self, module: &'m Module, value: Value, depth: usize) -> Sum {

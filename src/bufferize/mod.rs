@@ -66,7 +66,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
         assume_summaries(to.module, &mut context, &members, &mut wary);
         for &member in &members {
             if options.conventions && member != to.module.root() {
-                merge_equal_tiles(to.module, member);
+                tiles::merge_in_function(to.module, &context, member);
             }
             prepare::prepare(to.module, options, member);
             restricted::build_in_destinations(to.module, &context, member);

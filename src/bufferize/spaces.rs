@@ -1,13 +1,11 @@
 //! The memory spaces in the signatures of private functions. A tensor's type has none, and a call across two spaces
 //! is a copy.
 
-use petgraph::unionfind::UnionFind;
-
 use super::context::Context;
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
-use crate::ir::{Attr, List, Map, Module, Op, OrderedSet, Set, Use, Value};
+use crate::ir::{Attr, List, Map, Module, Op, Set, Use, Value};
 
 /// A parameter or a result of a function.
 pub(super) type Slot = (Op, Side, usize);
@@ -25,28 +23,28 @@ pub(super) fn of_signatures(module: &Module, context: &Context) -> Map<Slot, Att
     {
         return Map::default();
     }
-    let (mut holders, mut edges) = (OrderedSet::<Holder>::default(), Vec::new());
+    let (mut tensors, mut edges) = (Vec::new(), Map::<Holder, List<Holder>>::default());
     for op in module.nested_ops(module.root()) {
         let values = module.results(op).iter().chain(module.blocks_in(op).flat_map(|block| module.args(block)));
-        holders.extend(values.filter(|&&value| module.is_tensor(value)).map(|&value| Holder::Tensor(value)));
-        for (from, to) in flows(module, context, op) {
-            edges.push([from, to].map(|holder| holders.insert_full(holder).0));
+        tensors.extend(values.filter(|&&value| module.is_tensor(value)));
+        flows(module, context, op).into_iter().for_each(|(from, to)| edges.entry(from).or_default().push(to));
+    }
+    let fed: Set<Holder> = edges.values().flatten().copied().collect();
+    let sources = tensors.into_iter().filter(|&tensor| !fed.contains(&Holder::Tensor(tensor)));
+    let mut pending: Vec<_> = sources.map(|source| (Holder::Tensor(source), stated_space(module, source))).collect();
+    // A holder that two spaces reach has the default, so each changes at most twice.
+    let mut spaces: Map<Holder, Option<Attr>> = Map::default();
+    while let Some((holder, space)) = pending.pop() {
+        let agreed = space.filter(|_| spaces.get(&holder).is_none_or(|&known| known == space));
+        if spaces.insert(holder, agreed) != Some(agreed) {
+            pending.extend(edges.get(&holder).into_iter().flatten().map(|&next| (next, agreed)));
         }
     }
-    let mut classes: UnionFind<usize> = UnionFind::new(holders.len());
-    edges.iter().for_each(|&[from, to]| _ = classes.union(from, to));
-    let fed: Set<usize> = edges.iter().map(|edge| edge[1]).collect();
-    let mut spaces: Map<usize, Option<Attr>> = Map::default();
-    for (index, &holder) in holders.iter().enumerate().filter(|(index, _)| !fed.contains(index)) {
-        let space = if let Holder::Tensor(source) = holder { stated_space(module, source) } else { None };
-        let agreed = spaces.entry(classes.find_mut(index)).or_insert(space);
-        *agreed = space.filter(|_| *agreed == space);
-    }
-    let placed = |(index, &holder): (usize, &Holder)| match holder {
-        Holder::Slot(slot) => Some((slot, (*spaces.get(&classes.find_mut(index))?)?)),
+    let placed = |(holder, space): (Holder, Option<Attr>)| match holder {
+        Holder::Slot(slot) => Some((slot, space?)),
         Holder::Tensor(_) => None,
     };
-    holders.iter().enumerate().filter_map(placed).collect()
+    spaces.into_iter().filter_map(placed).collect()
 }
 
 fn stated_space(module: &Module, source: Value) -> Option<Attr> {

@@ -220,7 +220,7 @@ fn ownership_based(module: &mut Module, arguments: &Arguments, context: &mut Con
 }
 
 fn clean_up(module: &mut Module, _: &Arguments, _: &mut Context) -> Result<()> {
-    crate::bufferize::merge_equal_tiles(module, module.root());
+    crate::bufferize::merge_equal_tiles(module);
     cleanup::module(module);
     Ok(())
 }

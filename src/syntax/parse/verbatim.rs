@@ -22,6 +22,8 @@ struct Scan {
     undefined: Vec<Reference>,
     /// What the text shows of their types.
     types: Map<Name, Type>,
+    /// Those of the last region.
+    arguments: OrderedMap<Name, Argument>,
     successors: Vec<Block>,
     symbols: Vec<Attr>,
 }
@@ -61,7 +63,7 @@ impl Parser<'_> {
             match self.lexer.peek() {
                 _ if self.lexer.is_done() => return Err(self.lexer.expected("a closing bracket")),
                 b'{' if progress.starts_region(self.lexer, !scan.undefined.is_empty()) => {
-                    self.verbatim_region(op, &mut scan)?
+                    self.verbatim_region(op, &mut scan, progress.shares_arguments())?
                 }
                 b'%' => self.verbatim_value(op, &mut scan)?,
                 b'^' => {
@@ -129,7 +131,7 @@ impl Parser<'_> {
         std::mem::take(&mut scan.undefined).into_iter().try_for_each(|early| self.verbatim_operand(op, early, scan))
     }
 
-    fn verbatim_region(&mut self, op: Op, scan: &mut Scan) -> Result<()> {
+    fn verbatim_region(&mut self, op: Op, scan: &mut Scan, shares_arguments: bool) -> Result<()> {
         let mut inside = self.lexer;
         inside.advance(1);
         if inside.sees("^") {
@@ -138,14 +140,17 @@ impl Parser<'_> {
         let mentions = std::mem::take(&mut scan.undefined);
         let argument =
             |&Reference { name, span, .. }| (name, Argument { name, span, ty: self.unknown, location: None });
-        let arguments: OrderedMap<Name, Argument> = mentions.iter().map(argument).collect();
+        if !shares_arguments {
+            scan.arguments = mentions.iter().map(argument).collect();
+        }
         let region = self.module.add_region(op);
-        self.region(region, &arguments.values().copied().collect::<Vec<_>>())?;
+        self.region(region, &scan.arguments.values().copied().collect::<Vec<_>>())?;
+        let values = self.module.blocks(region).first().map_or(&[][..], |&entry| self.module.args(entry));
+        let typed = values.iter().zip(scan.arguments.keys());
+        self.shown.extend(typed.filter_map(|(&value, name)| Some((value, *scan.types.get(name)?))));
         for mention in mentions {
-            let value =
-                self.module.args(self.module.blocks(region)[0])[arguments.get_index_of(&mention.name).unwrap_or(0)];
-            scan.holes.push((mention.span, Hole::Argument(value)));
-            self.shown.extend(scan.types.get(&mention.name).map(|&ty| (value, ty)));
+            let value = scan.arguments.get_index_of(&mention.name).and_then(|index| values.get(index));
+            scan.holes.extend(value.map(|&value| (mention.span, Hole::Argument(value))));
         }
         let text = self.source_map.regions[region];
         scan.holes.push((Span { start: text.open, end: text.close }, Hole::Region(region)));
@@ -202,6 +207,11 @@ impl<'s> Progress<'s> {
             _ if is_of_func(word) => true,
             _ => !awaits_region && lexer.indentation(lexer.at).is_some_and(|column| Some(column) <= self.column),
         }
+    }
+
+    /// Whether the next region has the arguments of the one before. StableHLO's `while` names them once for both.
+    fn shares_arguments(&self) -> bool {
+        self.last == "do" && self.name.ends_with("hlo.while")
     }
 
     /// Tells a region from a dictionary or a list of values, at `{`.

@@ -25,6 +25,24 @@ func.func @repeated(%x: tensor<12xf32>, %bias: f32) -> tensor<12xf32> {
   return %r : tensor<12xf32>
 }
 
+// The producer is a loop, and fusion has left two of it.
+func.func @loops(%x: tensor<4xf32>, %whole: tensor<12xf32>, %n: index) -> tensor<4xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %first = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
+  %a = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %first) -> tensor<4xf32> {
+    %next = linalg.add ins(%sum, %x : tensor<4xf32>, tensor<4xf32>) outs(%sum : tensor<4xf32>) -> tensor<4xf32>
+    scf.yield %next : tensor<4xf32>
+  }
+  %second = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
+  %b = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %second) -> tensor<4xf32> {
+    %next = linalg.add ins(%sum, %x : tensor<4xf32>, tensor<4xf32>) outs(%sum : tensor<4xf32>) -> tensor<4xf32>
+    scf.yield %next : tensor<4xf32>
+  }
+  %r = linalg.mul ins(%a, %b : tensor<4xf32>, tensor<4xf32>) outs(%b : tensor<4xf32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
 // These two bodies differ in the order of their operands.
 func.func @different(%x: tensor<4xf32>, %whole: tensor<12xf32>, %bias: f32) -> (tensor<4xf32>, tensor<4xf32>) {
   %first = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
@@ -38,6 +56,14 @@ func.func @different(%x: tensor<4xf32>, %whole: tensor<12xf32>, %bias: f32) -> (
     linalg.yield %less : f32
   }
   return %a, %b : tensor<4xf32>, tensor<4xf32>
+}
+
+// The second slice keeps what the first one loses.
+func.func @destination(%x: tensor<4xf32>, %whole: tensor<12xf32>) -> tensor<4xf32> {
+  %first = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
+  %second = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
+  %new = bufferization.materialize_in_destination %x in %first : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  return %second : tensor<4xf32>
 }
 
 // The last tile is shorter. The producer's temporary has the size of the longest, and is allocated once.

@@ -1,4 +1,5 @@
 // bufsat opt
+// bufsat opt --print normal
 // No use states the types of these results. The text of their ops does.
 func.func @tosa(%x: tensor<4x8xf32>, %c: tensor<i1>) -> tensor<32xf32> {
   %shape = tosa.const_shape {values = dense<32> : tensor<1xindex>} : () -> !tosa.shape<1>
@@ -24,6 +25,18 @@ func.func @stablehlo(%x: tensor<4x8xf32>, %keep: tensor<4xi1>) -> tensor<4xf32> 
   %chosen = stablehlo.select %keep, %sum, %most : tensor<4xi1>, tensor<4xf32>
   %r = stablehlo.negate %chosen : tensor<4xf32>
   return %r : tensor<4xf32>
+}
+
+func.func @loop(%n: tensor<i32>, %x: tensor<4xf32>) -> tensor<4xf32> {
+  %last:2 = stablehlo.while(%i = %n, %y = %x) : tensor<i32>, tensor<4xf32>
+   cond {
+    %more = stablehlo.compare LT, %i, %n, SIGNED : (tensor<i32>, tensor<i32>) -> tensor<i1>
+    stablehlo.return %more : tensor<i1>
+  } do {
+    %twice = stablehlo.add %y, %y : tensor<4xf32>
+    stablehlo.return %i, %twice : tensor<i32>, tensor<4xf32>
+  }
+  return %last#1 : tensor<4xf32>
 }
 
 // A use prevails over what the text seems to show.
