@@ -59,11 +59,12 @@ func.func @different(%x: tensor<4xf32>, %whole: tensor<12xf32>, %bias: f32) -> (
 }
 
 // The second slice keeps what the first one loses.
-func.func @destination(%x: tensor<4xf32>, %whole: tensor<12xf32>) -> tensor<4xf32> {
+func.func @destination(%x: tensor<4xf32>, %value: f32) -> (tensor<4xf32>, tensor<4xf32>) {
+  %whole = tensor.splat %value : tensor<12xf32>
   %first = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
   %second = tensor.extract_slice %whole[4] [4] [1] : tensor<12xf32> to tensor<4xf32>
   %new = bufferization.materialize_in_destination %x in %first : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
-  return %second : tensor<4xf32>
+  return %new, %second : tensor<4xf32>, tensor<4xf32>
 }
 
 // The last tile is shorter. The producer's temporary has the size of the longest, and is allocated once.
