@@ -52,7 +52,9 @@ fn check(case: &Path) -> Result<(), String> {
         let output = run(command, case)?;
         printed += &transcript(&output)?;
         if output.status.success() && !text.contains(UNVERIFIABLE) && command.split(' ').next() == Some("opt") {
-            let verified = run(&format!("{command} --verify"), case)?;
+            // Some cases loop without end.
+            let budget = if command.contains("--max-steps") { "" } else { " --max-steps 3000000" };
+            let verified = run(&format!("{command} --verify{budget}"), case)?;
             if !verified.status.success() {
                 return Err(format!("`{command}` fails with --verify\n{}", String::from_utf8_lossy(&verified.stderr)));
             }
