@@ -1,27 +1,47 @@
 //! Lowers `bufferization.clone` to an allocation and a copy.
 
+use cranelift_entity::EntityRef;
+
 use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::Role;
 use crate::dialect::views::{Extent, Slice};
-use crate::ir::{Builder, DYNAMIC, Layout, List, MemRef, Module, Shape, Strided, Type, Value};
+use crate::ir::{Builder, DYNAMIC, Layout, List, MemRef, Module, Op, Shape, Strided, Type, Value};
 
 pub(super) fn lower(module: &mut Module) -> Result<()> {
     for op in module.nested_ops(module.root()) {
-        if module.role(op) != Role::Clone {
-            continue;
-        }
-        let (source, result) = (module.operand(op, 0), module.result(op, 0));
-        let ty = module.type_of(result);
-        let Some(target) = allocate(&mut module.before(op), source, ty) else {
-            let message = format!("no new buffer can be given the layout of `{}`", module.type_text(ty));
-            let error = DiagnosticKind::InvalidOp.error(module.span(op), message);
+        if module.role(op) == Role::Clone && lower_one(module, op).is_none() {
+            let ty = module.type_text(module.type_of(module.result(op, 0)));
+            let error = DiagnosticKind::InvalidOp
+                .error(module.span(op), format!("no new buffer can be given the layout of `{ty}`"));
             return Err(error.with_help("clone it to a type with the identity layout, or with dynamic strides"));
-        };
-        module.before(op).copy(source, target);
-        module.replace_uses(result, target);
-        module.erase(op);
+        }
     }
     Ok(())
+}
+
+/// Lowers the clones after the module's first `earlier` ops whose layout a plain allocation may lack. mlir-opt would
+/// refuse to lower those, or cast all the same.
+pub(super) fn lower_laid_out(module: &mut Module, earlier: usize) {
+    for op in module.nested_ops(module.root()) {
+        if op.index() >= earlier && module.role(op) == Role::Clone {
+            let ty = module.type_of(module.result(op, 0));
+            let plain = module.with_layout(ty, Layout::Identity);
+            if plain != ty && !module.always_casts(plain, ty) {
+                lower_one(module, op);
+            }
+        }
+    }
+}
+
+/// None if the clone stays.
+fn lower_one(module: &mut Module, clone: Op) -> Option<()> {
+    let (source, result) = (module.operand(clone, 0), module.result(clone, 0));
+    let (ty, mut builder) = (module.type_of(result), module.before(clone));
+    let target = allocate(&mut builder, source, ty)?;
+    builder.copy(source, target);
+    module.replace_uses(result, target);
+    module.erase(clone);
+    Some(())
 }
 
 /// A new buffer of type `ty`, with the sizes of `source`.

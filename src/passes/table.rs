@@ -209,7 +209,10 @@ fn deallocation_pipeline(module: &mut Module, arguments: &Arguments, context: &m
     let is_dynamic = arguments.is_set("private-function-dynamic-ownership");
     let clones_results =
         |module: &Module, function| !is_dynamic || !module.is_private(function) || module.is_external(function);
-    free::run(module, context.rules.offers("flagged"), clones_results)
+    let earlier = module.op_capacity();
+    free::run(module, context.rules.offers("flagged"), clones_results)?;
+    clones::lower_laid_out(module, earlier);
+    Ok(())
 }
 
 fn ownership_based(module: &mut Module, arguments: &Arguments, context: &mut Context) -> Result<()> {

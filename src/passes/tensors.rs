@@ -30,8 +30,11 @@ fn first_tensor_of_elementwise(module: &Module, op: Op) -> Option<Value> {
     let is_mappable = matches!(module.role(op), Role::Pure | Role::Guarded | Role::Select)
         && ["arith.", "math."].iter().any(|dialect| module.op_name(op).starts_with(dialect));
     let is_ranked = |value: Value| module.is_tensor(value) && module.shape(module.type_of(value)).is_some();
-    // Earlier releases leave an op alone if it has a scalar operand.
-    let is_scalar = |value: Value| module.version >= MlirVersion::V22 && module.is_truth(module.type_of(value));
+    // A scalar condition may choose between tensors of different sizes, which no loop nest covers. Earlier releases
+    // leave every such op alone.
+    let is_static = |&result: &Value| module.element_count(module.type_of(result)).is_some();
+    let takes_scalars = module.version >= MlirVersion::V22 && module.results(op).iter().all(is_static);
+    let is_scalar = |value: Value| takes_scalars && module.is_truth(module.type_of(value));
     let applies = is_mappable
         && module.results(op).iter().all(|&result| is_ranked(result))
         && module.operands(op).iter().all(|&operand| is_ranked(operand) || is_scalar(operand));

@@ -80,7 +80,7 @@ pub(crate) fn place(module: &mut Module) -> Result<(Context, Set<(Op, usize)>)> 
 pub(crate) fn run(module: &mut Module, allows_flags: bool, clones_results: impl Fn(&Module, Op) -> bool) -> Result<()> {
     strip::strip(module)?;
     let graph = CallGraph::new(module);
-    results::clone_borrowed(module, &graph, clones_results);
+    results::clone_borrowed(module, &graph, clones_results)?;
     results::make_ownership_plain(module);
     for (function, ty) in module.function_types() {
         notes::set(

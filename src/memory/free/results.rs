@@ -3,10 +3,11 @@
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
-use crate::dialect::Allocator;
+use crate::diagnostic::{DiagnosticKind, Result};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::function::Side;
 use crate::dialect::notes;
+use crate::dialect::{Allocator, Role};
 use crate::edit::{self, SignatureEdit};
 use crate::ir::{Layout, List, Map, Module, Op, OrderedSet, Set, Type, Use, Value};
 
@@ -89,33 +90,65 @@ pub(super) fn add_flag(module: &mut Module, function: Op, calls: &[Op], side: Si
 
 /// Makes each function for which `applies` holds return only new buffers, and takes an external
 /// one to do so.
-pub(super) fn clone_borrowed(module: &mut Module, graph: &CallGraph, applies: impl Fn(&Module, Op) -> bool) {
+pub(super) fn clone_borrowed(
+    module: &mut Module,
+    graph: &CallGraph,
+    applies: impl Fn(&Module, Op) -> bool,
+) -> Result<()> {
     for &function in graph.functions() {
         if module.is_external(function) && applies(module, function) {
             let count = module.signature(function).1.len();
             notes::set(module, function, Side::Results, notes::TENSOR_RESULT, (0..count).map(|index| (index, true)));
         }
     }
-    let mut context = Context::new(module, graph);
+    let ops: Vec<Op> = module.nested_ops(module.root());
+    // Any parameter may then be on the device, where a clone cannot read it. Internal callers can do without one.
+    let uses_device: bool = ops.iter().any(|&op| module.allocator(op) == Some(Allocator::Gpu));
+    let tracks_ownership: bool = ops.iter().any(|&op| passes_ownership_on(module, op));
+    let (mut context, mut outcome) = (Context::new(module, graph), Ok(()));
     update_callees_first(module, graph, &mut context, |module, context, function| {
         let buffers = Buffers::new(module, graph, context, function);
-        if applies(module, function) {
-            module.returns(function).into_iter().for_each(|exit| clone_operands(module, &buffers, exit));
+        if outcome.is_ok() && applies(module, function) && !(uses_device && graph.is_internal(function)) {
+            let mut exits = module.returns(function).into_iter();
+            outcome = exits.try_for_each(|exit| clone_operands(module, &buffers, exit, tracks_ownership));
         }
         of_body(module, &Buffers::new(module, graph, context, function))
     });
+    outcome
 }
 
-fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op) {
+/// Whether the op decides at run time which buffers it frees, and tells who owns the others.
+fn passes_ownership_on(module: &Module, op: Op) -> bool {
+    let may_free = |at: Use| module.is_memref(module.used(at)) && module.access(at).frees && !module.always_frees(at);
+    module.role(op) == Role::Unknown
+        && !module.operands(op).is_empty()
+        && module.results(op).first().is_some_and(|&flag| module.is_truth(module.type_of(flag)))
+        && may_free(Use::new(op, 0))
+}
+
+/// A program that `tracks_ownership` has handed the buffers that it manages to the caller, so a clone would leak them.
+fn clone_operands(module: &mut Module, buffers: &Buffers, exit: Op, tracks_ownership: bool) -> Result<()> {
     let mut returned = Set::default();
     for index in 0..module.operands(exit).len() {
         let value = module.operand(exit, index);
         let Some(base) = buffers.base_of(value).filter(|_| module.is_memref(value)) else { continue };
-        if !(buffers.base(base).origin.is_unique() && returned.insert(buffers.group_id(base))) {
-            let clone = module.before(exit).clone_buffer(value);
-            module.set_operand(Use::new(exit, index), clone);
+        let origin: &Origin = &buffers.base(base).origin;
+        let is_handed_over: bool = tracks_ownership && origin.untraced && origin.mutable;
+        if is_handed_over || (origin.is_unique() && returned.insert(buffers.group_id(base))) {
+            continue;
         }
+        if origin.allocators.contains(&Allocator::Gpu) {
+            let message =
+                "the caller must own this result, but it may be memory from `gpu.alloc`, which cannot be cloned";
+            let error = DiagnosticKind::Ownership.error(module.span(exit), message);
+            return Err(
+                error.with_help("return a new buffer on every path and only once, or make the function private")
+            );
+        }
+        let clone = module.before(exit).clone_buffer(value);
+        module.set_operand(Use::new(exit, index), clone);
     }
+    Ok(())
 }
 
 /// Sees to it that the callers of a function with a fixed signature can tell which results are theirs to free.

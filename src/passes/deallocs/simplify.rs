@@ -4,7 +4,7 @@
 //! so it can be hidden only behind a later base, such as a join or the result of a call.
 
 use super::op::{Dealloc, any, replace};
-use crate::analysis::buffers::{BaseId, Buffers, Context};
+use crate::analysis::buffers::{Base, BaseId, Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::summarize;
 use crate::analysis::timeline::Time;
@@ -27,9 +27,12 @@ pub(in crate::passes) fn simplify(module: &mut Module) {
             continue;
         }
         let buffers = Buffers::new(module, &graph, &context, function);
+        // Before any edit, since the timeline knows no new op.
+        let defined = |base: &Base| buffers.timeline.defined_at(module, base.value);
+        let times: Vec<Time> = std::iter::once(0).chain(buffers.bases[1..].iter().map(defined)).collect();
         for &op in &buffers.timeline.ops {
             if Dealloc::is(module, op) {
-                simplify_op(module, &buffers, op);
+                simplify_op(module, &buffers, &times, op);
             }
         }
     }
@@ -47,13 +50,14 @@ fn classes(buffers: &Buffers, dealloc: &Dealloc) -> Option<OrderedMap<BaseId, Cl
     Some(classes)
 }
 
-fn simplify_op(module: &mut Module, buffers: &Buffers, op: Op) {
+/// `times` says when each base is defined.
+fn simplify_op(module: &mut Module, buffers: &Buffers, times: &[Time], op: Op) {
     let dealloc = Dealloc::of(module, op);
     let Some(classes) = classes(buffers, &dealloc) else { return };
     let describe = |&base: &BaseId| {
         let value = buffers.base(base).value;
         let is_new = |maker: Op| matches!(module.role(maker), Role::Alloc | Role::StackAlloc | Role::Clone);
-        (module.defining_op(value).is_some_and(is_new), buffers.timeline.defined_at(module, value))
+        (module.defining_op(value).is_some_and(is_new), times[base as usize])
     };
     let bases: Vec<(bool, Time)> = classes.keys().map(describe).collect();
     let last_unclear: Option<Time> = bases.iter().filter(|(is_new, _)| !is_new).map(|&(_, defined)| defined).max();
