@@ -72,6 +72,12 @@ pub enum DiagnosticKind {
     Ownership,
     /// A result cannot become an out-param.
     ResultKept,
+    /// A function cannot pass its buffers as bare pointers.
+    BarePointer,
+    /// A large constant cannot move to the file of weights.
+    ConstantKept,
+    /// A C header cannot offer a function.
+    NotInHeader,
     /// A rule offers or proves something false.
     UnsoundRule,
     /// A function could not be run, so it is not verified.
@@ -127,6 +133,9 @@ impl DiagnosticKind {
             DiagnosticKind::MemorySpace => "memory-space",
             DiagnosticKind::Ownership => "ownership",
             DiagnosticKind::ResultKept => "result-kept",
+            DiagnosticKind::BarePointer => "bare-pointer",
+            DiagnosticKind::ConstantKept => "constant-kept",
+            DiagnosticKind::NotInHeader => "not-in-header",
             DiagnosticKind::UnsoundRule => "unsound-rule",
             DiagnosticKind::NotVerified => "not-verified",
             DiagnosticKind::WrongRewrite => "wrong-rewrite",

@@ -46,6 +46,7 @@ mod pipeline;
 
 mod peak_limit;
 
+mod native;
 mod pinned;
 mod rewriter;
 
@@ -70,11 +71,12 @@ pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};
 pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Interpreter, Number, Run, Verdict};
 pub use ir::MlirVersion;
+pub use native::{Weight, Weights};
 pub use passes::{CopyOp, Pass};
 pub use profile::Profile;
 pub use report::{
-    Abi, Alternative, Alternatives, Compare, Comparison, Exploration, Explore, Figures, Format, Front, Obstacle,
-    Pareto, Plan, Total, Trial, Usage,
+    Abi, Alternative, Alternatives, CHeader, Compare, Comparison, Exploration, Explore, Figures, Format, Front,
+    Obstacle, Pareto, Plan, Total, Trial, Usage,
 };
 pub use rewriter::{Rewriter, Rewritten};
 pub use soundness::{Counterexample, RuleChecker, Soundness};

@@ -10,7 +10,7 @@ use crate::convention::adapter::Adapted;
 use crate::convention::pin::Pin;
 use crate::convention::selection::{Extractor, Selection};
 use crate::convention::stage::Stage;
-use crate::convention::{Inspection, RuleSet, Saturator, Statistics};
+use crate::convention::{Inspection, RuleSet, Saturator, Statistics, give_out_params};
 use crate::cost::{Arena, CostModel, Price, highest, price};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::notes;
@@ -160,6 +160,7 @@ fn run_step(step: Step, module: &mut Module, options: &Options, outcome: &mut Ou
         Step::Bufferize => {
             let bufferized = bufferize::run(module, &bufferize::Options::for_conventions())?;
             (outcome.warnings, outcome.copies) = (bufferized.warnings, bufferized.copies);
+            outcome.adapted = give_out_params(module, &options.rules, &mut outcome.warnings);
             free::prepare(module)?;
             cleanup::module(module);
         }
@@ -171,8 +172,10 @@ fn run_step(step: Step, module: &mut Module, options: &Options, outcome: &mut Ou
         }
         Step::Forward => with_policy(module, options, coalesce::remove_all_copies),
         Step::Choose => {
-            (outcome.conventions, outcome.adapted) =
-                choosing(step, module, options, outcome, |stage, module| stage.choose(module))?
+            let adapted: Map<Op, Adapted>;
+            (outcome.conventions, adapted) =
+                choosing(step, module, options, outcome, |stage, module| stage.choose(module))?;
+            outcome.adapted.extend(adapted);
         }
         Step::Coalesce => (outcome.temporaries, outcome.arenas) = with_policy(module, options, memory::stage::coalesce),
         Step::Free => {

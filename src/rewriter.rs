@@ -11,6 +11,7 @@ use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::interp::{Budget, Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module, Op, Type};
+use crate::native::{self, Linkage, Weights};
 use crate::passes::{self, CopyOp, Pass};
 use crate::peak_limit;
 use crate::pipeline::{self, Outcome, Step};
@@ -27,7 +28,9 @@ pub struct Rewriter {
     /// None for the default pipeline.
     pub(crate) passes: Option<Vec<Pass>>,
     pub(crate) style: Option<PrintStyle>,
-    pub(crate) copy_op: CopyOp,
+    /// None leaves it to the other settings.
+    pub(crate) copy_op: Option<CopyOp>,
+    pub(crate) native: native::Options,
     /// What each run may use, if the rewrite is to be checked by running it.
     pub(crate) verification: Option<Budget>,
 }
@@ -38,6 +41,7 @@ pub struct Rewritten {
     pub(crate) outcome: Outcome,
     pub(crate) style: PrintStyle,
     pub(crate) print_flags: PrintFlags,
+    pub(crate) linkage: Linkage,
     verdicts: Vec<Verdict>,
 }
 
@@ -96,6 +100,38 @@ impl Rewriter {
         self
     }
 
+    /// Whether every function passes its buffers as plain pointers, as `llvm.bareptr` asks of one. The rewrite fails if
+    /// a size or a layout prevents that.
+    pub fn with_bare_pointers(mut self, bare: bool) -> Rewriter {
+        self.native.bare_pointers = bare;
+        self
+    }
+
+    /// Whether public functions may overwrite the tensor arguments of which the program does not say.
+    pub fn with_writable_arguments(mut self, writable: bool) -> Rewriter {
+        self.native.writable_arguments = writable;
+        self
+    }
+
+    /// Whether external functions take out-params for their static buffer results, as `bufsat.out_params` asks of one.
+    /// Their implementations must follow.
+    pub fn with_modify_external_functions(mut self, modify: bool) -> Rewriter {
+        self.native.modify_external_functions = modify;
+        self
+    }
+
+    /// Whether public functions get the symbols that [`Rewritten::c_header`] declares.
+    pub fn with_c_interface(mut self, c_interface: bool) -> Rewriter {
+        self.native.c_interface = c_interface;
+        self
+    }
+
+    /// Moves the constants of at least so many bytes to [`Rewritten::weights`], which callers pass as a last argument.
+    pub fn with_weights(mut self, threshold: Option<u64>) -> Rewriter {
+        self.native.weights = threshold;
+        self
+    }
+
     /// Insists on these choices. The rewrite fails, and says why, if one is impossible.
     pub fn with_pins(mut self, pins: impl IntoIterator<Item = Pin>) -> Rewriter {
         self.options.pins = pins.into_iter().collect();
@@ -116,7 +152,7 @@ impl Rewriter {
 
     /// Writes new copies as this op.
     pub fn with_copy_op(mut self, copy_op: CopyOp) -> Rewriter {
-        self.copy_op = copy_op;
+        self.copy_op = Some(copy_op);
         self
     }
 
@@ -152,13 +188,17 @@ impl Rewriter {
     /// The reports are about the default pipeline, count copies by their op, and show the prices.
     pub(crate) fn for_reports(&self) -> Rewriter {
         let options: pipeline::Options = pipeline::Options { prices: true, ..self.options.clone() };
-        Rewriter { options, passes: None, copy_op: CopyOp::default(), verification: None, ..self.clone() }
+        let native = native::Options { c_interface: false, weights: None, ..self.native };
+        Rewriter { options, passes: None, copy_op: Some(CopyOp::default()), native, verification: None, ..self.clone() }
     }
 
     pub(crate) fn parse(&self, source: &Source) -> Result<Module> {
         let mut module: Module = syntax::parse(source.text.clone(), &self.parsing)?;
         if !self.profiles.is_empty() {
             module.set_observations(profile::observations(&self.profiles, source.text())?);
+        }
+        if self.passes.is_none() {
+            native::mark(&mut module, self.native);
         }
         Ok(module)
     }
@@ -173,16 +213,20 @@ impl Rewriter {
                 (passes::run(&mut module, list, &self.options, version)?, PrintStyle::Normal)
             }
         };
-        self.copy_op.apply(&mut module, parsed);
+        let is_finished: bool = self.passes.is_none() && self.options.stop_after.is_none_or(|step| step == Step::Free);
+        match self.copy_op {
+            Some(copy_op) => copy_op.apply(&mut module, parsed),
+            None if is_finished && self.options.workspace && self.options.modify_public_functions => {
+                native::avoid_runtime_copies(&mut module)
+            }
+            None => {}
+        }
         let verdicts = original.map_or(Ok(Vec::new()), |(original, budget)| self.verify(&original, &module, budget))?;
         outcome.warnings.extend(verdicts.iter().filter_map(Verdict::warning));
-        Ok(Rewritten {
-            module,
-            outcome,
-            style: self.style.unwrap_or(style),
-            print_flags: PrintFlags::default(),
-            verdicts,
-        })
+        let linkage =
+            if is_finished { native::finish(&mut module, self.native, &mut outcome)? } else { Linkage::default() };
+        let (style, print_flags) = (self.style.unwrap_or(style), PrintFlags::default());
+        Ok(Rewritten { module, outcome, style, print_flags, linkage, verdicts })
     }
 
     pub(crate) fn promises(&self) -> Promises {
@@ -223,6 +267,11 @@ impl Rewritten {
     /// One for each public function, if [`Rewriter::with_verification`] asked for them.
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
+    }
+
+    /// The constants that [`Rewriter::with_weights`] moved out of the module.
+    pub fn weights(&self) -> Option<&Weights> {
+        self.linkage.weights.as_ref()
     }
 
     /// The module as MLIR text.

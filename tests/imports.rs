@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// A folder or file of `src/` imports only from earlier ones.
 const LAYERS: &str = "diagnostic source threads ir dialect syntax descriptions profile analysis interp cost edit planner bufferize \
-    memory convention pipeline peak_limit pinned passes rewriter explain report soundness cli";
+    memory convention pipeline peak_limit native pinned passes rewriter explain report soundness cli";
 
 type ModulePath = Vec<String>;
 

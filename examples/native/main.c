@@ -1,22 +1,14 @@
 // Calls the exported model with buffers that C owns, and checks it against the same stencil in C.
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { N = 32, STEPS = 10 };
+#include "model.h"
 
-// MLIR's descriptors of a memref of rank 2 and of rank 1.
-typedef struct { void *allocated, *aligned; intptr_t offset, sizes[2], strides[2]; } Matrix;
-typedef struct { void *allocated, *aligned; intptr_t offset, size, stride; } Bytes;
-
-// The model's inputs, then its result (bufsat.result), then its temporaries (bufsat.workspace).
-void _mlir_ciface_advance(Matrix *grid, Matrix *source, Matrix *result, Bytes *workspace);
+enum { N = MODEL_ADVANCE_ARG0_DIM0, STEPS = 10 };
 
 static double grid[N][N], source[N][N], result[N][N];
-static _Alignas(64) char workspace[WORKSPACE_BYTES];
-
-static Matrix matrix(double data[N][N]) { return (Matrix){data, data, 0, {N, N}, {N, 1}}; }
+static _Alignas(MODEL_ADVANCE_WORKSPACE_ALIGNMENT) char workspace[MODEL_ADVANCE_WORKSPACE_BYTES];
 
 static void advance_in_c(void) {
   for (int step = 0; step < STEPS; step++) {
@@ -35,9 +27,7 @@ int main(void) {
     for (int j = 0; j < N; j++) grid[i][j] = (i * 7 + j * 3) % 11;
   source[16][16] = 5;
 
-  Matrix arguments[] = {matrix(grid), matrix(source), matrix(result)};
-  Bytes scratch = {workspace, workspace, 0, sizeof workspace, 1};
-  _mlir_ciface_advance(&arguments[0], &arguments[1], &arguments[2], &scratch);
+  model_advance(*grid, *source, *result, workspace);
 
   advance_in_c();
   int wrong = 0;

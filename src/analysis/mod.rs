@@ -7,6 +7,7 @@ pub(crate) mod frequency;
 pub(crate) mod grants;
 pub(crate) mod joins;
 pub(crate) mod layouts;
+pub(crate) mod provenance;
 pub(crate) mod refinement;
 pub(crate) mod reliance;
 pub(crate) mod sizes;

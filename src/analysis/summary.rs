@@ -91,6 +91,11 @@ fn of_external(module: &Module, function: Op) -> Summary {
     let is_buffer = |ty| module.memref(ty).is_some() || module.is_tensor_type(ty);
     let buffers: Few<usize> = (0..params.len()).filter(|&index| is_buffer(params[index])).collect();
     for &index in &buffers {
+        if module.param_has(function, index, notes::UNDEFINED) {
+            summary.params[index] = Access::OVERWRITE;
+            summary.pinned[index] = module.param_has(function, index, "llvm.align");
+            continue;
+        }
         let was_tensor: bool = module.param_has(function, index, notes::TENSOR);
         let is_read_only: bool = was_tensor && !module.param_has(function, index, notes::WRITABLE);
         let lasts: bool = !module.param_has(function, index, "llvm.nocapture");

@@ -87,7 +87,8 @@ impl Context<'_> {
         let yes = module.intern_attr(AttrKind::Int(1, bit));
         let destinations = (0..inputs.len()).filter(is_destination).map(|index| (index, Some(yes)));
         module.set_signature_attr_at(function, Side::Params, WRITABLE, destinations);
-        let layout = if is_plain { LayoutChoice::Identity } else { self.options.function_boundary_type_conversion };
+        let is_dense = is_plain || self.options.conventions && module.takes_bare_pointers(function);
+        let layout = if is_dense { LayoutChoice::Identity } else { self.options.function_boundary_type_conversion };
         for (index, ty) in inputs.iter_mut().enumerate().filter(|(index, _)| tensor_params[*index]) {
             *ty = self.type_with_layout(module, *ty, layout, function)?;
             if let Some(stated) = module

@@ -11,6 +11,7 @@ mod explore;
 mod failure;
 mod files;
 mod man;
+mod native_flags;
 mod opt;
 mod pass_flags;
 mod pieces;

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::driver_flags::DriverFlags;
 use super::failure::{Failure, Reporter, Result};
+use super::native_flags::NativeFiles;
 use super::pass_flags::PassFlags;
 use super::pieces::Piece;
 use super::settings::{Settings, one_of};
@@ -33,9 +34,10 @@ pub(super) struct Opt {
     /// lossless keeps the text that did not change; normal, the default with passes, is mlir-opt's layout
     #[arg(long, value_name = "STYLE", value_parser = one_of(STYLES))]
     print: Option<PrintStyle>,
-    /// The op that new copies are written as
-    #[arg(long, value_name = "OP", default_value = "memref.copy", value_parser = one_of(COPY_OPS))]
-    copy_op: CopyOp,
+    /// The op that new copies are written as. By default memref.copy; with --workspace --modify-public-functions, a
+    /// strided copy is linalg.copy, which needs no runtime library
+    #[arg(long, value_name = "OP", value_parser = one_of(COPY_OPS))]
+    copy_op: Option<CopyOp>,
     /// Rewrite the pieces between `// -----` lines one by one
     #[arg(long)]
     split_input_file: bool,
@@ -59,6 +61,8 @@ pub(super) struct Opt {
     stop_after: Option<Step>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    native: NativeFiles,
     #[command(flatten)]
     budget: run::BudgetFlags,
     #[command(flatten)]
@@ -88,6 +92,7 @@ impl Opt {
             files::write(path, |out| out.write_all(abi.to_json().as_bytes()))?;
         }
         let started = Instant::now();
+        rewritten().try_for_each(|rewritten| self.native.write(reporter, &source, rewritten))?;
         // As in mlir-opt, one bad piece does not hide the others. But a file is written whole or not at all.
         if files::is_standard(&self.output) || results.iter().all(Result::is_ok) {
             files::write(&self.output, |out| pieces::write(&source, &pieces, &results, out))?;
@@ -133,7 +138,8 @@ impl Opt {
 
     fn rewriter(&self) -> Result<Rewriter> {
         let passes = self.passes.passes()?;
-        let stray = self.abi.as_ref().map(|_| "--abi").or(self.settings.convention_flag());
+        let stray =
+            self.abi.as_ref().map(|_| "--abi").or(self.settings.convention_flag()).or(self.native.first_given());
         if let Some(flag) = stray.filter(|_| passes.is_some()) {
             let error = DiagnosticKind::Usage
                 .error(None, format!("{flag} goes with the default pipeline, and not with pass flags"));
@@ -146,6 +152,7 @@ impl Opt {
         rewriter.options.prices = self.stats;
         rewriter.verification = self.verify.then(|| self.budget.budget());
         self.driver.configure(&mut rewriter)?;
-        Ok(rewriter)
+        self.native.check_apart([&self.file, &self.output].into_iter().chain(&self.abi).map(PathBuf::as_path))?;
+        Ok(self.native.apply(rewriter))
     }
 }

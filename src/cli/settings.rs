@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::failure::{Failure, Result};
 use super::files;
+use super::native_flags::BoundaryFlags;
 use crate::diagnostic::DiagnosticKind;
 use crate::profile::Profile;
 use crate::{CostModel, Extractor, Format, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
@@ -68,6 +69,8 @@ pub(super) struct Settings {
     /// step:result0=in-place. `bufsat explore` lists the pins of a module
     #[arg(long = "pin", value_name = "SPEC")]
     pins: Vec<Pin>,
+    #[command(flatten)]
+    boundary: BoundaryFlags,
     #[command(flatten)]
     rules: RuleFlags,
     #[command(flatten)]
@@ -173,11 +176,11 @@ impl Settings {
             ("--effort", self.effort.is_some()),
             ("--pin", !self.pins.is_empty()),
         ];
-        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag)).or(self.boundary.first_given())
     }
 
     pub fn rewriter(&self) -> Result<Rewriter> {
-        let mut rewriter: Rewriter = self.input.rewriter()?;
+        let mut rewriter: Rewriter = self.boundary.apply(self.input.rewriter()?);
         for path in &self.profiles {
             rewriter = rewriter.with_profile(files::parse(path, |source| Profile::parse(source.text()))?);
         }

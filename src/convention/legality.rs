@@ -47,6 +47,9 @@ impl Legality<'_> {
             self.graph.is_internal(self.function) || is_recordable(module, choice),
             "callers outside the module could not follow it",
         )?;
+        if module.takes_bare_pointers(self.function) {
+            fits_bare_pointers(module, choice)?;
+        }
         choice.instance.slots.iter().try_for_each(|&slot| match (slot, choice.sketch.delivery) {
             (Slot::Result(index), _) => self.result(choice, index),
             (Slot::Param(param), Delivery::Donated(donor)) if donor == param => {
@@ -131,6 +134,16 @@ impl Legality<'_> {
         let is_ours = self.graph.is_internal(self.function) && (grant.disposable || !summary.params[param].writes);
         require(grant.was_tensor || is_ours, "a caller may look at what the function leaves in the parameter")
     }
+}
+
+/// One pointer stands for both the allocation and the elements, so only a plain result may carry a buffer back.
+fn fits_bare_pointers(module: &Module, Choice { sketch, .. }: &Choice) -> Verdict {
+    let [params, results] = &sketch.crossing;
+    require(
+        params.iter().all(|&ty| module.bare_pointer_obstacle(ty).is_none()),
+        "a bare pointer cannot carry a dynamic size or layout",
+    )?;
+    require(results.iter().all(|&ty| module.memref(ty).is_none()), "only a new buffer is returned as a bare pointer")
 }
 
 /// Whether the attributes of an entry point can describe it.

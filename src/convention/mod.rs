@@ -3,6 +3,7 @@
 pub(crate) mod adapter;
 mod egraph;
 mod estimate;
+mod external;
 mod facts;
 mod forced;
 pub(crate) mod instance;
@@ -19,5 +20,6 @@ pub(crate) mod variables;
 mod workers;
 
 pub(crate) use egraph::{Claims, Class, Inspection, Limit, Picture, Reasoning, Saturator, Statistics};
+pub(crate) use external::give_out_params;
 pub(crate) use forced::{OutParamOptions, drop_equivalent_results, results_to_out_params};
 pub use rules::{Argument, Rule, RuleSet};

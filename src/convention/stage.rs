@@ -143,11 +143,13 @@ impl Stage<'_> {
             let function: Op = own[0].0.0;
             let is_widenable = |(key, variable): &(&Key, &Variable)| match key.1.position()? {
                 (Side::Params, index) => {
-                    Some((index, variable.barred.is_empty() && !self.graph.is_recursive(function)))
+                    let is_rigid: bool = self.graph.is_recursive(function) || module.takes_bare_pointers(function);
+                    Some((index, variable.barred.is_empty() && !is_rigid))
                 }
                 (Side::Results, _) => None,
             };
-            notes::set(module, function, Side::Params, notes::WIDENABLE, own.iter().filter_map(is_widenable));
+            let widenable: Vec<(usize, bool)> = own.iter().filter_map(is_widenable).collect();
+            notes::set(module, function, Side::Params, notes::WIDENABLE, widenable);
             let applications: Vec<Application> = own
                 .iter()
                 .filter_map(|(key, _)| Some(Application { instance: &selection.choice(**key)?.instance, tied: None }))

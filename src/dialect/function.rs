@@ -1,11 +1,17 @@
 //! Signatures of functions.
 
 use super::role::Role;
-use crate::ir::{Attr, AttrKind, List, Module, Op, OrderedMap, Type, TypeKind, Value};
+use crate::ir::{Attr, AttrKind, Block, DYNAMIC, List, Module, Op, OrderedMap, Type, TypeKind, Value};
 
 pub(crate) const ALIASING_OUTPUT: &str = "tf.aliasing_output";
 /// On a parameter of an entry point: the number of the result that its buffer holds.
 pub(crate) const HOLDS_RESULT: &str = "bufsat.result";
+/// On a parameter: the file of constants that were moved out of the module.
+pub(crate) const WEIGHTS: &str = "bufsat.weights";
+/// On an external function: its implementation takes out-params in place of its static buffer results.
+pub(crate) const TAKES_OUT_PARAMS: &str = "bufsat.out_params";
+pub(crate) const BARE_POINTERS: &str = "llvm.bareptr";
+pub(crate) const C_INTERFACE: &str = "llvm.emit_c_interface";
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +45,32 @@ impl Module {
 
     /// Whether code outside the module may call the function by its name, or by that of its C interface.
     pub fn is_exported(&self, function: Op) -> bool {
-        !self.is_private(function) || self.attr(function, "llvm.emit_c_interface").is_some()
+        !self.is_private(function) || self.attr(function, C_INTERFACE).is_some()
+    }
+
+    /// Whether its memrefs cross as plain pointers, so that their types must say all the rest.
+    pub fn takes_bare_pointers(&self, function: Op) -> bool {
+        self.attr(function, BARE_POINTERS).is_some()
+    }
+
+    /// What a plain pointer could not carry, if the type is such a memref.
+    pub fn bare_pointer_obstacle(&self, ty: Type) -> Option<String> {
+        let memref = self.memref(ty)?;
+        let dynamic = |numbers: &[i64]| numbers.iter().position(|&number| number == DYNAMIC);
+        Some(match (dynamic(memref.sizes()), self.strided(memref)) {
+            _ if memref.shape.is_none() => "whose rank is dynamic".into(),
+            (Some(axis), _) => format!("whose size along axis {axis} is dynamic"),
+            (None, None) => "whose layout has no strides".into(),
+            (None, Some(layout)) if layout.offset == DYNAMIC => "whose offset is dynamic".into(),
+            (None, Some(layout)) => format!("whose stride along axis {} is dynamic", dynamic(&layout.strides)?),
+        })
+    }
+
+    /// The block of the module that becomes one object file.
+    pub fn top_block(&self) -> Block {
+        let file: Block = self.entry_block(self.root(), 0).expect("a file has a block");
+        let only = self.first_op(file).filter(|&op| self.next_op(op).is_none() && self.role(op) == Role::Module);
+        only.and_then(|op| self.entry_block(op, 0)).unwrap_or(file)
     }
 
     /// Whether the parameter has the attribute `name`, whatever its value.

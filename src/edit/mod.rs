@@ -8,4 +8,4 @@ mod workers;
 pub(crate) use joins::add_parallel_join;
 pub(crate) use signature::SignatureEdit;
 pub(crate) use term::{Scope, Term};
-pub(crate) use workers::{clone_function, detach_result, split_off_worker};
+pub(crate) use workers::{add_forwarder, clone_function, detach_result, split_off_worker};

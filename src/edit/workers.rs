@@ -10,7 +10,28 @@ pub(crate) fn split_off_worker(module: &mut Module, function: Op, calls: &[Op]) 
     let worker: Op = module.clone_op(function, &[]);
     module.place(worker, Point::After(function));
     module.move_regions(function, worker);
+    let call: Op = add_calling_body(module, function);
+    make_private(module, worker, &name, &[calls, &[call]].concat());
+    call
+}
 
+/// Adds a public function of this name right after `function`, which does nothing but call it.
+pub(crate) fn add_forwarder(module: &mut Module, function: Op, name: &str) -> Op {
+    let forwarder: Op = module.after(function).op("func.func", &[], &[]);
+    let (params, results) = module.signature(function);
+    module.set_signature(forwarder, params.to_vec(), results.to_vec());
+    module.set_string_attr(forwarder, "sym_name", name);
+    let call: Op = add_calling_body(module, forwarder);
+    module.set_attr_kind(
+        call,
+        "callee",
+        AttrKind::SymbolRef(module.name_attr(function, "sym_name").into_iter().collect()),
+    );
+    forwarder
+}
+
+/// Returns the call, which has no callee yet.
+fn add_calling_body(module: &mut Module, function: Op) -> Op {
     let (region, results) = (module.add_region(function), module.signature(function).1.to_vec());
     let entry = module.add_block(region);
     let params: Vec<Value> =
@@ -19,7 +40,6 @@ pub(crate) fn split_off_worker(module: &mut Module, function: Op, calls: &[Op]) 
     let call: Op = builder.op("func.call", &params, &results);
     let returned: List<Value> = List::from_slice(builder.module.results(call));
     builder.op("func.return", &returned, &[]);
-    make_private(module, worker, &name, &[calls, &[call]].concat());
     call
 }
 

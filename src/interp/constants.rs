@@ -51,6 +51,11 @@ pub(super) fn numbers(module: &Module, attr: Attr) -> Result<Vec<u64>> {
     })
 }
 
+/// The bits of each element as written, if the interpreter can read them.
+pub(crate) fn element_bits(module: &Module, attr: Attr) -> Option<Vec<u64>> {
+    numbers(module, attr).ok()
+}
+
 fn from_hex(hex: &str, element: Element) -> Option<Vec<u64>> {
     let little_endian = |digits: &[u8]| {
         let bits = u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;

@@ -105,6 +105,8 @@ impl Externals {
         let mut trace = self.trace.take().ok_or_else(bodiless)?;
         // Only the function knows whether parallel iterations may call it on one buffer.
         let running = std::mem::take(&mut heap.parallel);
+        let given: usize = trace.calls.get(self.made).map_or(values.len(), |call| call.args.len());
+        let out_params: BTreeMap<usize, Rc<Array>> = take_out_params(module, callee, given, values);
         let arrays: Vec<_> = values.iter().map(|value| self.reach(value)).collect();
         let args = (0..values.len()).map(|at| argument(module, heap, callee, at, &values[at], arrays[at].as_ref()));
         let args = args.collect::<Result<Vec<_>>>()?;
@@ -128,10 +130,15 @@ impl Externals {
             }
         }
         let like = arrays.iter().flatten().next().map_or(&[][..], |(array, _)| &array.sizes);
-        let results = module.signature(callee).1.iter().zip(&call.returns_tensor);
-        *values = results
-            .map(|(&ty, &was_tensor)| result(module, heap, ty, was_tensor, like, &mut random))
-            .collect::<Result<_>>()?;
+        values.clear();
+        for (number, &was_tensor) in call.returns_tensor.iter().enumerate() {
+            match (out_params.get(&number), module.signature(callee).1.get(values.len())) {
+                (Some(array), _) => scribble(heap, array, &mut random)?,
+                (None, ty) => {
+                    values.push(result(module, heap, *ty.ok_or_else(malformed)?, was_tensor, like, &mut random)?)
+                }
+            }
+        }
         (heap.parallel, self.trace, self.made) = (running, Some(trace), self.made + 1);
         Ok(())
     }
@@ -200,7 +207,9 @@ impl Externals {
         let Some(due) = due.filter(|due| due.callee == name) else {
             return differs(Some(format!("the original does not call `{name}` at this point")));
         };
-        let is_alike = due.args.len() == args.len() && due.returns_tensor.len() == module.signature(callee).1.len();
+        let (params, results) = module.signature(callee);
+        let moved: usize = params.len().saturating_sub(args.len());
+        let is_alike = due.args.len() == args.len() && due.returns_tensor.len() == results.len() + moved;
         FaultKind::Unsupported.unless(is_alike, || format!("the new signature of `{name}`"))?;
         for (number, (due, got)) in due.args.iter().zip(args).enumerate() {
             let what = format!("argument {number} of `{name}`");
@@ -216,6 +225,18 @@ impl Externals {
         }
         Ok(())
     }
+}
+
+/// Removes the values after the first `given` that receive results, and returns them by the number of the result.
+fn take_out_params(module: &Module, callee: Op, given: usize, values: &mut Vec<Val>) -> BTreeMap<usize, Rc<Array>> {
+    let mut taken = BTreeMap::new();
+    while let Some(Val::Array(array)) = values.last().filter(|_| values.len() > given)
+        && let Some(held) = module.signature_attr(callee, Side::Params, values.len() - 1, "bufsat.result")
+    {
+        taken.extend(module.as_int(held).map(|number| (number as usize, array.clone())));
+        values.pop();
+    }
+    taken
 }
 
 fn name(module: &Module, callee: Op) -> String {

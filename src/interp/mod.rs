@@ -26,6 +26,7 @@ mod tests;
 mod value;
 mod verify;
 
+pub(crate) use constants::element_bits;
 pub use cost::{Budget, Counts};
 pub use datum::{Datum, Number};
 pub use entry::Run;

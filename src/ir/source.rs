@@ -127,6 +127,8 @@ pub(crate) struct SourceMap {
     pub keeps_alias_uses: bool,
     /// The `{-# … #-}` sections.
     pub resources: Vec<Span>,
+    /// The parts of those that are not printed, in order.
+    pub omitted: Vec<Span>,
     /// What a profile says of the ops. Empty without one.
     pub observations: Observations,
 }

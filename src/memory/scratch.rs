@@ -38,6 +38,9 @@ pub(super) fn promote_temporaries(
     let temporary = |base: BaseId| {
         let buffer = buffers.base(base).value;
         let alloc = module.defining_op(buffer).filter(|_| is_internal || arenas.contains(&buffer))?;
+        if module.takes_bare_pointers(function) && module.bare_pointer_obstacle(module.type_of(buffer)).is_some() {
+            return None;
+        }
         // A size that is computed under a condition may be valid only there.
         let is_inevitable = module.operands(alloc).is_empty() || module.block_of(alloc) == entry;
         let size = |size: Extent| {

@@ -11,8 +11,11 @@ use crate::convention::slot::Slot;
 use crate::convention::variables::{Choice, PLAIN};
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
+use crate::dialect::function::WEIGHTS;
+use crate::edit::Term;
 use crate::ir::{Map, Module, Op, Set, Type};
 use crate::memory::free::Handing;
+use crate::native::Weights;
 use crate::pipeline::Outcome;
 use crate::rewriter::Rewritten;
 
@@ -21,54 +24,59 @@ use crate::rewriter::Rewritten;
 /// It is read as JSON, or through `serde`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Abi {
-    functions: Vec<Function>,
+    pub(super) functions: Vec<Function>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Function {
+pub(super) struct Function {
+    #[serde(skip)]
+    pub op: Op,
     name: String,
     is_public: bool,
     is_external: bool,
-    old_signature: String,
+    pub old_signature: String,
     new_signature: String,
-    parameters: Vec<Parameter>,
-    results: Vec<Returned>,
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Returned>,
     dropped_parameters: Vec<String>,
     old_results: Vec<OldResult>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Parameter {
-    name: String,
-    r#type: String,
-    kind: &'static str,
+pub(super) struct Parameter {
+    pub name: String,
+    pub r#type: String,
+    pub kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     convention: Option<String>,
     #[serde(flatten)]
-    buffer: Option<Passed>,
+    pub buffer: Option<Passed>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Passed {
+pub(super) struct Passed {
     allocated_by: &'static str,
-    freed_by: &'static str,
-    is_read: bool,
-    is_written: bool,
-    escapes: bool,
-    may_overlap: &'static str,
-    bytes: Option<u64>,
+    pub freed_by: &'static str,
+    pub is_read: bool,
+    pub is_written: bool,
+    pub escapes: bool,
+    pub may_overlap: &'static str,
+    pub bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sizes: Option<Vec<String>>,
+    pub sizes: Option<Vec<String>>,
+    /// What `sizes` says, for an out-param.
+    #[serde(skip)]
+    pub terms: Option<Vec<Term>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    alignment: Option<u64>,
+    pub alignment: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    may_be_same_as: Option<String>,
+    pub may_be_same_as: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Returned {
-    name: String,
-    r#type: String,
+pub(super) struct Returned {
+    pub name: String,
+    pub r#type: String,
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     convention: Option<String>,
@@ -98,12 +106,14 @@ enum Origin<'a> {
     /// A convention made it for this slot, under this name.
     Crossing(Slot, &'a str),
     Temporary(usize),
+    Weights,
 }
 
 struct Describer<'a> {
     module: &'a Module,
     graph: &'a CallGraph,
     outcome: &'a Outcome,
+    weights: Option<&'a Weights>,
     function: Op,
     /// Its type in the input.
     old: Type,
@@ -118,9 +128,12 @@ impl Rewritten {
         self.outcome.old_signatures.as_ref()?;
         let (module, outcome, graph) = (&self.module, &self.outcome, &CallGraph::new(&self.module));
         let describe = |(name, function): (String, Op)| {
-            let old: Type = self.old_signature(function)?;
+            // The entries for C are made after the pipeline, and only pass their arguments on.
+            let old: Type =
+                self.old_signature(function).filter(|_| outcome.context.summaries.contains_key(&function))?;
+            let weights: Option<&Weights> = self.weights();
             Some(
-                Describer { module, graph, outcome, function, old, origins: Vec::new(), returned: Vec::new() }
+                Describer { module, graph, outcome, weights, function, old, origins: Vec::new(), returned: Vec::new() }
                     .function(name),
             )
         };
@@ -157,8 +170,13 @@ impl<'a> Describer<'a> {
             .filter_map(|origin| if let Origin::Old(index) = origin { Some(*index) } else { None })
             .collect();
         let dropped = (0..old_params.len()).filter(|index| !passed.contains(index));
-        self.origins.extend((0..params.len().saturating_sub(self.origins.len())).map(Origin::Temporary));
+        let known: usize = self.origins.len();
+        self.origins.extend((known..params.len()).map(|index| match module.param_has(function, index, WEIGHTS) {
+            true => Origin::Weights,
+            false => Origin::Temporary(index - known),
+        }));
         Function {
+            op: function,
             name,
             is_public: !module.is_private(function),
             is_external: module.is_external(function),
@@ -185,12 +203,16 @@ impl<'a> Describer<'a> {
             Origin::Crossing(..) => crossing_name(&self.origins, param),
             Origin::Temporary(0) if is_workspace => "workspace".into(),
             Origin::Temporary(index) => format!("scratch{index}"),
+            Origin::Weights => "weights".into(),
         }
     }
 
     fn is_out_param(&self, param: usize) -> bool {
         let ty: Type = self.module.signature(self.function).0[param];
-        matches!(self.origins[param], Origin::Crossing(slot, _) if self.choice(slot).is_some_and(|choice| choice.sketch.delivery == Delivery::Supplied(ty)))
+        let Origin::Crossing(slot, _) = self.origins[param] else { return false };
+        // An external function's are not chosen.
+        self.choice(slot)
+            .map_or(self.module.is_external(self.function), |it| it.sketch.delivery == Delivery::Supplied(ty))
     }
 
     /// For a position that a convention of a rule file made.
@@ -213,6 +235,7 @@ impl<'a> Describer<'a> {
             }
             Origin::Temporary(_) if name == "workspace" => "workspace",
             Origin::Temporary(_) => "scratch",
+            Origin::Weights => "weights",
         };
         Parameter { name, r#type: module.type_text(ty), kind, convention: self.convention(self.origins[index]), buffer }
     }
@@ -220,20 +243,24 @@ impl<'a> Describer<'a> {
     fn passed(&self, index: usize, ty: Type) -> Passed {
         let (module, context) = (self.module, &self.outcome.context);
         let (summary, params) = (&context.summaries[&self.function], module.params(self.function));
-        let access = summary.params.get(index).copied().unwrap_or(Access::ESCAPE);
+        let is_weights: bool = module.param_has(self.function, index, WEIGHTS);
+        let access =
+            if is_weights { Access::READ } else { summary.params.get(index).copied().unwrap_or(Access::ESCAPE) };
+        let terms: Option<Vec<Term>> = match self.origins[index] {
+            Origin::Crossing(slot, _) => self.choice(slot).and_then(|choice| choice.sketch.sizes.clone()),
+            Origin::Old(_) | Origin::Temporary(_) | Origin::Weights => None,
+        };
         let grant = params.get(index).map(|&param| context.grant(param)).unwrap_or_default();
         let sizes: Option<Vec<String>> = match self.origins[index] {
-            Origin::Old(_) => None,
-            Origin::Crossing(slot, _) => self
-                .choice(slot)
-                .and_then(|choice| choice.sketch.sizes.as_ref())
-                .map(|sizes| sizes.iter().map(|size| size.describe(module)).collect()),
+            Origin::Old(_) | Origin::Crossing(..) | Origin::Weights => {
+                terms.as_ref().map(|sizes| sizes.iter().map(|size| size.describe(module)).collect())
+            }
             Origin::Temporary(number) => self.outcome.temporaries.get(&self.function).map(|all| {
                 all[number].sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
             }),
         };
         let is_new = self.is_out_param(index) || matches!(self.origins[index], Origin::Temporary(_));
-        let is_alone = is_new || grant.exclusive || self.was_tensor(index);
+        let is_alone = is_new || is_weights || grant.exclusive || self.was_tensor(index);
         let tied = grant.tied.and_then(|tied| params.iter().position(|&param| param == tied));
         Passed {
             allocated_by: "caller",
@@ -248,7 +275,12 @@ impl<'a> Describer<'a> {
             },
             bytes: module.static_bytes(ty),
             sizes,
-            alignment: matches!(self.origins[index], Origin::Temporary(_)).then_some(DEFAULT_ALIGNMENT),
+            terms,
+            alignment: match self.origins[index] {
+                Origin::Temporary(_) => Some(DEFAULT_ALIGNMENT),
+                Origin::Weights => self.weights.map(|weights| weights.alignment),
+                Origin::Old(_) | Origin::Crossing(..) => None,
+            },
             may_be_same_as: tied.filter(|&input| summary.sharing.allows(input, index)).map(|input| self.name(input)),
         }
     }
@@ -310,6 +342,9 @@ impl<'a> Describer<'a> {
                 .filter(|key| key.0 == self.function)
                 .filter_map(|key| self.choice(key.1));
             let is_kept: bool = self.returned.binary_search_by_key(&Slot::Result(index), slot_of).is_ok();
+            if !is_kept && self.module.is_external(self.function) {
+                return OldResult { name, choice: "out-param".into(), found_in: Some(format!("out{index}")) };
+            }
             let shared = (!is_kept)
                 .then(|| owner.clone().find(|choice| choice.instance.slots.contains(&Slot::Result(index))))
                 .flatten();
@@ -332,6 +367,7 @@ fn slot_of(result: &Origin) -> Slot {
     match *result {
         Origin::Old(index) | Origin::Temporary(index) => Slot::Result(index),
         Origin::Crossing(slot, _) => slot,
+        Origin::Weights => Slot::Body,
     }
 }
 

@@ -7,6 +7,7 @@ mod options;
 mod parse;
 mod phrases;
 mod print;
+pub(crate) mod resources;
 pub(crate) mod sexpr;
 mod signature;
 mod verify;

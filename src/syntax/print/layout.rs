@@ -15,7 +15,17 @@ impl<'m> Printer<'m> {
         &self.module.source()[from as usize..to as usize]
     }
 
-    pub fn copy(&mut self, from: u32, to: u32) {
+    pub fn copy(&mut self, mut from: u32, to: u32) {
+        let omitted = &self.module.source_map.omitted;
+        for span in
+            omitted[omitted.partition_point(|span| span.start < from)..].iter().take_while(|span| span.end <= to)
+        {
+            self.copy_all(replace(&mut from, span.end), span.start);
+        }
+        self.copy_all(from, to);
+    }
+
+    fn copy_all(&mut self, from: u32, to: u32) {
         self.reached = self.reached.max(to);
         let (text, shift) = (self.source(from, to), self.layout.shift.take());
         match &shift {

@@ -1,0 +1,42 @@
+//! What native code needs of a module: marks before the default pipeline, and entries, copies and weights after it.
+
+mod bare;
+mod copies;
+mod entries;
+pub(crate) mod identifier;
+mod marks;
+mod weights;
+
+pub(crate) use copies::avoid_runtime_copies;
+pub(crate) use entries::Entry;
+pub(crate) use marks::mark;
+pub use weights::{Weight, Weights};
+
+use crate::diagnostic::Result;
+use crate::ir::{Module, Op, OrderedMap};
+use crate::pipeline::Outcome;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub bare_pointers: bool,
+    pub writable_arguments: bool,
+    pub modify_external_functions: bool,
+    pub c_interface: bool,
+    /// The bytes from which a constant moves to the file of weights.
+    pub weights: Option<u64>,
+}
+
+/// What a native caller links and loads.
+#[derive(Default)]
+pub(crate) struct Linkage {
+    /// By exported function, if a C interface was asked for.
+    pub entries: Option<OrderedMap<Op, Entry>>,
+    pub weights: Option<Weights>,
+}
+
+/// For a module that has been through the whole pipeline.
+pub(crate) fn finish(module: &mut Module, options: Options, outcome: &mut Outcome) -> Result<Linkage> {
+    bare::enforce(module, &outcome.context)?;
+    let weights = options.weights.map(|least| weights::move_out(module, least, &mut outcome.warnings)).transpose()?;
+    Ok(Linkage { entries: options.c_interface.then(|| entries::add(module)), weights })
+}
