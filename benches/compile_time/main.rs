@@ -5,6 +5,7 @@
 mod common;
 #[path = "../common/models.rs"]
 mod models;
+mod moved;
 mod wide;
 
 use std::fs::{self, File};
@@ -36,6 +37,7 @@ fn main() -> Result<()> {
     misses.extend(growth_in_length(&options, &input)?);
     misses.extend(growth_in_width(&options, &input)?);
     weights(&options, &input)?;
+    misses.extend(moved::run(&options, &input)?);
     small_models(&options)?;
     // The sizes of a quick run are too small to judge.
     if misses.is_empty() || options.quick { Ok(()) } else { Err(format!("over the bar: {}", misses.join(", ")).into()) }

@@ -100,6 +100,16 @@ fn further_arguments(module: &Module, function: Op, sizes: usize) -> Vec<usize> 
     (sizes..module.params(function).len()).filter_map(meant).collect()
 }
 
+/// `aligned_alloc`, which is what gives a workspace its alignment, takes only multiples of that.
+fn allocated(param: &Param, bytes: String) -> String {
+    let unit: u64 = param.alignment;
+    match bytes.parse::<u64>() {
+        _ if !param.is_opaque || param.described.kind == "weights" => bytes,
+        Ok(known) => known.next_multiple_of(unit).to_string(),
+        Err(_) => format!("({bytes} + {}) / {unit} * {unit}", unit - 1),
+    }
+}
+
 impl Arguments {
     /// `wrapper` is the name that the constants and functions start with.
     pub fn new(file: &mut File, signature: &Signature, entries: &Entries, wrapper: &str, is_bare: bool) -> Arguments {
@@ -151,9 +161,9 @@ impl Arguments {
         if is_static {
             let count: String = product(buffer.shape.iter().map(i64::to_string));
             (!param.is_opaque).then(|| constant(&mut self.definitions, "elements", &count));
-            width
-                .iter()
-                .for_each(|width| constant(&mut self.definitions, "bytes", &product([count.clone(), width.clone()])));
+            if let Some(width) = &width {
+                constant(&mut self.definitions, "bytes", &allocated(param, product([count, width.clone()])));
+            }
         }
         constant(&mut self.definitions, "alignment", &param.alignment.to_string());
         // `factors` is None once the caller has to pass a size.
@@ -177,7 +187,7 @@ impl Arguments {
             factors = factors.zip(factor).map(|(before, factor)| [before, vec![factor]].concat());
         }
         if let Some((factors, width)) = factors.zip(width).filter(|_| !is_static) {
-            let bytes: String = product(factors.into_iter().chain([width]));
+            let bytes: String = allocated(param, product(factors.into_iter().chain([width])));
             derived.define(&file.claim(format!("{stem}_bytes")), &bytes, &mut self.definitions);
         }
         sizes
