@@ -61,7 +61,9 @@ impl DriverFlags {
         let generic = self.mlir_print_op_generic == Some(true);
         if generic && rewritten.module.version == MlirVersion::V15 {
             let error = DiagnosticKind::Usage.error(None, "the generic form is written only for MLIR 19 and later");
-            return Err(Failure::usage(error.with_help("pipe the output through `mlir-opt --mlir-print-op-generic`")));
+            let help =
+                "give `--mlir-version 22`, or pipe the output through MLIR 15's `mlir-opt --mlir-print-op-generic`";
+            return Err(Failure::usage(error.with_help(help)));
         }
         if generic {
             rewritten.module.add_implied_bodies();

@@ -17,6 +17,14 @@ fn name_offset(module: &Module, op: Op) -> usize {
     lexer.at
 }
 
+/// Whether what follows a verbatim op may be more of its text, and not an op that lacks its dialect.
+fn may_go_on(module: &Module, op: Op) -> bool {
+    let is_bare = |next: Op| {
+        module.is_verbatim(next) && !Lexer::new(module.source(), name_offset(module, next)).token().contains('.')
+    };
+    module.is_verbatim(op) && module.next_op(op).is_some_and(is_bare)
+}
+
 impl Printer<'_> {
     /// An op that was made for another has that one's location.
     pub fn op_location(&mut self, op: Op) {
@@ -38,7 +46,7 @@ impl Printer<'_> {
                 self.put(" ");
                 self.put_kept(&module.source()[written.range()]);
             }
-            (None, Some(lines)) => {
+            (None, Some(lines)) if !may_go_on(module, op) => {
                 self.text += &lines.location((op != module.root()).then(|| name_offset(module, op)));
             }
             _ => {}
