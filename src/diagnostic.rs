@@ -62,6 +62,8 @@ pub enum DiagnosticKind {
     Pin,
     /// The limit on the peak cannot be met, or rests on a guess.
     Peak,
+    /// An entry point that is to allocate nothing does allocate.
+    Allocation,
     /// An op or a function keeps its tensors.
     NotBufferized,
     /// A tensor must be in a certain buffer, and cannot be.
@@ -128,6 +130,7 @@ impl DiagnosticKind {
             DiagnosticKind::Profile => "profile",
             DiagnosticKind::Pin => "pin",
             DiagnosticKind::Peak => "peak",
+            DiagnosticKind::Allocation => "allocation",
             DiagnosticKind::NotBufferized => "not-bufferized",
             DiagnosticKind::Conflict => "conflict",
             DiagnosticKind::MemorySpace => "memory-space",

@@ -71,6 +71,7 @@ pub use diagnostic::{Diagnostic, DiagnosticKind, Severity, Span};
 pub use explain::{EGraph, Explanation, Note, Topic};
 pub use interp::{Budget, Counts, Datum, Fault, FaultKind, Interpreter, Number, Run, Verdict};
 pub use ir::MlirVersion;
+pub use memory::pack::limits::MaxSize;
 pub use native::{Weight, Weights};
 pub use passes::{CopyOp, Pass};
 pub use profile::Profile;

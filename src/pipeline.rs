@@ -15,6 +15,8 @@ use crate::cost::{Arena, CostModel, Price, highest, price};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::dialect::notes;
 use crate::ir::{Map, Module, Op, OrderedMap, Set, Type};
+use crate::memory::pack::limits::{self, MaxSize};
+use crate::memory::pack::obstacle;
 use crate::memory::policy::Policy;
 use crate::memory::scratch::Temporary;
 use crate::memory::{self, cleanup, coalesce, free};
@@ -22,6 +24,9 @@ use crate::syntax;
 
 /// The weight of an allocation when the entry point is to make none.
 const FORBIDDING_ALLOCATION: f64 = 1e7;
+
+/// What the cost of a trial is multiplied by if the entry point still makes one.
+const BROKEN_PROMISE: f64 = 1e12;
 
 /// What a trial pays for each byte by which its peak is above the limit.
 const EXCESS_BYTE: f64 = 1e6;
@@ -64,6 +69,7 @@ pub(crate) struct Options {
     pub extractor: Extractor,
     pub effort: Effort,
     pub workspace: bool,
+    pub max_sizes: Vec<MaxSize>,
     pub max_peak: Option<u64>,
     /// Choices weigh a byte of the peak at least so much. The price of the result does not.
     pub least_idle_byte: f64,
@@ -85,6 +91,12 @@ impl Options {
         verified.map_err(|error| {
             DiagnosticKind::WrongRewrite.error(error.span, format!("the module is not valid after `{step}`: {error}"))
         })
+    }
+}
+
+impl Options {
+    fn forbids_allocation(&self) -> bool {
+        self.workspace && self.modify_public_functions
     }
 }
 
@@ -128,6 +140,7 @@ pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     if done.is_none() {
         notes::erase_all(module);
+        limits::state(module, &options.max_sizes)?;
         outcome.old_signatures = options.stop_after.is_none().then(|| module.function_types());
     }
     let last: Step = options.stop_after.unwrap_or(Step::Free);
@@ -183,6 +196,9 @@ fn run_step(step: Step, module: &mut Module, options: &Options, outcome: &mut Ou
             module.erase_unused_constants();
             outcome.price =
                 if options.prices { price(module, &outcome.context, &options.cost) } else { Price::default() };
+            outcome
+                .warnings
+                .extend(options.forbids_allocation().then(|| obstacle::warnings(module)).into_iter().flatten());
             notes::erase_all(module);
         }
     }
@@ -195,7 +211,7 @@ fn with_policy<T>(
     work: impl FnOnce(&mut Module, &CallGraph, Policy) -> T,
 ) -> T {
     let (graph, mut model) = (CallGraph::new(module), options.cost.clone());
-    if options.workspace && options.modify_public_functions {
+    if options.forbids_allocation() {
         model.allocation = model.allocation.max(FORBIDDING_ALLOCATION);
     }
     model.idle_byte = model.idle_byte.max(options.least_idle_byte);
@@ -203,7 +219,13 @@ fn with_policy<T>(
     work(
         module,
         &graph,
-        Policy { frequencies: &frequencies, model: &model, packs: options.workspace, effort: options.effort.0 },
+        Policy {
+            frequencies: &frequencies,
+            model: &model,
+            packs: options.workspace,
+            forbids_allocation: options.forbids_allocation(),
+            effort: options.effort.0,
+        },
     )
 }
 
@@ -254,5 +276,7 @@ fn cost_after(done: Step, mut module: Module, options: &Options) -> f64 {
         run_step(step, &mut module, options, &mut outcome)
     });
     let excess = options.max_peak.and_then(|limit| highest(&module, &outcome.price.footprints)?.1.checked_sub(limit));
-    ran.map_or(f64::INFINITY, |()| outcome.price.cost + EXCESS_BYTE * excess.unwrap_or(0) as f64)
+    let allocates: bool = outcome.warnings.iter().any(|warning| warning.kind == DiagnosticKind::Allocation);
+    let cost: f64 = if allocates { outcome.price.cost * BROKEN_PROMISE } else { outcome.price.cost };
+    ran.map_or(f64::INFINITY, |()| cost + EXCESS_BYTE * excess.unwrap_or(0) as f64)
 }

@@ -11,6 +11,7 @@ use crate::descriptions::OpDescriptions;
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Result};
 use crate::interp::{Budget, Promises, Verdict, verify};
 use crate::ir::{MlirVersion, Module, Op, Type};
+use crate::memory::pack::limits::MaxSize;
 use crate::native::{self, Linkage, Weights};
 use crate::passes::{self, CopyOp, Pass};
 use crate::peak_limit;
@@ -82,7 +83,13 @@ impl Rewriter {
         self
     }
 
-    /// Whether temporaries of static size are packed into one buffer.
+    /// States how large the sizes of entry points can be, so that their workspaces have a constant size.
+    pub fn with_max_sizes(mut self, sizes: impl IntoIterator<Item = MaxSize>) -> Rewriter {
+        self.options.max_sizes = sizes.into_iter().collect();
+        self
+    }
+
+    /// Whether temporaries are packed into one buffer.
     pub fn with_workspace(mut self, workspace: bool) -> Rewriter {
         self.options.workspace = workspace;
         self

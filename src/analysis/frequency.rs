@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use super::call_graph::CallGraph;
 use super::counters::Counters;
 use super::sizes::{Numbers, Size};
-use crate::dialect::{Loop, Role};
+use crate::dialect::{Loop, Role, notes};
 use crate::ir::{Block, DYNAMIC, Map, Module, Op, OrderedMap, RegionKind, Set, Type, Value};
 
 /// No function counts as running more often than this, so that costs stay exact in integers.
@@ -177,17 +177,22 @@ impl Frequencies {
             * element_bytes(module, buffer)
     }
 
+    pub fn size(&self, module: &Module, size: Size) -> f64 {
+        self.numbers(module).of(size).map_or(self.guesses.size, |size| size.max(0) as f64)
+    }
+
     pub fn bytes(&self, module: &Module, buffer: Value) -> f64 {
         let ty = module.type_of(buffer);
         if let Some(count) = module.element_count(ty) {
             return count as f64 * element_bytes(module, ty);
         }
+        if let Some(bytes) = notes::expected_bytes(module, buffer) {
+            return bytes as f64;
+        }
         if let Some(count) = module.observed_elements(buffer).filter(|_| self.is_size_open(module, buffer)) {
             return count * element_bytes(module, ty);
         }
-        let size = |axis: usize| {
-            self.numbers(module).of(Size::Axis(buffer, axis)).map_or(self.guesses.size, |size| size.max(0) as f64)
-        };
+        let size = |axis: usize| self.size(module, Size::Axis(buffer, axis));
         let elements = module.shape(ty).map_or(self.guesses.size, |shape| (0..shape.len()).map(size).product());
         elements * element_bytes(module, ty)
     }

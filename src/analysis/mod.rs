@@ -1,5 +1,6 @@
 //! Facts about a module that more than one stage needs. Nothing here changes the IR.
 
+pub(crate) mod bounds;
 pub(crate) mod buffers;
 pub(crate) mod call_graph;
 mod counters;

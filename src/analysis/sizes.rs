@@ -43,6 +43,15 @@ impl Size {
         }
     }
 
+    /// The same measure of another value.
+    pub fn of(self, value: Value) -> Size {
+        self.axis().map_or(Size::Value(value), |axis| Size::Axis(value, axis))
+    }
+
+    pub fn axis(self) -> Option<usize> {
+        if let Size::Axis(_, axis) = self { Some(axis) } else { None }
+    }
+
     pub fn build(self, builder: &mut Builder) -> Value {
         match self {
             Size::Number(number) => builder.index(number),

@@ -10,7 +10,7 @@ use super::files;
 use super::native_flags::BoundaryFlags;
 use crate::diagnostic::DiagnosticKind;
 use crate::profile::Profile;
-use crate::{CostModel, Extractor, Format, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
+use crate::{CostModel, Extractor, Format, MaxSize, MlirVersion, OpDescriptions, Pin, Rewriter, RuleSet};
 
 /// Which rules offer conventions.
 #[derive(Args, Clone, Default)]
@@ -50,9 +50,13 @@ pub(super) struct Settings {
     /// input
     #[arg(long = "profile", value_name = "FILE.json")]
     profiles: Vec<PathBuf>,
-    /// Pack temporaries of static size into one buffer
+    /// Pack temporaries into one buffer
     #[arg(long)]
     workspace: bool,
+    /// Plan workspaces for dynamic sizes up to N, and check that on entry: N for all those of public functions, or
+    /// FUNCTION:argI=N[,N]... for one argument
+    #[arg(long = "max-size", value_name = "SPEC")]
+    max_sizes: Vec<MaxSize>,
     /// Take the cheapest plan that holds at most so many bytes at once, or fail
     #[arg(long, value_name = "BYTES")]
     max_peak: Option<u64>,
@@ -170,6 +174,7 @@ impl Settings {
             ("--cost", self.cost.is_some()),
             ("--profile", !self.profiles.is_empty()),
             ("--workspace", self.workspace),
+            ("--max-size", !self.max_sizes.is_empty()),
             ("--max-peak", self.max_peak.is_some()),
             ("--modify-public-functions", self.modify_public_functions),
             ("--extractor", self.extractor.is_some()),
@@ -191,6 +196,7 @@ impl Settings {
             .with_effort(self.effort.unwrap_or(1))
             .with_pins(self.pins.clone())
             .with_workspace(self.workspace)
+            .with_max_sizes(self.max_sizes.clone())
             .with_max_peak(self.max_peak)
             .with_modify_public_functions(self.modify_public_functions))
     }

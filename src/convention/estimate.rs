@@ -15,6 +15,9 @@ use crate::memory::policy::Policy;
 /// The part of its price that a temporary is expected to cost, since it may take a dead buffer.
 const UNSHARED: f64 = 0.5;
 
+/// What a choice that allocates costs where entry points are to allocate nothing. It outweighs any cost file.
+const BROKEN_PROMISE: f64 = 1e12;
+
 pub(super) struct Estimator<'a> {
     pub module: &'a Module,
     pub graph: &'a CallGraph,
@@ -63,6 +66,19 @@ pub(super) fn crossing(
     per_call * runs + f64::from(has_code) * model.code_op * (sketch.callee.ops + sketch.caller.ops * calls) as f64
 }
 
+/// Whether the choice leaves an allocation that no workspace can take over.
+fn allocates(survey: &Survey, slot: Slot, choice: Option<&Choice>) -> bool {
+    match slot {
+        Slot::Temporaries => choice.is_none(),
+        Slot::Result(index) => {
+            survey.result(index).is_some_and(|result| {
+                result.replaced + result.staged > 0.0 || (result.is_detachable && result.lent > 0.0)
+            }) && delivery(choice) == Delivery::Returned
+        }
+        _ => choice.is_some_and(|choice| choice.sketch.hands_over),
+    }
+}
+
 impl Estimator<'_> {
     /// `slots` are those of the function that have a choice.
     pub fn add(&self, selection: &mut Selection, function: Op, slots: &[Slot]) {
@@ -73,6 +89,9 @@ impl Estimator<'_> {
             selection.add_single(key, |choice| {
                 Some(crossing(module, self.policy, key, choice, self.graph.call_sites(function).len()))
             });
+            if self.policy.forbids_allocation {
+                selection.add_single(key, |choice| Some(f64::from(allocates(survey, slot, choice)) * BROKEN_PROMISE));
+            }
             match slot {
                 Slot::Temporaries => {
                     let supplied: f64 =

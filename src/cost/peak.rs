@@ -8,6 +8,7 @@ use crate::analysis::buffers::{BaseId, Buffers, Context, Kind};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::frequency::Frequencies;
 use crate::dialect::Role;
+use crate::dialect::function::WORKSPACE;
 use crate::ir::{Block, Map, Module, Op, Value};
 
 /// The time in which a function holds a buffer, counted in ops.
@@ -28,6 +29,8 @@ pub(crate) struct Footprint {
     pub lifetimes: Vec<Lifetime>,
     pub ops: usize,
     pub peak: f64,
+    /// The bytes of the workspaces that callers outside the module supply.
+    pub supplied: f64,
     /// An op for which the bytes held are a guess.
     pub guess: Option<Op>,
 }
@@ -74,6 +77,12 @@ pub(super) fn footprints(
     footprints
 }
 
+/// The parameters in which callers outside the module supply temporaries.
+pub(super) fn workspaces(module: &Module, function: Op) -> impl Iterator<Item = Value> + '_ {
+    let params = module.params(function).iter().enumerate();
+    params.filter(move |&(index, _)| module.param_has(function, index, WORKSPACE)).map(|(_, &param)| param)
+}
+
 impl Footprint {
     /// The bytes held at each time.
     pub fn held(&self) -> Vec<f64> {
@@ -90,6 +99,12 @@ impl Footprint {
 impl Walk<'_> {
     fn run(mut self, recursion_depth: f64) -> Footprint {
         self.module.blocks_in(self.function).for_each(|block| self.block(block));
+        for workspace in workspaces(self.module, self.function) {
+            self.footprint.supplied += self.frequencies.bytes(self.module, workspace);
+            if self.frequencies.is_size_guessed(self.module, workspace) {
+                self.footprint.guess.get_or_insert(self.function);
+            }
+        }
         let held = self.footprint.held();
         let per_level = self.recursive_calls.iter().map(|&time| held[time]).fold(0.0, f64::max);
         let peak = held.into_iter().fold(0.0, f64::max) + per_level * (recursion_depth - 1.0).max(0.0);

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::arena::Arena;
-use super::peak::Footprint;
+use super::peak::{Footprint, workspaces};
 use crate::analysis::call_graph::CallGraph;
 use crate::ir::{Map, Module, Op, Value};
 
@@ -51,16 +51,8 @@ impl std::fmt::Display for LiveBuffer {
 
 /// The function with the highest peak, and that peak with the workspaces that its callers outside the module supply.
 pub(crate) fn highest(module: &Module, footprints: &Map<Op, Footprint>) -> Option<(Op, u64)> {
-    let peak = |function: Op| {
-        let supplied = supplied(module, function).filter_map(|param| module.static_bytes(module.type_of(param)));
-        Some((function, supplied.fold(footprints.get(&function)?.peak.round() as u64, u64::saturating_add)))
-    };
+    let peak = |function: Op| footprints.get(&function).map(|it| (function, (it.peak + it.supplied).round() as u64));
     module.function_types().into_keys().filter_map(peak).max_by_key(|&(_, peak)| peak)
-}
-
-fn supplied(module: &Module, function: Op) -> impl Iterator<Item = Value> + '_ {
-    let params = module.params(function).iter().enumerate();
-    params.filter(move |&(index, _)| module.param_has(function, index, "bufsat.workspace")).map(|(_, &param)| param)
 }
 
 pub(crate) fn worst_point(
@@ -73,7 +65,7 @@ pub(crate) fn worst_point(
     };
     let of = |function: Op| arenas.get(&function).into_iter().flatten();
     let (mut live, mut open) = (Vec::<(u64, Op, Value)>::new(), Vec::<(Op, &Arena)>::new());
-    open.extend(of(top).take(supplied(module, top).count()).map(|arena| (top, arena)));
+    open.extend(of(top).take(workspaces(module, top).count()).map(|arena| (top, arena)));
     let (mut next, mut freed) = (Some(top), 0);
     while let Some((function, footprint)) = next.take().and_then(|it| Some((it, footprints.get(&it)?))) {
         let held: Vec<f64> = footprint.held();

@@ -228,11 +228,21 @@ impl Builder<'_> {
         self.named(op, "reused")
     }
 
-    /// The bytes of `source` from `offset` on, seen as the statically shaped `ty`.
-    pub fn view_bytes(&mut self, source: Value, offset: u64, ty: Type) -> Value {
-        let offset = self.index(offset as i64);
-        let op = self.op("memref.view", &[source, offset], &[ty]);
+    /// The bytes of `source` from `offset` on, seen as a `ty` with these dynamic `sizes`.
+    pub fn view_bytes(&mut self, source: Value, offset: Value, sizes: &[Value], ty: Type) -> Value {
+        let op = self.op("memref.view", &[&[source, offset], sizes].concat(), &[ty]);
         self.named(op, "view")
+    }
+
+    /// Ends the program with the message unless the index is from zero to `most`.
+    pub fn assert_at_most(&mut self, index: Value, most: i64, message: &str) {
+        const ULE: i64 = 7;
+        let (most, ty) = (self.index(most), self.module.int_type(1));
+        let test = self.op("arith.cmpi", &[index, most], &[ty]);
+        self.module.set_int_attr(test, "predicate", ULE);
+        let fits = self.named(test, "fits");
+        let op = self.op("cf.assert", &[fits], &[]);
+        self.module.set_string_attr(op, "msg", message);
     }
 
     /// An `scf.if` without results or `else`. Returns the terminator of its body.

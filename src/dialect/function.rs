@@ -12,6 +12,14 @@ pub(crate) const WEIGHTS: &str = "bufsat.weights";
 pub(crate) const TAKES_OUT_PARAMS: &str = "bufsat.out_params";
 pub(crate) const BARE_POINTERS: &str = "llvm.bareptr";
 pub(crate) const C_INTERFACE: &str = "llvm.emit_c_interface";
+/// On a parameter of an entry point: it holds the temporaries.
+pub(crate) const WORKSPACE: &str = "bufsat.workspace";
+/// On a workspace of dynamic size: the name of the function that computes its bytes.
+pub(crate) const SIZE_FUNCTION: &str = "bufsat.size_function";
+/// On a parameter of such a function: what it stands for, as `"dim(arg0, 1)"` or `"arg2"`.
+pub(crate) const SIZE: &str = "bufsat.size";
+/// On a parameter of an entry point: the most that it is, or that its dynamic sizes are, as one number or one for each.
+pub(crate) const MAX_SIZE: &str = "bufsat.max_size";
 
 /// One side of a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +89,15 @@ impl Module {
     /// The result that the program asks to have in the parameter's buffer.
     pub fn aliased_output(&self, function: Op, param: usize) -> Option<usize> {
         usize::try_from(self.as_int(self.signature_attr(function, Side::Params, param, ALIASING_OUTPUT)?)?).ok()
+    }
+
+    /// What the program states to be the most for a parameter of an entry point, or for one of its dynamic axes.
+    pub fn max_size(&self, function: Op, param: usize, axis: Option<usize>) -> Option<i64> {
+        let stated: Attr =
+            self.signature_attr(function, Side::Params, param, MAX_SIZE).filter(|_| self.is_exported(function))?;
+        let AttrKind::Array(each) = self.attr_kind(stated) else { return self.as_int(stated) };
+        let before: &[i64] = self.shape(self.signature(function).0[param]).unwrap_or(&[]).get(..axis.unwrap_or(0))?;
+        self.as_int(*each.get(before.iter().filter(|&&size| size == DYNAMIC).count())?)
     }
 
     pub fn is_external(&self, function: Op) -> bool {

@@ -2,6 +2,7 @@
 
 mod affine;
 mod arith;
+pub(crate) mod arithmetic;
 mod bufferization;
 pub(crate) mod build;
 mod builtin;

@@ -31,6 +31,10 @@ pub(crate) const SIZED_LIKE: &str = "bufsat.sized_like";
 pub(crate) const WIDENABLE: &str = "bufsat.widenable";
 /// On a parameter or an allocation: bytes that bufsat has divided among temporaries.
 pub(crate) const ARENA: &str = "bufsat.arena";
+/// On an arena of dynamic size: its bytes where the function's sizes are as expected.
+pub(crate) const EXPECTED_BYTES: &str = "bufsat.expected_bytes";
+/// On an allocation: why it is in no workspace.
+pub(crate) const OBSTACLE: &str = "bufsat.obstacle";
 
 /// On a result: it was a tensor, so callers cannot tell it from a copy.
 pub(crate) const TENSOR_RESULT: &str = "bufsat.tensor_result";
@@ -44,8 +48,9 @@ pub(crate) const TENSOR_LOOP: &str = "bufsat.tensor_loop";
 /// On a global: it was a constant tensor, and goes if nothing uses it.
 pub(crate) const CONSTANT: &str = "bufsat.constant";
 
-const ON_OPS: [&str; 7] = [STAGE, CONVENTIONS, TEMPORARIES, ARENA, TENSOR_RESULTS, TENSOR_LOOP, CONSTANT];
-const ON_PARAMS: [&str; 12] = [
+const ON_OPS: [&str; 9] =
+    [STAGE, CONVENTIONS, TEMPORARIES, ARENA, EXPECTED_BYTES, OBSTACLE, TENSOR_RESULTS, TENSOR_LOOP, CONSTANT];
+const ON_PARAMS: [&str; 13] = [
     TENSOR,
     WRITABLE,
     EXCLUSIVE,
@@ -56,6 +61,7 @@ const ON_PARAMS: [&str; 12] = [
     SIZED_LIKE,
     WIDENABLE,
     ARENA,
+    EXPECTED_BYTES,
     TENSOR_RESULT,
     FLAGGED,
 ];
@@ -94,6 +100,16 @@ pub(crate) fn is_arena(module: &Module, buffer: Value) -> bool {
         Def::Argument(block, index) => {
             let owner: Op = module.block_owner(block);
             module.entry_block(owner, 0) == Some(block) && module.param_has(owner, index as usize, ARENA)
+        }
+    }
+}
+
+pub(crate) fn expected_bytes(module: &Module, arena: Value) -> Option<i64> {
+    match module.def(arena) {
+        Def::Result(op, _) => module.int_attr(op, EXPECTED_BYTES),
+        Def::Argument(block, index) => {
+            let owner = Some(module.block_owner(block)).filter(|&owner| module.entry_block(owner, 0) == Some(block))?;
+            module.as_int(module.signature_attr(owner, Side::Params, index as usize, EXPECTED_BYTES)?)
         }
     }
 }

@@ -51,7 +51,8 @@ pub(crate) fn clone_function(module: &mut Module, function: Op, calls: &[Op]) ->
     clone
 }
 
-fn free_name(module: &Module, function: Op, suffix: &str) -> String {
+/// A name that starts with the function's, and that no symbol beside it has.
+pub(crate) fn free_name(module: &Module, function: Op, suffix: &str) -> String {
     let symbols = module.ops_in(module.block_of(function)).map(|op| module.symbol_name(op));
     // Most names are new to the module, which spares the search.
     let is_taken = |name: &String| module.find_name(name).is_some() && symbols.clone().any(|symbol| symbol == name);

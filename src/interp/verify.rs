@@ -2,14 +2,14 @@
 
 use super::arguments::{TRIALS, Trial};
 use super::cost::Budget;
-use super::datum::Datum;
+use super::datum::{Datum, Number};
 use super::entry::{self, Home, Input, Observed};
 use super::external::Trace;
 use super::fault::{Fault, FaultKind};
 use super::ownership::{is_plainly_borrowed, stored_sites};
 use super::symbols::{functions, is_entry};
 use crate::diagnostic::{Diagnostic, DiagnosticKind, Span};
-use crate::dialect::function::Side;
+use crate::dialect::function::{SIZE, SIZE_FUNCTION, Side};
 use crate::ir::{AttrKind, DYNAMIC, Map, Module, Op, Set};
 
 /// The rewrite may take this many times the budget of the original.
@@ -110,8 +110,9 @@ impl Pair<'_> {
             let run_both = |trial: Trial| {
                 let (places, inputs) =
                     (self.places()?, trial.apart_if(self.has_restrict).inputs(self.before, params, budget)?);
+                self.check_limits(&inputs)?;
                 let mut expected = entry::observe(self.before, self.old, &inputs, Some(Trace::default()), budget)?;
-                let inputs = self.adapt(inputs, &places, &expected)?;
+                let inputs = self.adapt(inputs, &places, &expected, budget)?;
                 let budget =
                     Budget { steps: budget.steps.saturating_mul(SLACK), bytes: budget.bytes.saturating_mul(SLACK) };
                 match entry::observe(self.after, self.new, &inputs, Some(std::mem::take(&mut expected.trace)), budget) {
@@ -173,7 +174,13 @@ impl Pair<'_> {
     }
 
     /// The same arguments, and unwritten buffers for the new parameters.
-    fn adapt(&self, mut inputs: Vec<Input>, places: &[Place], expected: &Observed) -> Result<Vec<Input>, Box<Fault>> {
+    fn adapt(
+        &self,
+        mut inputs: Vec<Input>,
+        places: &[Place],
+        expected: &Observed,
+        budget: Budget,
+    ) -> Result<Vec<Input>, Box<Fault>> {
         for (param, (input, &ty)) in inputs.iter_mut().zip(self.before.signature(self.old).0).enumerate() {
             input.is_read_only = self.promises.is_plain
                 && self.before.is_tensor_type(ty)
@@ -185,13 +192,57 @@ impl Pair<'_> {
             let held = places.iter().position(|&place| place == Place::Param(param));
             let stated = self.after.shape(ty).filter(|sizes| !sizes.contains(&DYNAMIC)).map(<[i64]>::to_vec);
             let sizes = stated.or_else(|| expected.run.results[held?].sizes.clone());
+            let sizes = self.workspace_bytes(param, &inputs, budget)?.map(|bytes| vec![bytes]).or(sizes);
             FaultKind::Unsupported
                 .unless(sizes.is_some(), || format!("the sizes of the new parameter {param} are unknown"))?;
             let stated = int_attr(self.after, self.new, param, "llvm.align").map_or(1, |bytes| bytes as u64);
-            let alignment = if held.is_some() { stated } else { WORKSPACE_ALIGNMENT };
+            let alignment = if held.is_some() { stated } else { stated.max(WORKSPACE_ALIGNMENT) };
             inputs.push(Input { alignment, ..Input::of(Datum { sizes, elements: Vec::new() }) });
         }
         Ok(inputs)
+    }
+
+    /// The rewrite may refuse arguments that are beyond their stated maximum.
+    fn check_limits(&self, inputs: &[Input]) -> Result<(), Box<Fault>> {
+        for (param, (input, &ty)) in inputs.iter().zip(self.before.signature(self.old).0).enumerate() {
+            let shape: &[i64] = self.before.shape(ty).unwrap_or_default();
+            let axes = (0..shape.len()).filter(|&axis| shape[axis] == DYNAMIC).map(Some);
+            for axis in axes.chain(input.datum.sizes.is_none().then_some(None)) {
+                let limit = self.after.max_size(self.new, param, axis).zip(measure(&input.datum, axis));
+                FaultKind::Trap.unless(limit.is_none_or(|(most, size)| (0..=most).contains(&size)), || {
+                    format!("argument {param} is beyond its stated maximum size")
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the parameter's size function says, if it has one.
+    fn workspace_bytes(&self, param: usize, inputs: &[Input], budget: Budget) -> Result<Option<i64>, Box<Fault>> {
+        let module: &Module = self.after;
+        let text = |function, param, name| match module.attr_kind(module.signature_attr(
+            function,
+            Side::Params,
+            param,
+            name,
+        )?) {
+            &AttrKind::String(text) => Some(module.str(text)),
+            _ => None,
+        };
+        let Some(name) = text(self.new, param, SIZE_FUNCTION) else { return Ok(None) };
+        let function = module.ops_in(module.block_of(self.new)).find(|&op| module.symbol_name(op) == name);
+        let argument = |at: usize| {
+            let words = text(function?, at, SIZE)?.split(|letter: char| !letter.is_ascii_digit());
+            let mut numbers = words.filter_map(|word| word.parse::<usize>().ok());
+            let size: i64 = measure(&inputs.get(numbers.next()?)?.datum, numbers.next())?;
+            Some(Input::of(Datum { sizes: None, elements: vec![Number::Int(size)] }))
+        };
+        let call =
+            function.and_then(|it| Some((it, (0..module.params(it).len()).map(argument).collect::<Option<Vec<_>>>()?)));
+        let (function, arguments) =
+            call.ok_or_else(|| FaultKind::Unsupported.because(format!("`@{name}` cannot be called")))?;
+        let results = entry::observe(module, function, &arguments, None, budget)?.run.results;
+        Ok(results.first().and_then(|bytes| measure(bytes, None)))
     }
 
     fn is_donated(&self, param: usize) -> bool {
@@ -250,6 +301,15 @@ impl Pair<'_> {
             Some(leak) => Err(leak.clone().into()),
             None => Ok(()),
         }
+    }
+}
+
+/// A size along an axis, or an integer.
+fn measure(datum: &Datum, axis: Option<usize>) -> Option<i64> {
+    match (axis, &datum.elements[..]) {
+        (Some(axis), _) => datum.sizes.as_ref()?.get(axis).copied(),
+        (None, &[Number::Int(number)]) => Some(number),
+        _ => None,
     }
 }
 

@@ -1,15 +1,16 @@
 //! Runs the rewrites that remove copies and allocations from one function, in the order that helps most.
 
 use super::forward::Forwarding;
+use super::pack::Packed;
 use super::policy::Policy;
 use super::pressure::{self, Peaks};
 use super::{
     cleanup, dead, elide, fuse, hoist, inits, pack, refill, reuse, rotate, schedule, shrink, split, static_sizes,
 };
+use crate::analysis::bounds::Bounds;
 use crate::analysis::buffers::{Buffers, Context};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{update_callees_first, without_sharing};
-use crate::cost::Arena;
 use crate::ir::{Module, Op, Set};
 
 /// How often one rewrite may be repeated. Each round takes copies one region further in, or rotation
@@ -99,11 +100,24 @@ impl<'m, 'a> Coalescer<'m, 'a> {
         self.refresh(changed)
     }
 
-    /// Packs the temporaries if there are `at_least` so many, and returns their arenas.
-    pub fn pack(&mut self, at_least: usize) -> Vec<Arena> {
-        let arenas: Vec<Arena> = pack::pack(self.module, &self.buffers, at_least, self.policy.effort);
-        self.refresh(!arenas.is_empty());
-        arenas
+    /// What packing must know before any copy is removed.
+    pub fn bounds(&self) -> Bounds {
+        let mut bounds = Bounds::default();
+        bounds.read_outputs(self.module, &self.buffers, self.policy.frequencies);
+        bounds
+    }
+
+    pub(super) fn pack(&mut self, bounds: &mut Bounds, peaks: &Peaks, is_supplied: bool) -> Packed {
+        let changed = pack::detach_results(self.module, &self.buffers, self.policy, bounds);
+        self.refresh(changed);
+        let packed: Packed = pack::pack(self.module, &self.buffers, self.policy, bounds, is_supplied);
+        self.refresh(!packed.arenas.is_empty());
+        // Reuse had left these to be packed.
+        if packed.leaves_dynamic {
+            let changed = reuse::reuse(self.module, &mut self.buffers, Policy { packs: false, ..self.policy }, peaks);
+            self.refresh(changed);
+        }
+        packed
     }
 
     pub fn peak(&self, peaks: &Peaks) -> f64 {

@@ -10,7 +10,7 @@ mod fuse;
 pub(crate) mod hoist;
 mod inits;
 pub(crate) mod motion;
-mod pack;
+pub(crate) mod pack;
 pub(crate) mod policy;
 pub(crate) mod pressure;
 mod refill;

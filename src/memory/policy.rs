@@ -8,8 +8,10 @@ use crate::cost::CostModel;
 pub(crate) struct Policy<'a> {
     pub frequencies: &'a Frequencies,
     pub model: &'a CostModel,
-    /// Temporaries of static size will share one workspace.
+    /// Temporaries will share one workspace.
     pub packs: bool,
+    /// Entry points are to allocate nothing, whatever that costs.
+    pub forbids_allocation: bool,
     /// What the budget of the search for offsets is multiplied by.
     pub effort: u32,
 }

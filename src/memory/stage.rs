@@ -2,16 +2,18 @@
 
 use super::cleanup;
 use super::coalesce::Coalescer;
+use super::pack::Packed;
 use super::policy::Policy;
 use super::pressure::Peaks;
 use super::scratch::{Temporary, promote_temporaries};
+use crate::analysis::bounds::Bounds;
 use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{Summary, of_body, update_callees_first};
 use crate::cost::Arena;
 use crate::dialect::notes;
 use crate::edit::detach_result;
-use crate::ir::{Map, Module, Op, Value};
+use crate::ir::{Map, Module, Op};
 
 /// Coalesces callees first, since a function's temporaries are known only then. Returns, by function, those that
 /// became its last parameters, and its arenas.
@@ -66,18 +68,19 @@ fn coalesce_function(
     let supplied: Option<&str> = module.str_attr(function, notes::TEMPORARIES);
     let (is_supplied, packs) = (supplied.is_some(), policy.packs || supplied == Some("workspace"));
     let mut coalescer = Coalescer::new(module, graph, context, policy, function);
+    let mut bounds: Bounds = if packs { coalescer.bounds() } else { Bounds::default() };
     coalescer.remove_copies();
     coalescer.share(peaks);
-    let packed: Vec<Arena> = if packs { coalescer.pack(if is_supplied { 1 } else { 2 }) } else { Vec::new() };
-    let arenas: Vec<Value> = packed.iter().map(|arena| arena.buffer).collect();
-    plans.extend((!packed.is_empty()).then_some((function, packed)));
+    let Packed { arenas, sizes, .. } =
+        if packs { coalescer.pack(&mut bounds, peaks, is_supplied) } else { Packed::default() };
+    plans.extend((!arenas.is_empty()).then_some((function, arenas)));
     coalescer.hoist();
     peaks.insert(function, if is_supplied { 0.0 } else { coalescer.peak(peaks) });
     let buffers = coalescer.into_buffers();
     if !is_supplied {
         return (of_body(module, &buffers), Vec::new());
     }
-    let (summary, promoted) = promote_temporaries(module, &buffers, &arenas);
+    let (summary, promoted) = promote_temporaries(module, &buffers, &bounds.formulas, &sizes);
     // The sizes of the allocations are no longer needed.
     if promoted.iter().any(|temporary| module.element_count(module.type_of(temporary.buffer)).is_none()) {
         cleanup::function(module, function);

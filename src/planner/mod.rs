@@ -6,10 +6,12 @@ mod first_fit;
 mod problem;
 mod search;
 mod skyline;
+mod stack;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use problem::Request;
+pub(crate) use stack::stack;
 
 use problem::Problem;
 use search::{Search, Verdict};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{Plan, Request, plan};
+use super::{Plan, Request, plan, stack};
 
 fn check(requests: &[Request], plan: &Plan) {
     assert_eq!(plan.offsets.len(), requests.len());
@@ -15,6 +15,17 @@ fn check(requests: &[Request], plan: &Plan) {
     }
     let live = |time: u32| requests.iter().filter(|it| it.start <= time && time <= it.end).map(|it| it.size).sum();
     assert_eq!(plan.lower_bound, requests.iter().map(|it| live(it.start)).max().unwrap_or(0));
+}
+
+/// The plan for other sizes that keeps the order of this one.
+fn restacked(requests: &[Request], planned: &Plan) -> Plan {
+    let (stack, mut offsets) = (stack(requests, &planned.offsets), vec![0; requests.len()]);
+    let height =
+        |offsets: &[u64], of: &[usize]| of.iter().map(|&it| offsets[it] + requests[it].size).max().unwrap_or(0);
+    for (index, under) in &stack.layers {
+        offsets[*index] = height(&offsets, under).next_multiple_of(requests[*index].alignment);
+    }
+    Plan { size: height(&offsets, &stack.tops), offsets, lower_bound: plan(requests, 0).lower_bound }
 }
 
 #[test]
@@ -32,6 +43,9 @@ fn no_two_live_buffers_overlap_and_effort_never_hurts() {
         check(&requests, &greedy);
         check(&requests, &searched);
         assert!(searched.size <= greedy.size, "seed {seed}");
+        let resized = |&request: &Request| Request { size: random.u64(..2000), ..request };
+        let resized: Vec<Request> = requests.iter().map(resized).collect();
+        check(&resized, &restacked(&resized, &searched));
     }
 }
 

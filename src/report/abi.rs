@@ -6,10 +6,8 @@ use super::format::json;
 use crate::analysis::call_graph::CallGraph;
 use crate::convention::adapter::{Delivery, Source};
 use crate::convention::pin::function_names;
-use crate::convention::rules::convention::Core;
 use crate::convention::slot::Slot;
 use crate::convention::variables::{Choice, PLAIN};
-use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::effects::Access;
 use crate::dialect::function::WEIGHTS;
 use crate::edit::Term;
@@ -195,16 +193,19 @@ impl<'a> Describer<'a> {
     }
 
     fn name(&self, param: usize) -> String {
-        let is_workspace: bool =
-            self.choice(Slot::Temporaries).is_some_and(|choice| choice.instance.core() == Some(Core::Workspace));
         match self.origins[param] {
             Origin::Old(index) => Slot::Param(index).name(),
             Origin::Crossing(Slot::Result(index), _) if self.is_out_param(param) => format!("out{index}"),
             Origin::Crossing(..) => crossing_name(&self.origins, param),
-            Origin::Temporary(0) if is_workspace => "workspace".into(),
+            Origin::Temporary(0) if self.is_workspace(0) => "workspace".into(),
+            Origin::Temporary(index) if self.is_workspace(index) => format!("workspace{index}"),
             Origin::Temporary(index) => format!("scratch{index}"),
             Origin::Weights => "weights".into(),
         }
+    }
+
+    fn is_workspace(&self, temporary: usize) -> bool {
+        self.outcome.temporaries.get(&self.function).is_some_and(|all| all[temporary].is_workspace)
     }
 
     fn is_out_param(&self, param: usize) -> bool {
@@ -233,7 +234,7 @@ impl<'a> Describer<'a> {
                     "buffer"
                 }
             }
-            Origin::Temporary(_) if name == "workspace" => "workspace",
+            Origin::Temporary(index) if self.is_workspace(index) => "workspace",
             Origin::Temporary(_) => "scratch",
             Origin::Weights => "weights",
         };
@@ -255,9 +256,11 @@ impl<'a> Describer<'a> {
             Origin::Old(_) | Origin::Crossing(..) | Origin::Weights => {
                 terms.as_ref().map(|sizes| sizes.iter().map(|size| size.describe(module)).collect())
             }
-            Origin::Temporary(number) => self.outcome.temporaries.get(&self.function).map(|all| {
-                all[number].sizes.iter().map(|size| size.describe_with(module, &|param| self.name(param))).collect()
-            }),
+            Origin::Temporary(number) => self
+                .outcome
+                .temporaries
+                .get(&self.function)
+                .map(|all| all[number].describe_sizes(module, &|param| self.name(param))),
         };
         let is_new = self.is_out_param(index) || matches!(self.origins[index], Origin::Temporary(_));
         let is_alone = is_new || is_weights || grant.exclusive || self.was_tensor(index);
@@ -277,7 +280,9 @@ impl<'a> Describer<'a> {
             sizes,
             terms,
             alignment: match self.origins[index] {
-                Origin::Temporary(_) => Some(DEFAULT_ALIGNMENT),
+                Origin::Temporary(number) => {
+                    self.outcome.temporaries.get(&self.function).map(|all| all[number].alignment)
+                }
                 Origin::Weights => self.weights.map(|weights| weights.alignment),
                 Origin::Old(_) | Origin::Crossing(..) => None,
             },

@@ -26,6 +26,16 @@ fn is_buffer(module: &Module, value: Value) -> bool {
 
 impl<'a> Buffers<'a> {
     pub fn new(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
+        Buffers::build(module, graph, context, function, false)
+    }
+
+    /// For a rewrite that only gives allocations another address, which is aligned as well as their users need. A layout
+    /// or an alignment then pins nothing.
+    pub fn for_placement(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op) -> Buffers<'a> {
+        Buffers::build(module, graph, context, function, true)
+    }
+
+    fn build(module: &Module, graph: &'a CallGraph, context: &'a Context, function: Op, only_places: bool) -> Self {
         let mut timeline = Timeline::new(module, function);
         let ops = std::mem::take(&mut timeline.ops);
         let mut values = Vec::with_capacity(ops.len() + module.params(function).len());
@@ -49,6 +59,7 @@ impl<'a> Buffers<'a> {
             group_ids: UnionFind::new(room),
             families: vec![Family::default(); room],
             family_ids: UnionFind::new(room),
+            only_places,
             touches_shared: false,
             borrowed_inits: Vec::new(),
             copies: Vec::new(),
@@ -163,7 +174,11 @@ impl<'a> Buffers<'a> {
             Role::Alloc if module.is_freed_manually(op) => (Kind::Other, Origin::unknown(), true),
             Role::Alloc => {
                 let has_layout = module.memref_of(value).is_some_and(|memref| memref.layout != Layout::Identity);
-                (Kind::Alloc, allocated(Allocator::Heap), has_layout || alignment > DEFAULT_ALIGNMENT)
+                (
+                    Kind::Alloc,
+                    allocated(Allocator::Heap),
+                    !self.only_places && (has_layout || alignment > DEFAULT_ALIGNMENT),
+                )
             }
             Role::Clone | Role::Realloc => (Kind::CallResult, allocated(Allocator::Heap), role == Role::Realloc),
             Role::StackAlloc => (Kind::Other, Origin::stack(), false),
@@ -209,6 +224,10 @@ impl<'a> Buffers<'a> {
         let cover = match module.role(op) {
             Role::View(View::Cast) => Cover::Same,
             Role::View(View::Collapse | View::Expand) => Cover::Reshaped,
+            Role::View(View::Other) if self.only_places && module.relies_on_alignment(op) => Cover::Same,
+            Role::View(View::Bytes) if self.only_places => Cover::Part,
+            // It stays within its part, or that would not have been packed.
+            Role::View(View::Reinterpret) if notes::is_arena(module, self.base(base).value) => Cover::Part,
             // A join of a shifted view would seem to start where its source does.
             Role::View(View::Bytes) if !notes::is_arena(module, self.base(base).value) => self.pin(base),
             Role::View(View::Subview) if self.slices(module).may_stand_still(op) => Cover::Repeating,
@@ -291,9 +310,9 @@ impl<'a> Buffers<'a> {
                 || !captors.is_empty()
                 || self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false))
                 || matches!(role, Role::ToTensor | Role::Address);
+            let is_aligned: bool = !self.only_places && module.relies_on_alignment(op);
             let family: &mut Family = self.family_mut(base);
-            family.is_pinned |=
-                access.escapes || access.frees || is_hidden || is_exposed || module.relies_on_alignment(op);
+            family.is_pinned |= access.escapes || access.frees || is_hidden || is_exposed || is_aligned;
             family.is_exposed |= is_exposed;
             family.is_freed |= access.frees;
             family.is_returned |= role == Role::Return;

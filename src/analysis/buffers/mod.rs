@@ -121,6 +121,8 @@ pub(crate) struct Buffers<'a> {
     group_ids: UnionFind<BaseId>,
     families: Vec<Family>,
     family_ids: UnionFind<BaseId>,
+    /// See [`Buffers::for_placement`].
+    only_places: bool,
     /// The function may reach shared memory other than through its parameters.
     pub touches_shared: bool,
     /// Initial values of loops that alone keep a carried buffer from being unique.

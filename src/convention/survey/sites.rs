@@ -120,7 +120,8 @@ impl Surveyor<'_> {
             let is_own: bool = kind == Kind::CallResult
                 || (kind == Kind::Alloc && self.hosts.get(&base).is_none_or(|&host| host == base));
             let Some(def) = is_own.then(|| module.defining_op(value)).flatten() else { continue };
-            let is_carried: bool = buffers.is_ours(base)
+            // Packing also takes a buffer that meets a borrowed one in a join, or is pinned by its type.
+            let is_carried: bool = (buffers.is_ours(base) || (self.policy.packs && !buffers.family(base).is_exposed))
                 && !buffers.family(base).is_returned
                 && buffers.timeline.barrier(module, def) == buffers.timeline.function;
             let (bytes, is_movable) = (

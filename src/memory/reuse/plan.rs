@@ -7,7 +7,7 @@ use super::ledger::Ledger;
 use super::storage::{Bundle, Key, LiveRange, Storage, count_of};
 use crate::analysis::buffers::{BaseId, Buffers, Cover, Kind};
 use crate::analysis::timeline::{Interval, Time};
-use crate::dialect::Role;
+use crate::dialect::{Role, notes};
 use crate::ir::{List, Module, Op, OrderedMap, RegionKind, Set, Value};
 use crate::memory::policy::Policy;
 use crate::memory::pressure::{Peaks, Pressure, Reservation, is_allocated};
@@ -92,7 +92,10 @@ impl Planner<'_> {
     /// Whether the base's memory is free once its group is dead.
     fn leads_group(&self, base: BaseId) -> bool {
         let (buffers, group) = (self.buffers, self.buffers.group(base));
-        buffers.is_ours(base) && (!group.is_tangled || (!group.flows && buffers.is_first_in_group(base)))
+        // An arena keeps its own alignment, and is packed in turn.
+        !notes::is_arena(self.module, buffers.base(base).value)
+            && buffers.is_ours(base)
+            && (!group.is_tangled || (!group.flows && buffers.is_first_in_group(base)))
     }
 
     fn live_range(&self, base: BaseId) -> Option<LiveRange> {
@@ -384,7 +387,8 @@ impl Planner<'_> {
     fn free_storage(&mut self, range: LiveRange, key: Key) -> Option<usize> {
         let candidates = nearest(&self.pools.get(&key)?.free, range.count);
         let is_packed = |storage: &Storage| {
-            self.policy.packs && storage.position.is_some() && !self.buffers.group(range.base).flows
+            let is_movable: bool = storage.position.is_some() || self.buffers.base(storage.root).kind == Kind::Alloc;
+            self.policy.packs && is_movable && !self.buffers.group(range.base).flows
         };
         let (mut tried, mut found) = (List::new(), None);
         for (count, index) in candidates {

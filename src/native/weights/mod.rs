@@ -177,7 +177,8 @@ fn replace_by_views(module: &mut Module, reach: &Reach, mentions: &Mentions, mov
     let params = reach.pass(module, gets.iter().map(|&(function, ..)| function).collect(), ty);
     for (function, get, offset) in gets {
         let (old, ty) = (module.result(get, 0), module.type_of(module.result(get, 0)));
-        let view = module.before(get).view_bytes(params[&function], offset, ty);
+        let offset = module.before(get).index(offset as i64);
+        let view = module.before(get).view_bytes(params[&function], offset, &[], ty);
         module.set_value_name(view, module.value_name(old));
         module.replace_uses(old, view);
         module.erase(get);
