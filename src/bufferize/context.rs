@@ -2,12 +2,15 @@
 
 use super::options::Options;
 use super::signatures::{Summary, stated_access};
-use super::spaces::Slot;
 use super::untouched::Survey;
 use crate::analysis::call_graph::CallGraph;
 use crate::diagnostic::Diagnostic;
+use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
 use crate::ir::{Attr, Map, Module, Op, OrderedMap, Set, Type, TypeKind};
+
+/// A parameter or a result of a function.
+pub(super) type Slot = (Op, Side, usize);
 
 pub(super) struct Context<'o> {
     pub options: &'o Options,

@@ -1,14 +1,11 @@
 //! The memory spaces in the signatures of private functions. A tensor's type has none, and a call across two spaces
 //! is a copy.
 
-use super::context::Context;
+use super::context::{Context, Slot};
 use crate::dialect::Role;
 use crate::dialect::function::Side;
 use crate::dialect::tensors::Behaviour;
 use crate::ir::{Attr, List, Map, Module, Op, Set, Use, Value};
-
-/// A parameter or a result of a function.
-pub(super) type Slot = (Op, Side, usize);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
