@@ -34,7 +34,10 @@ impl<'a> Provenance<'a> {
             pending.extend(module.flow_sources(value, &self.incoming).into_iter().flatten().map(|at| module.used(at)));
             match module.def(value) {
                 Def::Result(op, index) => {
-                    let exits = self.graph.callee(op).into_iter().flat_map(|callee| module.returns(callee));
+                    let addressed =
+                        if module.is_indirect_call(op) { self.graph.indirect_callees(module, op) } else { &[] };
+                    let callees = self.graph.callee(op).into_iter().chain(addressed.iter().copied());
+                    let exits = callees.flat_map(|callee| module.returns(callee));
                     pending.extend(exits.map(|exit| module.operand(exit, index as usize)));
                 }
                 Def::Argument(block, index) => {

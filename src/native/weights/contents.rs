@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::diagnostic::{DiagnosticKind, Result, Span};
 use crate::interp;
-use crate::ir::{Attr, AttrKind, Map, Module, Text, Type};
+use crate::ir::{Attr, AttrKind, Map, Module, Text, Type, TypeKind};
 use crate::syntax::resources::{Blob, named_blob};
 
 /// A blob's data follows `0x` and its alignment, in four bytes.
@@ -22,33 +22,30 @@ pub(super) enum Contents {
     Repeated(Vec<u8>),
 }
 
-/// The inner error says why the bytes are not known. The outer one is for text that is wrong.
-pub(super) fn read(
-    module: &Module,
-    blobs: &Map<&str, &Blob>,
-    value: Attr,
-) -> Result<std::result::Result<Contents, &'static str>> {
-    const UNREADABLE: &str = "bufsat cannot lay out its elements";
+/// A constant's bytes, or why they are not known.
+type Known = std::result::Result<Contents, &'static str>;
+
+const UNREADABLE: &str = "bufsat cannot lay out its elements";
+
+/// Fails if the text is wrong.
+pub(super) fn read(module: &Module, blobs: &Map<&str, &Blob>, value: Attr) -> Result<Known> {
     let &AttrKind::Elements(text, ty) = module.attr_kind(value) else { return Ok(Err(UNREADABLE)) };
-    let (Some(bytes), Some(width)) = (module.static_bytes(ty), module.element_bytes(module.element_type(ty))) else {
+    let element: Type = module.element_type(ty);
+    let (Some(bytes), Some(width)) = (module.static_bytes(ty), module.element_bytes(element)) else {
         return Ok(Err(UNREADABLE));
     };
     if let Some(name) = named_blob(module.text(text)) {
         let Some(blob) = blobs.get(name) else { return Ok(Err("its resource is not in the file")) };
-        return of_blob(module, blob, ty, bytes).map(Ok);
+        return of_blob(module, blob, ty, bytes);
     }
-    // The parser has checked these digits.
+    // The parser has checked these digits. Those of truth values hold eight to a byte.
     let digits = module.text(text).strip_prefix("dense<\"0x").and_then(|rest| rest.strip_suffix("\">"));
-    let pattern: Vec<u8> = match (digits.map(|digits| (digits, digits.len() as u64 / 2)), text) {
-        (Some((digits, length)), Text::Source(span)) if length == bytes && length != 1 => {
+    let pattern: Vec<u8> = match (digits.filter(|_| !module.is_truth(element)), text) {
+        (Some(digits), Text::Source(span)) if digits.len() as u64 / 2 == bytes => {
             return Ok(Ok(Contents::Hex(ending(span.range().end - "\">".len(), digits))));
         }
-        (Some((digits, length)), _)
-            if [bytes, width].contains(&length) && !module.is_truth(module.element_type(ty)) =>
-        {
-            digits.as_bytes().as_chunks().0.iter().map(|&pair| byte_of(pair)).collect()
-        }
-        _ => match interp::element_bits(module, value) {
+        (Some(digits), _) => digits.as_bytes().as_chunks().0.iter().map(|&pair| byte_of(pair)).collect(),
+        (None, _) => match interp::element_bits(module, value) {
             Some(all) => all.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width as usize)).collect(),
             None => return Ok(Err(UNREADABLE)),
         },
@@ -64,7 +61,7 @@ fn ending(end: usize, digits: &str) -> Span {
     Span::new(end - digits.len(), end)
 }
 
-fn of_blob(module: &Module, blob: &Blob, ty: Type, bytes: u64) -> Result<Contents> {
+fn of_blob(module: &Module, blob: &Blob, ty: Type, bytes: u64) -> Result<Known> {
     let error = |message: String| {
         let name = Span::new(blob.span.range().start, blob.span.range().start + blob.name.len());
         DiagnosticKind::Syntax.error(name, message).with_help("export the model again")
@@ -74,10 +71,16 @@ fn of_blob(module: &Module, blob: &Blob, ty: Type, bytes: u64) -> Result<Content
     let digits = blob.value.get(BLOB_HEADER..).filter(|_| blob.value.starts_with("0x")).filter(is_hex);
     let digits: &str = digits.ok_or_else(|| error("this resource is not `0x` and hexadecimal digits".into()))?;
     if Some(digits.len() as u64) != bytes.checked_mul(2) {
+        // Elements that do not fill their bytes may be packed, in a way that only the exporter knows.
+        if let TypeKind::Int { width, .. } | TypeKind::Float { width, .. } = *module.type_kind(module.element_type(ty))
+            && (width < 8 || !width.is_power_of_two())
+        {
+            return Ok(Err(UNREADABLE));
+        }
         let (found, ty) = (digits.len() as f64 / 2.0, module.type_text(ty));
         return Err(error(format!("this resource has {found} bytes, but `{ty}` needs {bytes}")));
     }
-    Ok(Contents::Hex(ending(blob.span.range().end - 1, digits)))
+    Ok(Ok(Contents::Hex(ending(blob.span.range().end - 1, digits))))
 }
 
 /// Letters have bit 6 set, and their low bits count from one. It has no branch, so loops of it are vectorized.

@@ -110,8 +110,10 @@ pub(super) fn move_out(module: &mut Module, least: u64, warnings: &mut Vec<Diagn
         weights.constants.push(Weight { name, r#type: module.type_text(ty), offset, bytes, contents });
         moved.push((global, offset));
     }
-    replace_by_views(module, &reach, &mentions, &moved, weights.bytes);
-    omit_unnamed_blobs(module, &blobs);
+    if !moved.is_empty() {
+        replace_by_views(module, &reach, &mentions, &moved, weights.bytes);
+        omit_unnamed_blobs(module, &blobs);
+    }
     Ok(weights)
 }
 

@@ -123,8 +123,12 @@ pub(super) fn exported(
         results.map(|(index, _)| result(file, signature, index, entry.is_bare)).unzip();
     let returned: String = match (&types[..], &values[..]) {
         ([], _) => "void".into(),
+        ([ty], [value]) if matches!(signature.results[0].crossing, Crossing::Scalar(_)) => {
+            body.push(format!("return {value};"));
+            ty.clone()
+        }
         ([ty], [value]) => {
-            body.push(format!("{} = {value};", declaration(ty, "results")));
+            body.push(format!("{ty} result = {value};\n  return result;"));
             ty.clone()
         }
         _ => {
@@ -132,11 +136,10 @@ pub(super) fn exported(
                 types.iter().zip(&signature.results).map(|(ty, it)| declaration(ty, &it.name)).collect();
             let ty: String = file.claim(format!("{name}_results"));
             text += &structure(&ty, &fields);
-            body.push(format!("{ty} results = {{\n    {},\n  }};", values.join(",\n    ")));
+            body.push(format!("{ty} results = {{\n    {},\n  }};\n  return results;", values.join(",\n    ")));
             ty
         }
     };
-    body.extend((!types.is_empty()).then(|| "return results;".into()));
     Ok(text + &format!("static inline {} {{\n  {}\n}}\n", prototype(&returned, name, &params), body.join("\n  ")))
 }
 
