@@ -1,9 +1,14 @@
 //! The constant globals of each module, so that equal constants share one.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
 use super::role::Role;
 use crate::ir::{Attr, AttrKind, Block, Map, Module, Name, Op, Set, Type, TypeKind, Value};
+
+/// The hash of a constant covers so many evenly spaced runs of so many bytes, which is all of any but a model's weights.
+/// Two of those that differ only elsewhere are told apart by their text.
+const SAMPLES: usize = 256;
+const SAMPLE: usize = 1024;
 
 #[derive(Default)]
 pub(in crate::dialect) struct Constants {
@@ -58,7 +63,10 @@ impl Constants {
 }
 
 pub(super) fn key(module: &Module, table: Block, ty: Type, value: Attr) -> (Block, Type, u64) {
-    (table, ty, rustc_hash::FxBuildHasher.hash_one(elements_text(module, value)))
+    let text: &[u8] = elements_text(module, value).unwrap_or_default().as_bytes();
+    let mut hasher = rustc_hash::FxHasher::default();
+    text.chunks(SAMPLE.max(text.len() / SAMPLES)).for_each(|part| hasher.write(&part[..part.len().min(SAMPLE)]));
+    (table, ty, hasher.finish())
 }
 
 pub(super) fn elements_text(module: &Module, attr: Attr) -> Option<&str> {

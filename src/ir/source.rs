@@ -127,7 +127,9 @@ pub(crate) struct SourceMap {
     pub keeps_alias_uses: bool,
     /// The `{-# … #-}` sections.
     pub resources: Vec<Span>,
-    /// The parts of those that are not printed, in order.
+    /// The strings in those, with their quotes, so that nobody has to search a gigabyte for their ends again.
+    pub resource_strings: Vec<Span>,
+    /// The parts of those sections that are not printed, in order.
     pub omitted: Vec<Span>,
     /// What a profile says of the ops. Empty without one.
     pub observations: Observations,

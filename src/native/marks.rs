@@ -1,6 +1,6 @@
 //! Turns options that speak of all functions into the attributes that say the same of one.
 
-use super::Options;
+use super::options::Options;
 use crate::dialect::function::{BARE_POINTERS, Side, TAKES_OUT_PARAMS};
 use crate::ir::{AttrKind, Module, Op};
 

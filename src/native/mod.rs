@@ -5,26 +5,18 @@ mod copies;
 mod entries;
 pub(crate) mod identifier;
 mod marks;
+mod options;
 mod weights;
 
 pub(crate) use copies::avoid_runtime_copies;
 pub(crate) use entries::Entry;
 pub(crate) use marks::mark;
+pub(crate) use options::Options;
 pub use weights::{Weight, Weights};
 
 use crate::diagnostic::Result;
 use crate::ir::{Module, Op, OrderedMap};
 use crate::pipeline::Outcome;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
-    pub bare_pointers: bool,
-    pub writable_arguments: bool,
-    pub modify_external_functions: bool,
-    pub c_interface: bool,
-    /// The bytes from which a constant moves to the file of weights.
-    pub weights: Option<u64>,
-}
 
 /// What a native caller links and loads.
 #[derive(Default)]

@@ -231,8 +231,8 @@ impl<'s> Lexer<'s> {
         Err(self.error(format!("this `{}` is never closed", self.peek() as char)))
     }
 
-    /// Skips `{-# … #-}`, whose strings may hold all the weights of a model.
-    pub fn resources(&mut self) -> Result<()> {
+    /// Skips `{-# … #-}`, whose strings may hold all the weights of a model. Notes where those `strings` are.
+    pub fn resources(&mut self, strings: &mut Vec<Span>) -> Result<()> {
         let mut at = self.at + "{-#".len();
         while let Some(length) = memchr::memchr2(b'"', b'#', &self.text.as_bytes()[at..]) {
             at += length;
@@ -240,7 +240,9 @@ impl<'s> Lexer<'s> {
                 self.advance(at + "#-}".len() - self.at);
                 return Ok(());
             }
-            at = if self.byte(at) == b'"' { self.string_end(at)? } else { at + 1 };
+            let (start, is_string) = (at, self.byte(at) == b'"');
+            at = if is_string { self.string_end(at)? } else { at + 1 };
+            strings.extend(is_string.then(|| Span::new(start, at)));
         }
         Err(self.error("this `{-#` is never closed").with_help("end the section with `#-}`"))
     }

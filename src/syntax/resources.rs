@@ -3,6 +3,7 @@
 use super::lexer::Lexer;
 use crate::diagnostic::{Result, Span};
 use crate::ir::Set;
+use crate::ir::source::SourceMap;
 
 const KEYWORD: &str = "dense_resource";
 
@@ -17,9 +18,9 @@ pub(crate) struct Blob<'s> {
     next: Option<usize>,
 }
 
-pub(crate) fn blobs<'s>(source: &'s str, sections: &[Span]) -> Result<Vec<Blob<'s>>> {
+pub(crate) fn blobs<'s>(source: &'s str, map: &SourceMap) -> Result<Vec<Blob<'s>>> {
     let mut blobs: Vec<Blob> = Vec::new();
-    for section in sections {
+    for section in &map.resources {
         let mut lexer = Lexer::new(source, section.range().start + "{-#".len());
         while !lexer.sees("#-}") {
             let kind: &str = key(&mut lexer)?;
@@ -29,7 +30,7 @@ pub(crate) fn blobs<'s>(source: &'s str, sections: &[Span]) -> Result<Vec<Blob<'
                 lexer.expect("{")?;
                 while !lexer.eat("}") {
                     let (start, name) = (lexer.at, key(&mut lexer)?);
-                    let value: &str = if lexer.peek() == b'"' { lexer.string()? } else { lexer.word("a value")? };
+                    let value: &str = value(&mut lexer, &map.resource_strings)?;
                     let (span, next) = (lexer.since(start), lexer.eat(",").then_some(lexer.at));
                     blobs.extend(is_wanted.then_some(Blob { name, value, span, next }));
                 }
@@ -42,7 +43,14 @@ pub(crate) fn blobs<'s>(source: &'s str, sections: &[Span]) -> Result<Vec<Blob<'
 }
 
 fn name<'s>(lexer: &mut Lexer<'s>) -> Result<&'s str> {
-    if lexer.peek() == b'"' { lexer.string() } else { lexer.word("the name of a resource") }
+    if lexer.peek() == b'"' { lexer.string() } else { lexer.word("a name or a string") }
+}
+
+fn value<'s>(lexer: &mut Lexer<'s>, strings: &[Span]) -> Result<&'s str> {
+    match strings.binary_search_by_key(&lexer.at, |string| string.range().start).map(|at| strings[at].range().len()) {
+        Ok(length) => Ok(&lexer.take(length)[1..length - 1]),
+        Err(_) => name(lexer),
+    }
 }
 
 fn key<'s>(lexer: &mut Lexer<'s>) -> Result<&'s str> {

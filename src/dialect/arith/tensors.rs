@@ -81,7 +81,9 @@ fn lower_pointwise(to: &mut Lowering, op: Op) {
 
 /// The one element of `dense<number>`.
 fn splat_element(module: &mut Module, value: Attr, element: Type) -> Option<Attr> {
-    let number = elements_text(module, value)?.strip_prefix("dense<")?.strip_suffix('>')?.trim().to_owned();
+    let number = elements_text(module, value)?.strip_prefix("dense<")?.strip_suffix('>')?.trim();
+    // A list or a string of bytes may be a model's weights.
+    let number = Some(number).filter(|number| !number.starts_with(['[', '"']))?.to_owned();
     let kind = match (module.type_kind(element), number.as_str()) {
         (TypeKind::Float { .. }, _) if number.contains('.') && number.parse::<f64>().is_ok() => {
             AttrKind::Float(module.intern(&number), element)

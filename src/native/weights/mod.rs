@@ -75,8 +75,8 @@ pub(super) fn move_out(module: &mut Module, least: u64, warnings: &mut Vec<Diagn
     let graph = CallGraph::new(module);
     refuse_second_file(module, &graph)?;
     let (reach, mentions) = (Reach::new(module, &graph), Mentions::new(module, &graph));
-    let (source, sections) = (module.source().clone(), module.source_map.resources.clone());
-    let blobs: Vec<Blob> = resources::blobs(&source, &sections)?;
+    let source: Arc<String> = module.source().clone();
+    let blobs: Vec<Blob> = resources::blobs(&source, &module.source_map)?;
     let by_name: Map<&str, &Blob> = blobs.iter().map(|blob| (blob.name, blob)).collect();
     let mut weights = Weights { bytes: 0, alignment: DEFAULT_ALIGNMENT, constants: Vec::new(), source: source.clone() };
     let mut moved: Vec<(Op, u64)> = Vec::new();

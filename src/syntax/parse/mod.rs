@@ -130,7 +130,7 @@ impl<'s> Parser<'s> {
             match self.lexer.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.lexer.sees("{-#") => {
-                    self.lexer.resources()?;
+                    self.lexer.resources(&mut self.source_map.resource_strings)?;
                     self.source_map.resources.push(self.lexer.since(start));
                 }
                 _ => return Ok(()),
