@@ -4,7 +4,8 @@ use super::file::{File, declaration, prototype};
 use super::signature::{Param, Signature};
 use super::sizes::{Translator, product, size_name};
 use super::types::{Buffer, Crossing};
-use crate::dialect::function::Side;
+use crate::dialect::function::{SIZE, SIZE_FUNCTION, Side};
+use crate::edit::Term;
 use crate::ir::{AttrKind, DYNAMIC, Map, Module, Name, Op, OrderedSet, Type};
 use crate::native::Entry;
 
@@ -24,7 +25,7 @@ pub(super) struct Arguments {
 
 /// The function that tells the bytes of a dynamic workspace.
 pub(super) fn size_function<'a>(signature: &Signature, entries: &Entries<'a>, param: usize) -> Option<(Op, &'a Entry)> {
-    let named = signature.module.signature_attr(signature.op, Side::Params, param, "bufsat.size_function")?;
+    let named = signature.module.signature_attr(signature.op, Side::Params, param, SIZE_FUNCTION)?;
     let AttrKind::String(name) = signature.module.attr_kind(named) else { return None };
     entries.get(name).copied()
 }
@@ -50,20 +51,16 @@ impl Derived {
             params.iter().filter(is_given).flat_map(|it| axes(it).into_iter().map(|axis| size_name(&it.name, axis)));
         let (given, mut scalars, mut sizes) = (given.collect::<Vec<String>>(), OrderedSet::default(), Map::default());
         for (index, param) in params.iter().enumerate() {
+            let mut translator = Translator { module, file, params: types, scalars: &mut scalars };
             if let Some((function, entry)) = size_function(signature, entries, index) {
-                let count: usize = module.signature(function).0.len();
-                let mut further: Vec<usize> = further_arguments(module, function, given.len());
-                further.retain(|&it| it < params.len());
-                let arguments: Vec<String> =
-                    given.iter().cloned().chain(further.iter().map(|&it| params[it].name.clone())).collect();
-                if arguments.len() == count {
-                    *definitions +=
-                        &format!("{};\n", prototype("int64_t", &entry.symbol, &vec!["int64_t".into(); count]));
+                let argument = |at: usize| translator.term(&meaning(module, function, at, types.len())?);
+                if let Some(arguments) = (0..module.params(function).len()).map(argument).collect::<Option<Vec<_>>>() {
+                    let declared: String =
+                        prototype("int64_t", &entry.symbol, &vec!["int64_t".into(); arguments.len()]);
+                    *definitions += &format!("{declared};\n");
                     sizes.insert((index, 0), format!("{}({})", entry.symbol, arguments.join(", ")));
-                    scalars.extend(further);
                 }
             } else if let Some(terms) = param.buffer().and_then(|(_, passed)| passed.terms.as_ref()) {
-                let mut translator = Translator { module, file, params: types, scalars: &mut scalars };
                 sizes.extend(
                     axes(param).into_iter().filter_map(|axis| Some(((index, axis), translator.term(&terms[axis])?))),
                 );
@@ -91,13 +88,28 @@ impl Derived {
     }
 }
 
-/// The `index` parameters that a size function takes after the first `sizes`. Each of its own says which one it is.
-fn further_arguments(module: &Module, function: Op, sizes: usize) -> Vec<usize> {
-    let meant = |at: usize| match module.attr_kind(module.signature_attr(function, Side::Params, at, "bufsat.size")?) {
-        &AttrKind::String(text) => module.str(text).strip_prefix("arg")?.parse().ok(),
-        _ => None,
+/// What a parameter of a size function says that it stands for, among the `count` parameters of its entry point.
+fn meaning(module: &Module, function: Op, at: usize, count: usize) -> Option<Term> {
+    let &AttrKind::String(text) = module.attr_kind(module.signature_attr(function, Side::Params, at, SIZE)?) else {
+        return None;
     };
-    (sizes..module.params(function).len()).filter_map(meant).collect()
+    let mut numbers = module.str(text).split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
+    let param = Term::Param(numbers.next().filter(|&param| param < count)?);
+    Some(numbers.next().map_or(param.clone(), |axis| Term::Dim(Box::new(param), axis)))
+}
+
+/// The most that the program allows for an integer, or for each dynamic size of a buffer. A workspace may rest on them.
+fn limits(file: &mut File, signature: &Signature, index: usize, stem: &str) -> String {
+    let axes: Vec<Option<usize>> = match signature.params[index].buffer() {
+        Some((buffer, _)) => (0..buffer.shape.len()).filter(|&axis| buffer.shape[axis] == DYNAMIC).map(Some).collect(),
+        None => vec![None],
+    };
+    let limit = |axis: Option<usize>| {
+        let most: i64 = signature.module.max_size(signature.op, index, axis)?;
+        let name: String = axis.map_or(stem.into(), |axis| size_name(stem, axis)) + "_max";
+        Some(format!("#define {} {most} /* The caller must not pass more. */\n", file.claim(name.to_ascii_uppercase())))
+    };
+    axes.into_iter().filter_map(limit).collect()
 }
 
 /// `aligned_alloc`, which is what gives a workspace its alignment, takes only multiples of that.
@@ -116,7 +128,8 @@ impl Arguments {
         let mut this = Arguments::default();
         let derived = Derived::new(file, signature, entries, &mut this.definitions);
         for (index, param) in signature.params.iter().enumerate() {
-            let name: &str = &param.name;
+            let (name, stem) = (param.name.as_str(), format!("{wrapper}_{}", param.name));
+            this.definitions += &limits(file, signature, index, &stem);
             let Some((buffer, passed)) = param.buffer() else {
                 if let Crossing::Scalar(ty) = param.crossing {
                     this.params.push(declaration(ty, name));
@@ -127,7 +140,7 @@ impl Arguments {
             let is_const: bool = !passed.is_written && !param.is_freed();
             let element: &str = if param.is_opaque { "void" } else { buffer.element };
             this.params.push(format!("{}{element} *{name}", if is_const { "const " } else { "" }));
-            let sizes: Vec<String> = this.sizes(file, &derived, &format!("{wrapper}_{name}"), index, param, buffer);
+            let sizes: Vec<String> = this.sizes(file, &derived, &stem, index, param, buffer);
             let pointer =
                 if is_const || param.is_opaque { format!("({}){name}", buffer.pointer()) } else { name.into() };
             if is_bare {

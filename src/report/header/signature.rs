@@ -5,12 +5,10 @@ use super::types::{Buffer, Crossing};
 use crate::analysis::buffers::Origin;
 use crate::dialect::Allocator;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::function::{HOLDS_RESULT, Side, WEIGHTS};
+use crate::dialect::function::{HOLDS_RESULT, Side, WEIGHTS, WORKSPACE};
 use crate::ir::{Map, Module, Op, Value};
 use crate::native::identifier::is_word;
 use crate::report::abi::{self, Passed};
-
-const WORKSPACE: &str = "bufsat.workspace";
 
 pub(super) struct Signature<'a> {
     pub module: &'a Module,

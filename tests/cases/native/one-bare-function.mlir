@@ -4,7 +4,9 @@ func.func private @kernel(%row: tensor<8xf32>, %n: index) -> tensor<8xf32> attri
   %c0 = arith.constant 0 : index
   %first = tensor.extract %row[%c0] : tensor<8xf32>
   %spread = tensor.splat %first[%n] : tensor<?xf32>
-  %again = tensor.extract %spread[%c0] : tensor<?xf32>
+  %other = tensor.insert %first into %spread[%c0] : tensor<?xf32>
+  %squares = arith.mulf %other, %other : tensor<?xf32>
+  %again = tensor.extract %squares[%c0] : tensor<?xf32>
   %r = tensor.insert %again into %row[%n] : tensor<8xf32>
   return %r : tensor<8xf32>
 }
