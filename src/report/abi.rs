@@ -238,7 +238,12 @@ impl<'a> Describer<'a> {
             Origin::Temporary(_) => "scratch",
             Origin::Weights => "weights",
         };
-        Parameter { name, r#type: module.type_text(ty), kind, convention: self.convention(self.origins[index]), buffer }
+        let convention: Option<String> = match self.origins[index] {
+            // One that keeps its buffer keeps its name.
+            Origin::Old(old) => self.choice(Slot::Param(old)).map(|choice| choice.instance.name()),
+            origin @ (Origin::Crossing(..) | Origin::Temporary(_) | Origin::Weights) => self.convention(origin),
+        };
+        Parameter { name, r#type: module.type_text(ty), kind, convention, buffer }
     }
 
     fn passed(&self, index: usize, ty: Type) -> Passed {
