@@ -134,7 +134,7 @@ impl Translator<'_> {
 fn literal(number: i64) -> String {
     match number {
         i64::MIN => "INT64_MIN".into(),
-        ..0 => format!("({number})"),
+        _ if number < 0 => format!("({number})"),
         _ => number.to_string(),
     }
 }
