@@ -162,8 +162,8 @@ impl Pair {
     /// Makes the loop carry a spare. Returns it as the body sees it, and where the body yields it.
     fn through_loop(&self, module: &mut Module, owner: Op) -> Option<(Value, List<Use>)> {
         let spare: Value = self.spare_before(module, owner);
-        let (args, passed_on) = carry_through(module, owner, spare, "next")?;
-        Some((*args.last()?, List::from_elem(passed_on, 1)))
+        let (taken, passed_on) = carry_through(module, owner, spare, "next")?;
+        Some((taken, List::from_elem(passed_on, 1)))
     }
 
     fn spare_before(&self, module: &mut Module, op: Op) -> Value {
@@ -178,19 +178,18 @@ impl Pair {
     }
 }
 
-/// Makes a sequential loop carry `init` unchanged. Returns it as each block sees it, and where the last yields it.
-pub(super) fn carry_through(module: &mut Module, owner: Op, init: Value, name: &str) -> Option<(List<Value>, Use)> {
-    let (ty, mut args, mut passed_on) = (module.type_of(init), List::new(), None);
+/// Makes a sequential loop carry `init` unchanged. Returns it as the last block sees it, and where that yields it.
+pub(super) fn carry_through(module: &mut Module, owner: Op, init: Value, name: &str) -> Option<(Value, Use)> {
+    let (ty, mut last) = (module.type_of(init), None);
     module.push_loop_init(owner, init);
     module.add_result(owner, ty);
     for block in module.blocks_in(owner).collect::<List<Block>>() {
         let (arg, end) = (module.add_arg(block, ty), module.last_op(block)?);
         module.name_value(arg, name);
-        passed_on = Some(Use::new(end, module.operands(end).len()));
+        last = Some((arg, Use::new(end, module.operands(end).len())));
         module.push_operand(end, arg);
-        args.push(arg);
     }
-    Some((args, passed_on?))
+    last
 }
 
 fn has_same_elements(module: &Module, buffers: &Buffers, new: Value, old: Value) -> bool {

@@ -1,27 +1,27 @@
 //! Finds the allocations that can be parts of an arena, with their sizes and lifetimes.
 
+use std::cell::OnceCell;
+
 use super::obstacle::Obstacle;
+use super::turns::{Flows, Turns};
 use crate::analysis::bounds::{Bounds, Formulas, Polynomial, Side, Unbounded};
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::{Role, View, notes};
-use crate::ir::{Def, Layout, List, Map, Module, Op, OrderedMap, OrderedSet, Region, RegionKind, Set, Use, Value};
+use crate::ir::{Def, Layout, List, Map, Module, Op, OrderedMap, OrderedSet, Region, RegionKind, Set, Value};
 use crate::memory::hoist::Carried;
 
 /// Larger buffers keep their own allocation, so that offsets cannot overflow.
 const MAX_BYTES: u64 = 1 << 40;
-/// A loop may hold on to a buffer for fewer iterations than this, and pass it through so many joins.
-const SLOT_LIMIT: u64 = 8;
-const JOIN_LIMIT: usize = 256;
 
 /// An allocation that becomes a view.
 pub(super) struct Member {
     pub buffer: Value,
     /// At least as many as it ever needs.
     pub bytes: Polynomial,
-    /// If a loop hands it to later iterations, that loop, and how many slots of `bytes` take turns.
-    pub turns: Option<(Op, u64)>,
+    /// If a loop may hand it to later iterations, the slots of `bytes` that it has.
+    pub turns: Option<Turns>,
 }
 
 /// A part of an arena.
@@ -60,8 +60,7 @@ struct Finder<'a> {
     ends: Map<BaseId, u32>,
     /// By family, the alignment that its users count on.
     alignments: Map<BaseId, u64>,
-    /// By base, those that it may become, each with the operand by which it does.
-    heirs: Map<BaseId, List<(BaseId, Use)>>,
+    flows: OnceCell<Flows>,
 }
 
 /// Also returns the allocations that stay.
@@ -121,16 +120,12 @@ fn allocates(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
 
 impl<'a> Finder<'a> {
     fn new(module: &'a Module, buffers: &'a Buffers<'a>, bounds: &'a mut Bounds) -> Finder<'a> {
-        let (ends, alignments, heirs) = Default::default();
+        let (ends, alignments, flows) = Default::default();
         let carried = Carried::new(module, buffers);
-        let mut finder = Finder { module, buffers, bounds, carried, ends, alignments, heirs };
+        let mut finder = Finder { module, buffers, bounds, carried, ends, alignments, flows };
         for base in buffers.ids().skip(1) {
             let end = finder.ends.entry(buffers.family_id(base)).or_default();
             *end = buffers.lifetime(module, base).map_or(*end, |lifetime| lifetime.end.max(*end));
-            for &at in &buffers.base(base).sources {
-                let source: Option<BaseId> = buffers.base_of(module.used(at));
-                source.into_iter().for_each(|source| finder.heirs.entry(source).or_default().push((base, at)));
-            }
         }
         for &op in &buffers.timeline.ops {
             let is_divided: bool = module.role(op) == Role::View(View::Bytes);
@@ -164,10 +159,13 @@ impl<'a> Finder<'a> {
         (alignment <= MAX_BYTES && bytes.height() <= MAX_BYTES.into()).then_some(()).ok_or(Obstacle::Shapeless)?;
         let (mut all, mut turns) = (bytes.clone(), None);
         if let Some(carrier) = carrier {
-            let (slots, during) = (self.slots(base, carrier).ok_or(Obstacle::Carried)?, buffers.timeline.of(carrier));
+            let flows: &Flows = self.flows.get_or_init(|| Flows::new(module, buffers));
+            let slots: u64 = flows.slots(module, buffers, base, carrier).ok_or(Obstacle::Carried)?;
+            let during: Interval = buffers.timeline.of(carrier);
             lifetime = Interval { start: lifetime.start.min(during.start), end: lifetime.end.max(during.end) };
             bytes = self.bounds.formulas.round_up(&bytes, alignment);
-            (all, turns) = (bytes.map(|_, coefficient| coefficient * i128::from(slots)), Some((carrier, slots)));
+            (all, turns) =
+                (bytes.map(|_, coefficient| coefficient * i128::from(slots)), Some(Turns { carrier, slots }));
         }
         Ok(Some(Item { members: vec![Member { buffer, bytes, turns }], bytes: all, alignment, lifetime }))
     }
@@ -196,37 +194,19 @@ impl<'a> Finder<'a> {
         factors.iter().try_fold(Polynomial::number(element), product).ok_or(Obstacle::Shapeless)
     }
 
-    /// The loop around `alloc` that may hand its buffer to the next iteration.
+    /// The outermost loop around `alloc` that may hand its buffer to the next iteration.
     fn carrier(&self, base: BaseId, alloc: Op) -> Result<Option<Op>, Obstacle> {
-        let (module, buffers, mut carrier) = (self.module, self.buffers, None);
+        let (module, buffers, mut carrier, mut leaves) = (self.module, self.buffers, None, true);
         for op in buffers.timeline.outwards(module, alloc) {
-            let is_carried: bool = op != alloc && self.carried.by(buffers, op, base);
             if op != alloc && !matches!(module.region_kind(op), RegionKind::Once | RegionKind::Repeat) {
                 return Err(Obstacle::Parallel);
-            } else if (is_carried && (carrier.replace(op).is_some() || !matches!(module.role(op), Role::Loop(_))))
-                || (buffers.family(base).has_branch && buffers.timeline.cycle(module.block_of(op)).is_some())
-            {
+            } else if buffers.family(base).has_branch && buffers.timeline.cycle(module.block_of(op)).is_some() {
                 return Err(Obstacle::Carried);
             }
+            carrier = (leaves && self.carried.by(buffers, op, base)).then_some(op).or(carrier);
+            leaves &= !module.results(op).is_empty();
         }
         Ok(carrier)
-    }
-
-    /// One more than the number of times that the base's buffer can pass from one iteration to the next.
-    fn slots(&self, base: BaseId, carrier: Op) -> Option<u64> {
-        let (module, buffers) = (self.module, self.buffers);
-        let (mut pending, mut seen, mut slots) = (vec![(base, 1)], Set::default(), 1);
-        while let Some((base, age)) = pending.pop() {
-            (age <= SLOT_LIMIT && seen.len() < JOIN_LIMIT).then_some(())?;
-            slots = slots.max(age);
-            for &(heir, at) in self.heirs.get(&base).into_iter().flatten() {
-                let is_inside: bool = module.defining_op(buffers.base(heir).value) != Some(carrier);
-                let comes_round: bool = module.is_yield(at.op) && module.parent_op(at.op) == Some(carrier);
-                let next: (BaseId, u64) = (heir, age + u64::from(comes_round));
-                pending.extend((is_inside && seen.insert(next)).then_some(next));
-            }
-        }
-        Some(slots)
     }
 }
 
@@ -255,7 +235,7 @@ pub(super) fn share_between_arms(
     for item in items {
         // Both arms within a loop may run while the loop holds the buffer of one.
         let Member { buffer, turns, .. } = item.members[0];
-        file(&mut leaving, item, turns.map_or(module.definer(buffer), |(carrier, _)| carrier));
+        file(&mut leaving, item, turns.map_or(module.definer(buffer), |turns| turns.carrier));
     }
     for &conditional in timeline.ops.iter().rev() {
         let mut shared: Vec<Item> = Vec::new();

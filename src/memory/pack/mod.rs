@@ -7,12 +7,13 @@ mod items;
 pub(crate) mod limits;
 pub(crate) mod obstacle;
 pub(super) mod size_function;
+mod turns;
 
 use items::{Item, Member};
 use obstacle::Obstacle;
+use turns::Turns;
 
 use super::policy::Policy;
-use super::rotate::carry_through;
 use crate::analysis::bounds::{Bounds, Formulas, Polynomial, Side};
 use crate::analysis::buffers::{Buffers, Kind};
 use crate::analysis::timeline::Interval;
@@ -22,16 +23,16 @@ use crate::dialect::notes;
 use crate::dialect::views::{Extent, Slice};
 use crate::edit::{Computer, detach_result, measure};
 use crate::ir::{
-    Attr, AttrKind, Builder, DYNAMIC, Layout, List, Map, MemRef, Module, Op, OrderedMap, Point, RegionKind, Shape,
-    Type, Value,
+    Attr, AttrKind, Block, Builder, DYNAMIC, Layout, List, Map, MemRef, Module, Op, OrderedMap, Point, RegionKind,
+    Shape, Type, Value,
 };
 use crate::planner::{self, Plan, Request};
 
 /// A size that is made of more atoms is rounded up to a simpler one, if calls in the module have to compute it.
 const ATOM_LIMIT: usize = 64;
 
-/// By loop and number of slots, the arguments of the loop's blocks that count the turns.
-type Turns = Map<(Op, u64), List<Value>>;
+/// By block that allocates, the number of the slot whose turn it is.
+type Counts = Map<(Block, Turns), Value>;
 
 #[derive(Default)]
 pub(super) struct Packed {
@@ -122,7 +123,7 @@ pub(super) fn pack(
         limits::check(&mut builder, function);
     }
     let mut computer = Computer::new(&mut builder, formulas, placements.iter().flat_map(Placement::values), measure);
-    let mut turns = Turns::default();
+    let mut counts = Counts::default();
     for placement in &placements {
         let arena: Value = placement.allocate(&mut builder, &mut computer);
         policy.forbids_allocation.then(|| own.note(builder.module, builder.module.definer(arena)));
@@ -130,7 +131,7 @@ pub(super) fn pack(
         packed.sizes.insert(arena, placement.bytes.clone());
         for (item, offset) in placement.items.iter().zip(&placement.offsets) {
             for member in &item.members {
-                replace(&mut builder, &mut computer, &mut turns, arena, offset, member);
+                replace(&mut builder, &mut computer, &mut counts, arena, offset, member);
             }
         }
     }
@@ -225,7 +226,7 @@ fn row(
 fn replace(
     entry: &mut Builder,
     computer: &mut Computer,
-    turns: &mut Turns,
+    counts: &mut Counts,
     arena: Value,
     offset: &Polynomial,
     member: &Member,
@@ -243,9 +244,11 @@ fn replace(
         Some(offset) => entry.module.before(alloc).index(offset as i64),
         None => computer.value(entry, offset),
     };
-    if let Some((carrier, slots)) = member.turns.filter(|&(_, slots)| slots > 1) {
+    if let Some(turns) = member.turns.filter(|turns| turns.slots > 1) {
         let (slot, module) = (computer.value(entry, &member.bytes), &mut *entry.module);
-        let turn: Value = turn_at(module, turns, carrier, slots, alloc)?;
+        let key: (Block, Turns) = (module.block_of(alloc), turns);
+        let turn: Value = counts.get(&key).copied().or_else(|| turns::count(module, turns, alloc))?;
+        counts.insert(key, turn);
         let skipped: Value = module.before(alloc).arith("muli", turn, slot);
         shift =
             if offset.as_number() == Some(0) { skipped } else { module.before(alloc).arith("addi", shift, skipped) };
@@ -263,20 +266,4 @@ fn replace(
     entry.module.replace_uses(buffer, view);
     entry.module.erase(alloc);
     Some(())
-}
-
-/// The number of the slot whose turn it is at `op`. The loop is made to count the turns, once per number of slots.
-fn turn_at(module: &mut Module, turns: &mut Turns, carrier: Op, slots: u64, op: Op) -> Option<Value> {
-    if !turns.contains_key(&(carrier, slots)) {
-        let first: Value = module.before(carrier).index(0);
-        let (args, passed_on) = carry_through(module, carrier, first, "turn")?;
-        let mut builder: Builder = module.before(passed_on.op);
-        let (one, count) = (builder.index(1), builder.index(slots as i64));
-        let next: Value = builder.arith("addi", *args.last()?, one);
-        let next: Value = builder.arith("remui", next, count);
-        module.set_operand(passed_on, next);
-        turns.insert((carrier, slots), args);
-    }
-    let is_around = |&turn: &Value| module.ancestor_in(module.defining_block(turn), op).is_some();
-    turns[&(carrier, slots)].iter().copied().find(is_around)
 }

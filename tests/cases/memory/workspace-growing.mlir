@@ -79,3 +79,24 @@ func.func @shrink(%start: tensor<?xf32>) -> f32 {
   %v = tensor.extract %last[%c0] : tensor<?xf32>
   return %v : f32
 }
+// The turn changes only when a buffer is made, and goes on from one run of the inner loop to the next.
+func.func @sometimes(%start: tensor<?xf32>, %one: tensor<1xf32>, %flags: tensor<4xi1>, %at: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %all = scf.for %round = %c1 to %c4 step %c1 iter_args(%outer = %start) -> tensor<?xf32> {
+    %inner = scf.for %i = %c0 to %c4 step %c1 iter_args(%old = %outer) -> tensor<?xf32> {
+      %flag = tensor.extract %flags[%i] : tensor<4xi1>
+      %next = scf.if %flag -> tensor<?xf32> {
+        %new = tensor.concat dim(0) %one, %old : (tensor<1xf32>, tensor<?xf32>) -> tensor<?xf32>
+        scf.yield %new : tensor<?xf32>
+      } else {
+        scf.yield %old : tensor<?xf32>
+      }
+      scf.yield %next : tensor<?xf32>
+    }
+    scf.yield %inner : tensor<?xf32>
+  }
+  %v = tensor.extract %all[%at] : tensor<?xf32>
+  return %v : f32
+}

@@ -34,21 +34,18 @@ func.func @parallel(%out: memref<4x64xf32>) {
   }
   return
 }
-// An iteration may pass the old buffer on, so no number of slots is enough.
-func.func @carried(%start: tensor<?xf32>, %one: tensor<1xf32>, %flags: tensor<4xi1>, %at: index) -> f32 {
+// The loop may keep a buffer while it makes any number of others.
+func.func @carried(%start: memref<?xf32>, %flags: memref<4xi1>, %x: f32) -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
-  %all = scf.for %i = %c0 to %c4 step %c1 iter_args(%old = %start) -> tensor<?xf32> {
-    %flag = tensor.extract %flags[%i] : tensor<4xi1>
-    %next = scf.if %flag -> tensor<?xf32> {
-      %new = tensor.concat dim(0) %one, %old : (tensor<1xf32>, tensor<?xf32>) -> tensor<?xf32>
-      scf.yield %new : tensor<?xf32>
-    } else {
-      scf.yield %old : tensor<?xf32>
-    }
-    scf.yield %next : tensor<?xf32>
+  %best = scf.for %i = %c1 to %c4 step %c1 iter_args(%old = %start) -> memref<?xf32> {
+    %new = memref.alloc(%i) : memref<?xf32>
+    linalg.fill ins(%x : f32) outs(%new : memref<?xf32>)
+    %flag = memref.load %flags[%i] : memref<4xi1>
+    %kept = arith.select %flag, %new, %old : memref<?xf32>
+    scf.yield %kept : memref<?xf32>
   }
-  %v = tensor.extract %all[%at] : tensor<?xf32>
+  %v = memref.load %best[%c0] : memref<?xf32>
   return %v : f32
 }
