@@ -20,7 +20,7 @@ const SIZE_DEPTH: usize = 6;
 pub(crate) const SCRATCH_LIMIT: usize = 64;
 
 /// An arena whose size is made of more atoms stays with its function, or each level of calls could double the code.
-const ATOM_LIMIT: usize = 4096;
+const ATOM_LIMIT: usize = 512;
 
 /// A buffer that a function took over from its body to its parameters.
 #[derive(Clone, Debug)]

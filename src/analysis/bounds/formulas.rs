@@ -289,28 +289,39 @@ impl Formulas {
         &(value - &odd) + &self.quotient(&(&odd + (step - 1)), step).map(|_, coefficient| coefficient * step)
     }
 
-    /// A fixed value that is no less than this natural one, and has no maximum of natural operands.
-    pub fn coarse(&mut self, value: &Polynomial) -> Polynomial {
-        let mut plain: Map<Atom, Polynomial> = Map::default();
-        let substitute = |formulas: &Formulas, plain: &Map<Atom, Polynomial>, value: &Polynomial| {
-            let term = |(factors, scale): (&[Atom], i128)| match factors {
-                [atom] if formulas.is_natural(value) => plain.get(atom)?.times(&Polynomial::number(scale)),
-                _ => None,
-            };
-            let terms = value.terms().map(|it| term(it).unwrap_or_else(|| Polynomial::term(it.0, it.1)));
-            terms.fold(Polynomial::default(), |sum, term| &sum + &term)
-        };
+    /// A fixed value that is no less than this one, without the maxima and quotients of natural values.
+    pub fn coarse(&self, value: &Polynomial) -> Polynomial {
+        let mut plain: Map<Atom, (Polynomial, i128)> = Map::default();
         for atom in self.atoms_of([value]) {
-            if let Node::Extreme(Side::Upper, operands) = self.node(atom)
-                && operands.iter().all(|operand| self.is_natural(operand))
-            {
-                let cover = |all: Polynomial, next: Polynomial| &all + &(&next - &all).map(|_, more| more.max(0));
-                let all = operands.iter().map(|it| substitute(self, &plain, it)).fold(Polynomial::default(), cover);
-                let is_short: bool = all.terms().len() <= TERM_LIMIT * TERM_LIMIT;
-                plain.extend(is_short.then_some((atom, all)));
-            }
+            let operands: &[Polynomial] = self.node(atom).operands();
+            let divisor: i128 = match *self.node(atom) {
+                _ if !operands.iter().all(|operand| self.is_natural(operand)) => continue,
+                Node::Extreme(Side::Upper, _) => 1,
+                Node::Quotient { divisor, .. } => divisor,
+                Node::Input(_) | Node::Unknown(_) | Node::Extreme(Side::Lower, _) => continue,
+            };
+            let cover = |all: Polynomial, next: Polynomial| &all + &(&next - &all).map(|_, more| more.max(0));
+            let all = operands.iter().map(|it| self.substitute(&plain, it)).fold(Polynomial::default(), cover);
+            let is_short: bool = all.terms().len() <= TERM_LIMIT * TERM_LIMIT;
+            plain.extend(is_short.then_some((atom, (all, divisor))));
         }
-        substitute(self, &plain, value)
+        self.substitute(&plain, value)
+    }
+
+    /// Replaces atoms by fractions that are no less, and rounds the coefficients up.
+    fn substitute(&self, fractions: &Map<Atom, (Polynomial, i128)>, value: &Polynomial) -> Polynomial {
+        let term = |(factors, scale): (&[Atom], i128)| {
+            let (mut product, mut divisor) = (Polynomial::number(scale), 1_i128);
+            for &atom in factors {
+                let (above, below) = fractions.get(&atom).cloned().unwrap_or((Polynomial::term(&[atom], 1), 1));
+                (product.terms().len() * above.terms().len() <= TERM_LIMIT * TERM_LIMIT).then_some(())?;
+                (product, divisor) = (product.times(&above)?, divisor.checked_mul(below)?);
+            }
+            let is_growing: bool = scale > 0 && self.are_natural(factors);
+            is_growing.then(|| product.map(|_, coefficient| -(-coefficient).div_euclid(divisor)))
+        };
+        let terms = value.terms().map(|it| term(it).unwrap_or_else(|| Polynomial::term(it.0, it.1)));
+        terms.fold(Polynomial::default(), |sum, term| &sum + &term)
     }
 
     /// A bound that is below the level `from`. It holds whenever the value is computed.

@@ -306,9 +306,11 @@ impl<'a> Buffers<'a> {
             }
             let captors: List<Op> = self.captors(module, base, op);
             let is_exposed = access.lasts || captors.iter().any(|&captor| module.outlasts(captor));
+            // An external function that keeps nothing pins a buffer only for its alignment.
+            let is_lent: bool = self.only_places && self.graph.callee(op).is_some_and(|it| module.is_external(it));
             let is_hidden = is_opaque
                 || !captors.is_empty()
-                || self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false))
+                || (!is_lent && self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false)))
                 || matches!(role, Role::ToTensor | Role::Address);
             let is_aligned: bool = !self.only_places && module.relies_on_alignment(op);
             let family: &mut Family = self.family_mut(base);

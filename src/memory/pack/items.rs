@@ -8,7 +8,7 @@ use crate::analysis::bounds::{Bounds, Formulas, Polynomial, Side, Unbounded};
 use crate::analysis::buffers::{BaseId, Buffers, Kind};
 use crate::analysis::timeline::Interval;
 use crate::dialect::build::DEFAULT_ALIGNMENT;
-use crate::dialect::{Role, View, notes};
+use crate::dialect::{Role, View, function, notes};
 use crate::ir::{Def, Layout, List, Map, Module, Op, OrderedMap, OrderedSet, Region, RegionKind, Set, Value};
 use crate::memory::hoist::Carried;
 
@@ -118,6 +118,18 @@ fn allocates(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
     }
 }
 
+/// The alignment that the op may count on for an operand. What does not say gets no less than an allocator gives.
+fn relied_on(module: &Module, buffers: &Buffers, op: Op, index: usize) -> Option<u64> {
+    match buffers.graph.callee(op).filter(|&callee| module.is_external(callee)) {
+        Some(callee) => {
+            let stated = module.signature_attr(callee, function::Side::Params, index, "llvm.align");
+            Some(stated.and_then(|bytes| module.as_int(bytes)).map_or(0, |bytes| bytes as u64).max(DEFAULT_ALIGNMENT))
+        }
+        None if module.role(op) == Role::View(View::Bytes) => Some(DEFAULT_ALIGNMENT),
+        None => module.int_attr(op, "alignment").map(|bytes| bytes as u64),
+    }
+}
+
 impl<'a> Finder<'a> {
     fn new(module: &'a Module, buffers: &'a Buffers<'a>, bounds: &'a mut Bounds) -> Finder<'a> {
         let (ends, alignments, flows) = Default::default();
@@ -128,10 +140,10 @@ impl<'a> Finder<'a> {
             *end = buffers.lifetime(module, base).map_or(*end, |lifetime| lifetime.end.max(*end));
         }
         for &op in &buffers.timeline.ops {
-            let is_divided: bool = module.role(op) == Role::View(View::Bytes);
-            let stated: Option<u64> = module.int_attr(op, "alignment").map(|bytes| bytes as u64);
-            let Some(needed) = stated.or(is_divided.then_some(DEFAULT_ALIGNMENT)) else { continue };
-            for base in module.operands(op).iter().filter_map(|&operand| buffers.base_of(operand)) {
+            for (index, &operand) in module.operands(op).iter().enumerate() {
+                let Some((base, needed)) = buffers.base_of(operand).zip(relied_on(module, buffers, op, index)) else {
+                    continue;
+                };
                 let alignment: &mut u64 = finder.alignments.entry(buffers.family_id(base)).or_default();
                 *alignment = needed.max(*alignment);
             }
