@@ -2,7 +2,7 @@
 
 use super::cleanup;
 use super::coalesce::Coalescer;
-use super::pack::Packed;
+use super::pack::{Packed, aligned_params};
 use super::policy::Policy;
 use super::pressure::Peaks;
 use super::scratch::{Temporary, promote_temporaries};
@@ -28,6 +28,11 @@ pub(crate) fn coalesce(
     update_callees_first(module, graph, &mut context, |module, context, function| {
         let (summary, promoted) = coalesce_function(module, graph, context, policy, &mut peaks, function, &mut plans);
         context.read_grants(module, graph, function);
+        if policy.packs && summary.pinned.contains(&true) && !graph.is_recursive(function) {
+            let aligned = aligned_params(module, &Buffers::for_placement(module, graph, context, function));
+            let pinned = aligned.into_iter().filter(|&(index, _)| summary.pinned[index]);
+            context.alignments.extend(pinned.map(|(index, bytes)| ((function, index), bytes)));
+        }
         temporaries.extend((!promoted.is_empty()).then_some((function, promoted)));
         keep_results_plain(module, graph, context, function, summary)
     });

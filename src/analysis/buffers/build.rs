@@ -307,7 +307,9 @@ impl<'a> Buffers<'a> {
             let captors: List<Op> = self.captors(module, base, op);
             let is_exposed = access.lasts || captors.iter().any(|&captor| module.outlasts(captor));
             // An external function that keeps nothing pins a buffer only for its alignment.
-            let is_lent: bool = self.only_places && self.graph.callee(op).is_some_and(|it| module.is_external(it));
+            let only_aligns =
+                |callee: Op| module.is_external(callee) || self.context.alignments.contains_key(&(callee, index));
+            let is_lent: bool = self.only_places && self.graph.callee(op).is_some_and(only_aligns);
             let is_hidden = is_opaque
                 || !captors.is_empty()
                 || (!is_lent && self.callee(op).is_some_and(|summary| summary.pinned.get(index) != Some(&false)))

@@ -120,6 +120,8 @@ pub(crate) struct Context {
     pub reliance: Reliance,
     pub summaries: OrderedMap<Op, Summary>,
     pub grants: Map<Value, Grant>,
+    /// The parameters that are pinned only because their function may count on their alignment, with that.
+    pub alignments: Map<(Op, usize), u64>,
 }
 
 impl Context {

@@ -118,9 +118,21 @@ fn allocates(module: &Module, buffers: &Buffers, base: BaseId) -> bool {
     }
 }
 
+/// The parameters that nothing but their alignment pins, each with what the function may count on.
+pub(in crate::memory) fn aligned_params(module: &Module, buffers: &Buffers) -> Vec<(usize, u64)> {
+    let (mut bounds, params) = (Bounds::default(), module.params(buffers.timeline.function));
+    let alignments: Map<BaseId, u64> = Finder::new(module, buffers, &mut bounds).alignments;
+    // Parameters may be aliases of each other, so each gets the most.
+    let bases = || params.iter().enumerate().filter_map(|(index, &param)| Some((index, buffers.base_of(param)?)));
+    let needed = bases().filter_map(|(_, base)| alignments.get(&buffers.family_id(base)).copied());
+    let most: u64 = needed.fold(DEFAULT_ALIGNMENT, u64::max);
+    bases().filter(|&(_, base)| !buffers.family(base).is_pinned).map(|(index, _)| (index, most)).collect()
+}
+
 /// The alignment that the op may count on for an operand. What does not say gets no less than an allocator gives.
 fn relied_on(module: &Module, buffers: &Buffers, op: Op, index: usize) -> Option<u64> {
-    match buffers.graph.callee(op).filter(|&callee| module.is_external(callee)) {
+    match buffers.graph.callee(op) {
+        Some(callee) if !module.is_external(callee) => buffers.context.alignments.get(&(callee, index)).copied(),
         Some(callee) => {
             let stated = module.signature_attr(callee, function::Side::Params, index, "llvm.align");
             Some(stated.and_then(|bytes| module.as_int(bytes)).map_or(0, |bytes| bytes as u64).max(DEFAULT_ALIGNMENT))

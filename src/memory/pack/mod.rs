@@ -9,6 +9,7 @@ pub(crate) mod obstacle;
 pub(super) mod size_function;
 mod turns;
 
+pub(super) use items::aligned_params;
 use items::{Item, Member};
 use obstacle::Obstacle;
 use turns::Turns;

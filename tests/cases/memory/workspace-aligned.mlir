@@ -30,11 +30,15 @@ func.func @main(%x: f32, %i: index) -> f32 {
 }
 // So is what an external function uses only during its call, at the alignment that it may count on.
 func.func private @kernel(memref<3xf32> {llvm.nocapture}, memref<3xf32> {llvm.nocapture, llvm.align = 128})
+func.func private @passes_on(%a: memref<3xf32>, %b: memref<3xf32>) {
+  call @kernel(%a, %b) : (memref<3xf32>, memref<3xf32>) -> ()
+  return
+}
 func.func @lends(%x: f32) {
   %a = memref.alloc() : memref<3xf32>
   %b = memref.alloc() {alignment = 128} : memref<3xf32>
   linalg.fill ins(%x : f32) outs(%a : memref<3xf32>)
   linalg.exp ins(%a : memref<3xf32>) outs(%b : memref<3xf32>)
-  call @kernel(%a, %b) : (memref<3xf32>, memref<3xf32>) -> ()
+  call @passes_on(%a, %b) : (memref<3xf32>, memref<3xf32>) -> ()
   return
 }
