@@ -102,6 +102,7 @@ pub(super) fn refusal(command: &Command, arguments: &[OsString], error: &clap::E
         let flags: Vec<String> = visible.filter_map(Arg::get_long).map(|name| format!("--{name}")).collect();
         lacking("pass or flag", &given, &flags.iter().map(String::as_str).collect::<Vec<_>>())
     } else {
+        error.get(ContextKind::InvalidArg).filter(|flag| flag.to_string().contains(PIPELINE))?;
         error.source()?.downcast_ref::<Diagnostic>()?.clone()
     };
     let words: Vec<String> = arguments[2..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
