@@ -10,4 +10,6 @@ pub(crate) use formula::{Computer, measure};
 pub(crate) use joins::add_parallel_join;
 pub(crate) use signature::SignatureEdit;
 pub(crate) use term::{Scope, Term};
-pub(crate) use workers::{add_forwarder, clone_function, detach_result, free_name, split_off_worker};
+pub(crate) use workers::{
+    add_forwarder, clone_function, detach_aligned_result, detach_result, free_name, split_off_worker,
+};

@@ -73,9 +73,14 @@ fn make_private(module: &mut Module, function: Op, name: &str, calls: &[Op]) {
 
 /// Makes the function return a new copy of its result.
 pub(crate) fn detach_result(module: &mut Module, function: Op, index: usize) {
+    detach_aligned_result(module, function, index, DEFAULT_ALIGNMENT);
+}
+
+/// The same for a memref result, whose callers may count on its alignment.
+pub(crate) fn detach_aligned_result(module: &mut Module, function: Op, index: usize, alignment: u64) {
     for exit in module.returns(function) {
         let (result, mut builder) = (module.operand(exit, index), module.before(exit));
-        let copy = builder.duplicate(result, DEFAULT_ALIGNMENT);
+        let copy = builder.duplicate(result, alignment.max(DEFAULT_ALIGNMENT));
         let copy = builder.cast(copy, builder.module.type_of(result));
         module.set_operand(Use::new(exit, index), copy);
     }

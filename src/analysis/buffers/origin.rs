@@ -15,6 +15,8 @@ pub(crate) struct Origin {
     pub allocators: Few<Allocator>,
     /// The least alignment that such a buffer has.
     pub alignment: Option<u64>,
+    /// The greatest, which a copy that stands for it needs.
+    pub strictest_alignment: u64,
     /// Unknown code may still use that buffer.
     pub exposed: bool,
     /// It may lie in a buffer that is not bufsat's to free: a global, a stack buffer, or one that escaped.
@@ -41,6 +43,7 @@ impl Origin {
             fresh: true,
             allocators: Few::from_elem(allocator, 1),
             alignment: Some(alignment),
+            strictest_alignment: alignment,
             ..Origin::default()
         }
     }
@@ -86,6 +89,7 @@ impl Origin {
         self.foreign |= other.foreign;
         self.mutable |= other.mutable;
         self.alignment = self.alignment.into_iter().chain(other.alignment).min();
+        self.strictest_alignment = self.strictest_alignment.max(other.strictest_alignment);
         unite(&mut self.allocators, &other.allocators);
         unite(&mut self.globals, &other.globals);
         unite(&mut self.params, &other.params);

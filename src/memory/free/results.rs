@@ -4,7 +4,6 @@ use crate::analysis::buffers::{Buffers, Context, Origin};
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::summary::{of_body, update_callees_first};
 use crate::diagnostic::{DiagnosticKind, Result};
-use crate::dialect::build::DEFAULT_ALIGNMENT;
 use crate::dialect::function::Side;
 use crate::dialect::notes;
 use crate::dialect::{Allocator, Role};
@@ -166,9 +165,10 @@ pub(super) fn make_ownership_plain(module: &mut Module) {
             if is_constant_or_new
                 && origin.params.is_empty()
                 && origin.siblings.is_empty()
-                && fits_copy(module, declared, origin)
+                && origin.allocators[..] == [Allocator::Heap]
+                && takes_plain_buffer(module, declared)
             {
-                edit::detach_result(module, function, index);
+                edit::detach_aligned_result(module, function, index, origin.strictest_alignment);
                 is_changed = true;
             } else if origin.fresh && Handing::of(module, &graph, None, index, origin) == Handing::Borrowed {
                 unclear.insert(function);
@@ -180,11 +180,6 @@ pub(super) fn make_ownership_plain(module: &mut Module) {
     for function in unclear.into_iter().filter(|&function| !graph.call_sites(function).is_empty()) {
         edit::split_off_worker(module, function, graph.call_sites(function));
     }
-}
-
-fn fits_copy(module: &mut Module, declared: Type, origin: &Origin) -> bool {
-    let is_usual: bool = origin.allocators[..] == [Allocator::Heap] && origin.alignment <= Some(DEFAULT_ALIGNMENT);
-    is_usual && takes_plain_buffer(module, declared)
 }
 
 pub(super) fn takes_plain_buffer(module: &mut Module, declared: Type) -> bool {
