@@ -80,25 +80,31 @@ impl Analysis<'_> {
         }
     }
 
-    /// Finds the tensors whose memref is written between their definition and their last read.
+    /// Finds the tensors whose memref is written or freed between their definition and their last read.
     fn take_snapshots(&mut self, module: &Module, context: &Context, borrowed: &[(TensorId, Memory)]) {
         let graph = &self.graph;
-        let (mut writes, mut calls) = (Map::<Memory, Vec<Place>>::default(), Vec::new());
+        // Each write comes with the tensor, if any, whose own contents it puts back.
+        let (mut writes, mut calls) = (Map::<Memory, Vec<(Place, Option<TensorId>)>>::default(), Vec::new());
         for (place, site) in graph.body.sites.numbered().skip(1) {
             let is_indirect = module.is_indirect_call(site.op);
-            calls.extend((module.role(site.op) == Role::Call || is_indirect).then_some(place));
+            calls.extend((module.role(site.op) == Role::Call || is_indirect).then_some((place, None)));
             for (index, &buffer) in module.operands(site.op).iter().enumerate() {
-                let changes =
-                    || module.access(Use::new(site.op, index)).writes && module.role(site.op) != Role::ToTensor;
-                if module.is_memref(buffer) && changes() && !self.writes_back(module, place, buffer) {
-                    writes.entry(memory_of(module, context, buffer)).or_default().push(place);
+                let changes = || {
+                    let access = module.access(Use::new(site.op, index));
+                    (access.writes || access.frees) && module.role(site.op) != Role::ToTensor
+                };
+                if module.is_memref(buffer) && changes() {
+                    let write = (place, self.written_back(module, place, buffer));
+                    writes.entry(memory_of(module, context, buffer)).or_default().push(write);
                 }
             }
         }
         let mut lives: Map<TensorId, (Place, Place)> = Map::default();
         for operand in graph.operands.iter().filter(|operand| operand.reads) {
             let (first, last) = lives.entry(self.aliases.family(operand.tensor)).or_insert((NEVER, 0));
-            *last = if operand.captures || graph.is_read_late(operand) { NEVER } else { operand.place.max(*last) };
+            let lends: bool = module.role(graph.op(operand.place)) == Role::ToBuffer;
+            *last =
+                if operand.captures || lends || graph.is_read_late(operand) { NEVER } else { operand.place.max(*last) };
             // What is carried round a loop meets the writes above its definition too.
             if let Behaviour::Feeds = graph.nodes[operand.place].behaviour {
                 *first = graph.body.block_at(operand.place).owner.min(*first);
@@ -108,9 +114,9 @@ impl Analysis<'_> {
             let tensor = &graph.tensors[id];
             let Some(&(first, last)) = lives.get(&self.aliases.family(id)) else { continue };
             let end = if last == NEVER { NEVER } else { graph.body.horizon(tensor.block, last) };
-            let meets = |places: &Vec<Place>| {
-                let next = places.partition_point(|&place| place < first.min(tensor.place));
-                places.get(next).is_some_and(|&place| place <= end)
+            let meets = |writes: &Vec<(Place, Option<TensorId>)>| {
+                let next = writes.partition_point(|write| write.0 < first.min(tensor.place));
+                writes[next..].iter().find(|write| write.1 != Some(id)).is_some_and(|write| write.0 <= end)
             };
             // A tensor that may write its memref has that to itself.
             let is_shared =
@@ -121,14 +127,12 @@ impl Analysis<'_> {
         }
     }
 
-    /// Whether the op at `place` puts a tensor into the very memref that holds it.
-    fn writes_back(&self, module: &Module, place: Place, buffer: Value) -> bool {
-        let source = self.graph.nodes[place].operands.clone().next().and_then(|source| self.buffer_of(source));
-        let lender = source.and_then(|source| module.defining_op(self.graph.tensors.get(source)?.value));
-        let lends_it = |op: Op| {
-            module.role(op) == Role::ToTensor
-                && module.strip_renames(module.operand(op, 0)) == module.strip_renames(buffer)
-        };
-        module.offers_destination(self.graph.op(place)) && lender.is_some_and(lends_it)
+    /// The tensor that the op at `place` puts into the very memref that holds it.
+    fn written_back(&self, module: &Module, place: Place, buffer: Value) -> Option<TensorId> {
+        let source: TensorId = self.buffer_of(self.graph.nodes[place].operands.clone().next()?)?;
+        let lender: Op = module.defining_op(self.graph.tensors.get(source)?.value)?;
+        let is_home: bool = module.role(lender) == Role::ToTensor
+            && module.strip_renames(module.operand(lender, 0)) == module.strip_renames(buffer);
+        (module.offers_destination(self.graph.op(place)) && is_home).then_some(source)
     }
 }

@@ -49,8 +49,8 @@ use crate::ir::{Map, Module, Op, OrderedSet, Set};
 /// Decides which operands keep their buffer, and rewrites the module to memrefs.
 pub(crate) fn run(module: &mut Module, options: &Options) -> Result<Outcome> {
     let mut outcome = Outcome::default();
-    let state = state::lower_globals(module, options);
     let stores_integers = quantized::store_as_integers(module, options);
+    let state = state::lower_globals(module, options, stores_integers);
     if options.conventions {
         provenance::note_tensors(module);
     }

@@ -7,6 +7,9 @@ use crate::analysis::sizes::is_always_size;
 use crate::dialect::{Loop, Role};
 use crate::ir::{List, Map, Module, Op, Point, RegionKind, Set, Use};
 
+/// A larger stack buffer does not leave a conditional, since it would fill the stack when its arm never runs.
+const LARGEST_UNGUARDED: f64 = 65536.0;
+
 /// Per sequential loop, the families of the buffers that it carries.
 pub(crate) struct Carried(Map<Op, Set<BaseId>>);
 
@@ -113,7 +116,11 @@ pub(crate) fn hoist(module: &mut Module, buffers: &mut Buffers, policy: Policy) 
         let can_stand = |exit: Op| size_motion(module, buffers, alloc, exit).is_some();
         let exit = match (buffers.base(base).kind, module.role(alloc)) {
             (Kind::Alloc, _) => best_exit(module, buffers, policy, &carried, base, alloc, can_stand),
-            (_, Role::StackAlloc) => outside_loops(module, buffers, &carried, base, alloc, can_stand),
+            (_, Role::StackAlloc) => {
+                let is_small: bool = policy.frequencies.bytes(module, buffers.base(base).value) <= LARGEST_UNGUARDED;
+                let can_stand = |exit: Op| (is_small || module.role(exit) != Role::Conditional) && can_stand(exit);
+                outside_loops(module, buffers, &carried, base, alloc, can_stand)
+            }
             _ => None,
         };
         let Some(exit) = exit else { continue };

@@ -14,6 +14,8 @@ const RIVAL_LIMIT: usize = 16;
 /// How many atoms one search for a bound may replace, and how deeply they may be nested.
 const STEP_LIMIT: usize = 2048;
 const DEPTH_LIMIT: usize = 96;
+/// Integer parameters from this one on share a bit, and nothing vouches for them.
+pub(super) const LAST_SCALAR: u32 = 63;
 /// Programs write "no limit" as a minimum with this or more.
 const NO_LIMIT: i128 = i32::MAX as i128;
 
@@ -276,7 +278,8 @@ impl Formulas {
         self.intern(Entry {
             is_natural: is_unsigned || self.is_natural(&dividend),
             level: self.level(&dividend),
-            scalars: self.scalars(&dividend),
+            // A dividend just below zero makes it huge.
+            scalars: self.scalars(&dividend) | u64::from(is_unsigned) << LAST_SCALAR,
             nominal: (self.nominal(&dividend) / divisor as f64).floor(),
             node: Node::Quotient { dividend, divisor, is_unsigned },
         })

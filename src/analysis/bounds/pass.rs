@@ -1,6 +1,6 @@
 //! Follows the integers and sizes of a function through its ops.
 
-use super::formulas::{Formulas, Level, Node, Side};
+use super::formulas::{Formulas, LAST_SCALAR, Level, Node, Side};
 use super::polynomial::Polynomial;
 use crate::analysis::buffers::Buffers;
 use crate::analysis::frequency::Frequencies;
@@ -13,9 +13,6 @@ use crate::ir::{AffineExpr, Block, DYNAMIC, Def, List, Map, Module, Op, Use, Val
 /// A value with a larger coefficient may well wrap, as a hash does, and is not followed.
 const HEIGHT_LIMIT: i128 = 1 << 48;
 const NARROW_HEIGHT_LIMIT: i128 = 1 << 20;
-
-/// Integer parameters from this one on share a bit, and nothing vouches for them.
-const LAST_SCALAR: u32 = 63;
 
 /// Why a buffer has no bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -317,6 +314,9 @@ impl Pass<'_> {
         // To a truth, a conversion keeps the last bit.
         (own_bits > 1 || given_bits == 1 || operands.len() > 1).then_some(())?;
         let operands: Vec<Polynomial> = operands.iter().map(|&operand| self.whole(operand)).collect::<Option<_>>()?;
+        // A parameter that is cut short may be any number, whatever its sign.
+        let is_cut: bool = own_bits < given_bits && own_bits > 1 && module.is_integer(module.type_of(result));
+        (!is_cut || operands.iter().all(|operand| self.bounds.formulas.scalars(operand) == 0)).then_some(())?;
         let limit: i128 = if own_bits < f64::MANTISSA_DIGITS { NARROW_HEIGHT_LIMIT } else { HEIGHT_LIMIT };
         self.formulas().compute(arithmetic, &operands, given_bits).filter(|value| value.height() <= limit)
     }

@@ -98,6 +98,9 @@ impl<'s> Parser<'s> {
         let count = self.module.results(op).len();
         if self.module.allocator(op).is_some() {
             types.retain(|&ty| self.module.memref(ty).is_some());
+        } else if types.len() > count && types.len() == self.module.operands(op).len() {
+            // These are the operands' own.
+            types.clear();
         } else if types.iter().all(|&ty| self.module.is_tensor_type(ty)) && types.len() >= count {
             types.drain(..types.len() - count);
         } else {
