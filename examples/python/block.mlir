@@ -219,8 +219,13 @@ module @jit_block attributes {mhlo.num_partitions = 1 : i32, mhlo.num_replicas =
       %22 = arith.divf %in, %in_3 : f32
       linalg.yield %22 : f32
     } -> tensor<6x1xf32>
-    %7 = chlo.square %arg0 : tensor<6x8xf32> -> tensor<6x8xf32>
-    %8 = linalg.generic {indexing_maps = [#map1, #map3], iterator_types = ["parallel", "reduction"]} ins(%7 : tensor<6x8xf32>) outs(%1 : tensor<6xf32>) {
+    %7 = tensor.empty() : tensor<6x8xf32>
+    %8 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%arg0, %arg0 : tensor<6x8xf32>, tensor<6x8xf32>) outs(%7 : tensor<6x8xf32>) {
+    ^bb0(%in: f32, %in_3: f32, %out: f32):
+      %22 = arith.mulf %in, %in_3 : f32
+      linalg.yield %22 : f32
+    } -> tensor<6x8xf32>
+    %9 = linalg.generic {indexing_maps = [#map1, #map3], iterator_types = ["parallel", "reduction"]} ins(%8 : tensor<6x8xf32>) outs(%1 : tensor<6xf32>) {
     ^bb0(%in: f32, %out: f32):
       %from_elements = tensor.from_elements %in : tensor<f32>
       %from_elements_3 = tensor.from_elements %out : tensor<f32>
@@ -231,29 +236,32 @@ module @jit_block attributes {mhlo.num_partitions = 1 : i32, mhlo.num_replicas =
       %extracted_6 = tensor.extract %from_elements_5[] : tensor<f32>
       linalg.yield %extracted_6 : f32
     } -> tensor<6xf32>
-    %9 = linalg.generic {indexing_maps = [#map3, #map1], iterator_types = ["parallel", "parallel"]} ins(%8 : tensor<6xf32>) outs(%3 : tensor<6x1xf32>) {
+    %10 = linalg.generic {indexing_maps = [#map3, #map1], iterator_types = ["parallel", "parallel"]} ins(%9 : tensor<6xf32>) outs(%3 : tensor<6x1xf32>) {
     ^bb0(%in: f32, %out: f32):
       linalg.yield %in : f32
     } -> tensor<6x1xf32>
-    %10 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%9, %5 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
+    %11 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%10, %5 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
     ^bb0(%in: f32, %in_3: f32, %out: f32):
       %22 = arith.divf %in, %in_3 : f32
       linalg.yield %22 : f32
     } -> tensor<6x1xf32>
-    %11 = chlo.square %6 : tensor<6x1xf32> -> tensor<6x1xf32>
-    %12 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%10, %11 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
+    %12 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%6, %6 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
+    ^bb0(%in: f32, %in_3: f32, %out: f32):
+      %22 = arith.mulf %in, %in_3 : f32
+      linalg.yield %22 : f32
+    } -> tensor<6x1xf32>
+    %13 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%11, %12 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
     ^bb0(%in: f32, %in_3: f32, %out: f32):
       %22 = arith.subf %in, %in_3 : f32
       linalg.yield %22 : f32
     } -> tensor<6x1xf32>
     %cst_1 = arith.constant dense<0> : tensor<i32>
-    %13 = call @clip(%12, %cst_1) : (tensor<6x1xf32>, tensor<i32>) -> tensor<6x1xf32>
-    %14 = tensor.empty() : tensor<6x8xf32>
-    %15 = linalg.generic {indexing_maps = [#map6, #map1], iterator_types = ["parallel", "parallel"]} ins(%6 : tensor<6x1xf32>) outs(%14 : tensor<6x8xf32>) {
+    %14 = call @clip(%13, %cst_1) : (tensor<6x1xf32>, tensor<i32>) -> tensor<6x1xf32>
+    %15 = linalg.generic {indexing_maps = [#map6, #map1], iterator_types = ["parallel", "parallel"]} ins(%6 : tensor<6x1xf32>) outs(%7 : tensor<6x8xf32>) {
     ^bb0(%in: f32, %out: f32):
       linalg.yield %in : f32
     } -> tensor<6x8xf32>
-    %16 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%arg0, %15 : tensor<6x8xf32>, tensor<6x8xf32>) outs(%14 : tensor<6x8xf32>) {
+    %16 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%arg0, %15 : tensor<6x8xf32>, tensor<6x8xf32>) outs(%7 : tensor<6x8xf32>) {
     ^bb0(%in: f32, %in_3: f32, %out: f32):
       %22 = arith.subf %in, %in_3 : f32
       linalg.yield %22 : f32
@@ -263,7 +271,7 @@ module @jit_block attributes {mhlo.num_partitions = 1 : i32, mhlo.num_replicas =
     ^bb0(%in: f32, %out: f32):
       linalg.yield %in : f32
     } -> tensor<6x1xf32>
-    %18 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%13, %17 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
+    %18 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%14, %17 : tensor<6x1xf32>, tensor<6x1xf32>) outs(%3 : tensor<6x1xf32>) {
     ^bb0(%in: f32, %in_3: f32, %out: f32):
       %22 = arith.addf %in, %in_3 : f32
       linalg.yield %22 : f32
@@ -273,11 +281,11 @@ module @jit_block attributes {mhlo.num_partitions = 1 : i32, mhlo.num_replicas =
       %22 = math.rsqrt %in : f32
       linalg.yield %22 : f32
     } -> tensor<6x1xf32>
-    %20 = linalg.generic {indexing_maps = [#map6, #map1], iterator_types = ["parallel", "parallel"]} ins(%19 : tensor<6x1xf32>) outs(%14 : tensor<6x8xf32>) {
+    %20 = linalg.generic {indexing_maps = [#map6, #map1], iterator_types = ["parallel", "parallel"]} ins(%19 : tensor<6x1xf32>) outs(%7 : tensor<6x8xf32>) {
     ^bb0(%in: f32, %out: f32):
       linalg.yield %in : f32
     } -> tensor<6x8xf32>
-    %21 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%16, %20 : tensor<6x8xf32>, tensor<6x8xf32>) outs(%14 : tensor<6x8xf32>) {
+    %21 = linalg.generic {indexing_maps = [#map1, #map1, #map1], iterator_types = ["parallel", "parallel"]} ins(%16, %20 : tensor<6x8xf32>, tensor<6x8xf32>) outs(%7 : tensor<6x8xf32>) {
     ^bb0(%in: f32, %in_3: f32, %out: f32):
       %22 = arith.mulf %in, %in_3 : f32
       linalg.yield %22 : f32

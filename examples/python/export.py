@@ -28,7 +28,8 @@ def main() -> None:
     tokens = random.normal(0, 1, (TOKENS, WIDTH)).astype(np.float32)
     module = jax.jit(block).lower(tokens).compiler_ir()
     stablehlo.register_stablehlo_passes()
-    PassManager.parse("builtin.module(stablehlo-legalize-to-linalg,cse)", module.context).run(module.operation)
+    passes = "func.func(chlo-legalize-to-stablehlo),stablehlo-legalize-to-linalg,cse"
+    PassManager.parse(f"builtin.module({passes})", module.context).run(module.operation)
     # bufsat.opt(module) would take it as it is. The file lets call.py run without JAX.
     (HERE / "block.mlir").write_text(str(module).replace("@main(", "@block("))
     (HERE / "expected.json").write_text(
