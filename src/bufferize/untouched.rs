@@ -42,6 +42,9 @@ impl Survey {
                 let (inputs, results) = module.signature(op);
                 trouble = inputs.iter().chain(results).find_map(|&ty| verdict(ty));
             }
+            if options.conventions && trouble.is_none() && hands_out_new_tensor(module, op) {
+                trouble = Some("a buffer that this region made and yielded could never be freed");
+            }
             let mut named = module.operands(op).iter().chain(module.results(op));
             let hides = module.hides_types(op) && named.any(|&value| module.is_tensor(value));
             if trouble.is_none() && !hides {
@@ -69,6 +72,21 @@ impl Survey {
         }
         Survey { untouched: untouched.into_iter().collect(), function_values }
     }
+}
+
+/// Whether the op is of another dialect, and a region of it yields tensors and has an op that might get a new buffer.
+fn hands_out_new_tensor(module: &Module, op: Op) -> bool {
+    let has_tensor = |values: &[Value]| values.iter().any(|&value| module.is_tensor(value));
+    let makes_tensor = |inner: Op| {
+        has_tensor(module.results(inner))
+            && module.row_index(inner).is_some()
+            && !matches!(module.role(inner), Role::Constant | Role::ToTensor)
+    };
+    let mut exits = module.regions(op).iter().flat_map(|&region| module.exits(region));
+    module.row_index(op).is_none()
+        && module.role(op) == Role::Unknown
+        && exits.any(|exit| has_tensor(module.operands(exit)))
+        && module.blocks_in(op).flat_map(|block| module.ops_in(block)).any(makes_tensor)
 }
 
 fn keeps_tensors(module: &Module, op: Op, cause: &str) -> Diagnostic {

@@ -28,6 +28,8 @@ pub(super) fn is_fixed_but_called(module: &Module, graph: &CallGraph, function: 
     !graph.is_internal(function)
         && !module.is_external(function)
         && !module.is_verbatim(function)
+        // The linker may put another body in its place, which the module's own calls must then reach.
+        && module.attr(function, "llvm.linkage").is_none()
         && !calls.is_empty()
         && calls.iter().all(|&call| graph.caller(call).is_some())
         && (params.iter().chain(results).any(|&ty| module.memref(ty).is_some())

@@ -68,6 +68,19 @@ pub(crate) fn kept_axes(sizes: &[i64], reduced: &[i64]) -> Option<List<bool>> {
     kept.collect::<Option<List<bool>>>().filter(|_| rest.peek().is_none())
 }
 
+/// MLIR tells the dropped axes by their strides, and takes the first unit axes that have them.
+fn as_mlir_reduces(mut kept: List<bool>, sizes: &[i64], strides: &[i64]) -> List<bool> {
+    for dropped in 0..kept.len() {
+        let run = (0..dropped).rev().take_while(|&axis| sizes[axis] == 1);
+        if !kept[dropped]
+            && let Some(first) = run.filter(|&axis| kept[axis] && strides[axis] == strides[dropped]).last()
+        {
+            kept.swap(first, dropped);
+        }
+    }
+    kept
+}
+
 impl Module {
     /// The dynamic offsets, sizes and strides are the op's last operands.
     pub fn slice(&self, op: Op) -> Slice {
@@ -138,11 +151,8 @@ impl Module {
         // MLIR 15 does not see that zero times any stride is zero.
         let offset =
             if self.version == MlirVersion::V15 && outer.strides.contains(&DYNAMIC) { DYNAMIC } else { offset };
-        let strides = strides
-            .into_iter()
-            .zip(kept_axes(&sizes, shape)?)
-            .filter_map(|(stride, kept)| kept.then_some(stride))
-            .collect();
+        let kept: List<bool> = as_mlir_reduces(kept_axes(&sizes, shape)?, &sizes, &strides);
+        let strides = strides.into_iter().zip(kept).filter_map(|(stride, kept)| kept.then_some(stride)).collect();
         let layout = Layout::Strided(Strided { offset, strides });
         Some(self.reshaped(&source, shape, layout))
     }

@@ -17,6 +17,8 @@ pub(crate) struct SignatureEdit {
 struct Entry {
     ty: Type,
     attrs: Option<Attr>,
+    /// What its calls say of it holds no longer.
+    is_cleared: bool,
     /// The position at which it will stand, among those that stay. None if it is dropped.
     place: Option<usize>,
 }
@@ -26,7 +28,7 @@ impl SignatureEdit {
         let (params, results) = module.signature(function);
         let entries = [(Side::Params, params), (Side::Results, results)].map(|(side, types)| {
             let pairs = types.iter().zip(module.signature_attrs(function, side)).enumerate();
-            pairs.map(|(index, (&ty, attrs))| Entry { ty, attrs, place: Some(index) }).collect()
+            pairs.map(|(index, (&ty, attrs))| Entry { ty, attrs, is_cleared: false, place: Some(index) }).collect()
         });
         SignatureEdit { function, calls: calls.to_vec(), entries }
     }
@@ -41,7 +43,7 @@ impl SignatureEdit {
             Side::Results => self.calls.iter().for_each(|&call| _ = module.add_result(call, ty)),
         }
         let entries: &mut Vec<Entry> = &mut self.entries[side as usize];
-        entries.push(Entry { ty, attrs: None, place: Some(entries.len()) });
+        entries.push(Entry { ty, attrs: None, is_cleared: false, place: Some(entries.len()) });
         entries.len() - 1
     }
 
@@ -61,7 +63,8 @@ impl SignatureEdit {
     }
 
     pub fn clear_attrs(&mut self, side: Side, index: usize) {
-        self.entries[side as usize][index].attrs = None;
+        let entry: &mut Entry = &mut self.entries[side as usize][index];
+        (entry.attrs, entry.is_cleared) = (None, true);
     }
 
     /// Changes the type in the signature alone.
@@ -95,7 +98,8 @@ impl SignatureEdit {
             module.set_signature_attrs(self.function, side, &attrs);
             for &call in &self.calls {
                 let old: &[Attr] = module.array_attr(call, side.attr_name());
-                let attrs: List<Option<Attr>> = order.iter().map(|&index| old.get(index).copied()).collect();
+                let attrs: List<Option<Attr>> =
+                    order.iter().map(|&index| old.get(index).copied().filter(|_| !entries[index].is_cleared)).collect();
                 module.set_signature_attrs(call, side, &attrs);
             }
             if !order.iter().copied().eq(0..entries.len()) {

@@ -67,6 +67,7 @@ fn make_private(module: &mut Module, function: Op, name: &str, calls: &[Op]) {
     module.set_string_attr(function, "sym_name", name);
     module.set_string_attr(function, "sym_visibility", "private");
     module.remove_attr(function, "llvm.emit_c_interface");
+    module.remove_attr(function, "llvm.linkage");
     let callee = AttrKind::SymbolRef([module.intern(name)].into_iter().collect());
     calls.iter().for_each(|&call| module.set_attr_kind(call, "callee", callee.clone()));
 }

@@ -85,12 +85,19 @@ fn allocate_box(module: &mut Module, buffers: &Buffers, buffer: Value) -> Option
     let (alloc, uses) = (module.definer(buffer), module.uses(buffer).to_vec());
     let (memref, sizes) = (module.memref_of(buffer)?.clone(), module.stated_sizes(buffer)?);
     let is_fill = |at: &Use| module.is_fill(at.op);
-    let parts: Vec<Slice> =
-        uses.iter().filter(|at| !is_fill(at)).map(|&at| part(module, buffers, at)).collect::<Option<_>>()?;
+    let partial: Vec<Use> = uses.iter().copied().filter(|at| !is_fill(at)).collect();
+    let parts: Vec<Slice> = partial.iter().map(|&at| part(module, buffers, at)).collect::<Option<_>>()?;
     let bounds = |(axis, &size): (usize, &i64)| {
         let ranges: Vec<Range<i64>> = parts.iter().map(|part| range(part, axis)).collect::<Option<_>>()?;
-        let hull: Range<i64> = ranges.into_iter().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-        (size == DYNAMIC || (hull.end <= size && hull.end - hull.start < size)).then_some(hull)
+        let hull: Range<i64> = ranges.iter().cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+        let length: i64 = hull.end - hull.start;
+        // Only a use that always runs shows how large a dynamic axis is.
+        let is_shown = |(at, range): (&Use, &Range<i64>)| {
+            length == 1 || (range.end >= length && module.block_of(at.op) == module.block_of(alloc))
+        };
+        let is_smaller: bool =
+            if size == DYNAMIC { partial.iter().zip(&ranges).any(is_shown) } else { hull.end <= size && length < size };
+        is_smaller.then_some(hull)
     };
     let bounds: Vec<Option<Range<i64>>> = memref.sizes().iter().enumerate().map(bounds).collect();
     bounds.iter().find(|bound| bound.is_some())?;

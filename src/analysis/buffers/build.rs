@@ -100,7 +100,7 @@ impl<'a> Buffers<'a> {
     fn disown(&mut self, module: &Module, mut escapes: Vec<(BaseId, Use)>) {
         let mut seen: Set<BaseId> = Set::default();
         while let Some((base, at)) = escapes.pop() {
-            if !seen.insert(base) {
+            if self.outlasts_region(module, base, at) || !seen.insert(base) {
                 continue;
             }
             let aliases = self.source_bases(module, base).into_iter().chain(self.siblings(module, base));
@@ -109,6 +109,14 @@ impl<'a> Buffers<'a> {
             self.escaped.extend(origin.fresh.then_some((base, at)));
             *origin = Origin { params: std::mem::take(&mut origin.params), ..Origin::unknown() };
         }
+    }
+
+    /// Whether `at` yields a tensor from a region that the base is older than. That is a use like any other in there.
+    fn outlasts_region(&self, module: &Module, base: BaseId, at: Use) -> bool {
+        let is_older =
+            |owner: Op| self.timeline.defined_at(module, self.base(base).value) < self.timeline.of(owner).start;
+        let owner: Option<Op> = module.parent_op(at.op).filter(|&owner| owner != self.timeline.function);
+        module.is_tensor(module.used(at)) && module.next_op(at.op).is_none() && owner.is_some_and(is_older)
     }
 
     /// The other results of the base's call that may lie in the same new buffer.
