@@ -154,7 +154,7 @@ impl Emitter<'_> {
             let (value, bit) = (self.buffers.base(base).value, self.module.int_type(1));
             let flag = match (self.module.def(value), handing(self.module, self.buffers, base)) {
                 (_, Some(Handing::Flagged)) => results.received[&value],
-                (Def::Result(call, index), Some(_)) => self.compare_result(call, index as usize),
+                (Def::Result(call, index), Some(_)) => self.compare_result(call, index as usize, results),
                 (Def::Result(op, _), None) => self.module.add_result(op, bit),
                 (Def::Argument(block, _), _) => self.module.add_arg(block, bit),
             };
@@ -163,24 +163,28 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether the result is none of the operands, globals and earlier results that it may be.
-    fn compare_result(&mut self, call: Op, index: usize) -> Value {
+    /// Whether the result is none of the operands, globals and earlier results that it may be, nor one whose flag is set.
+    fn compare_result(&mut self, call: Op, index: usize, results: &Flags) -> Value {
         let (module, mut others) = (&mut *self.module, List::new());
         let mut globals: &[Op] = &[];
         if let Some(origin) = self.buffers.callee(call).map(|summary| &summary.results[index]) {
             globals = &origin.globals;
             others.extend(origin.params.iter().map(|&param| module.operand(call, param)));
-            others.extend(
-                origin.siblings.iter().filter(|&&other| other < index).map(|&other| module.result(call, other)),
-            );
+            let siblings = origin.siblings.iter().map(|&other| (other, module.result(call, other)));
+            others.extend(siblings.filter(|it| it.0 < index || results.received.contains_key(&it.1)).map(|it| it.1));
         }
         let (result, mut is_new) = (module.result(call, index), Flag::Known(true));
         others.retain(|other| module.is_memref(*other));
         let mut builder = module.after(call);
         others.extend(globals.iter().filter_map(|&global| builder.get_global(global)));
         for other in others {
-            let differs = Flag::Computed(builder.compare_buffers(result, other, false));
-            is_new = is_new.combine(&mut builder, differs, false);
+            let mut differs: Value = builder.compare_buffers(result, other, false);
+            let is_sibling: bool = builder.module.defining_op(other) == Some(call);
+            if let Some(&is_taken) = results.received.get(&other).filter(|_| is_sibling) {
+                let (bit, yes) = (builder.module.type_of(differs), builder.boolean(true));
+                differs = builder.value("arith.select", &[is_taken, differs, yes], bit);
+            }
+            is_new = is_new.combine(&mut builder, Flag::Computed(differs), false);
         }
         is_new.value(&mut builder)
     }

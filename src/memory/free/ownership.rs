@@ -80,10 +80,10 @@ pub(super) fn solve(holds: &mut [Holds], handovers: &[Handover]) {
 pub(super) fn freer(module: &Module, buffers: &Buffers, id: BaseId) -> Option<Op> {
     let base = buffers.base(id);
     let maker: Op = module.defining_op(base.value).filter(|_| buffers.family(id).is_freed && base.origin.is_new())?;
-    // A convention could turn the result of an internal function into a view of something else.
+    // A convention, if only a worker's, could turn the result of a function with a body into a view of something else.
     let stays = base.sources.is_empty()
         && buffers.siblings(module, id).is_empty()
-        && buffers.graph.callee(maker).is_none_or(|callee| !buffers.graph.is_internal(callee));
+        && buffers.graph.callee(maker).is_none_or(|callee| module.is_external(callee) || module.is_verbatim(callee));
     let frees = |at: &Use| {
         module.block_of(at.op) == module.block_of(maker)
             && buffers.base_of(module.used(*at)) == Some(id)
