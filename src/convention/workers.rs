@@ -25,7 +25,13 @@ pub(super) type Partitions = Map<Op, Vec<(&'static str, Vec<Vec<Op>>)>>;
 pub(super) fn is_fixed_but_called(module: &Module, graph: &CallGraph, function: Op) -> bool {
     let (params, results) = module.signature(function);
     let calls: &[Op] = graph.call_sites(function);
+    // A worker's callers would take it for a tensor, and could pass a copy in place of the buffer that must be written.
+    let is_destination = |index: usize| {
+        let has = |name: &str| module.param_has(function, index, name);
+        has(notes::TENSOR) && has("bufferization.writable") && !has(notes::WRITABLE)
+    };
     !graph.is_internal(function)
+        && !(0..params.len()).any(is_destination)
         && !module.is_external(function)
         && !module.is_verbatim(function)
         // The linker may put another body in its place, which the module's own calls must then reach.
